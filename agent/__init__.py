@@ -1,0 +1,1 @@
+"""Repair strategies, the agent loop, LLM settings, conversations and traces."""

@@ -1,0 +1,1 @@
+"""Mutants, batch runs, metrics and reports."""

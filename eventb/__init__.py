@@ -1,0 +1,1 @@
+"""Event-B itself: formulas, models, files, static checks, proof obligations, proof, repair."""

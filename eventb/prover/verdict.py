@@ -1,0 +1,40 @@
+"""What the prover says of a sequent."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True, slots=True)
+class Counterexample:
+    """A state in which all the hypotheses hold and the goal does not."""
+
+    values: tuple[tuple[str, str], ...]
+    """Each free name with its value as Event-B text, the most relevant first."""
+    relevant: int = 0
+    """How many of the first values bear on the goal."""
+    failing: str | None = None
+    """The conjunct of the goal that is false."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    by: str | None = None
+    counterexample: Counterexample | None = None
+    hint: str | None = None
+    """For an unknown verdict: why, or what would help."""
+
+    @property
+    def proved(self) -> bool:
+        return self.status is Status.PROVED
+
+    @property
+    def refuted(self) -> bool:
+        return self.status is Status.REFUTED

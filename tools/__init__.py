@@ -1,0 +1,1 @@
+"""The typed tools, and the workspace they act on."""
