@@ -1,0 +1,141 @@
+"""The checked model: what is left of each component once its faulty elements are set aside.
+
+Components and events are compared by identity. Re-checking an edited project gives back the very
+same objects for whatever the edit did not reach, along with the work that was kept on them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from eventb.formula.nodes import Assignment, Formula
+from eventb.formula.types import Type
+from eventb.model import INITIALISATION, Context, Convergence, Event, Machine, Problem, Project
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedClause:
+    """An axiom, invariant, variant, guard or witness, parsed and typed."""
+
+    label: str
+    formula: Formula
+    theorem: bool = False
+    inherited: bool = False
+    """It is written in an event that this one extends."""
+    default: bool = False
+    """It is the `⊤` that stands for a missing witness."""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedAction:
+    label: str
+    assignment: Assignment
+    inherited: bool = False
+    """It is written in an event that this one extends."""
+    default: bool = False
+    """It is the `:∣ ⊤` that stands for the missing initialisation of its variables."""
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedContext:
+    name: str
+    source: Context
+    ancestors: tuple[CheckedContext, ...]
+    """Every context that it extends, directly or not, each after those that it extends."""
+    sets: tuple[str, ...]
+    constants: dict[str, Type]
+    types: dict[str, Type]
+    """Every name in scope, those of its ancestors too."""
+    axioms: tuple[CheckedClause, ...]
+    accurate: bool
+    problems: tuple[Problem, ...]
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedEvent:
+    """Parameters, guards and actions include those that the event inherits."""
+
+    label: str
+    source: Event
+    convergence: Convergence
+    abstract: tuple[CheckedEvent, ...]
+    """The events that it refines: none for a new event, several for a merge."""
+    parameters: dict[str, Type]
+    guards: tuple[CheckedClause, ...]
+    witnesses: tuple[CheckedClause, ...]
+    actions: tuple[CheckedAction, ...]
+    accurate: bool
+    """False if a faulty element was left out, or a missing one made up."""
+    problems: tuple[Problem, ...] = ()
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_initialisation(self) -> bool:
+        return self.label == INITIALISATION
+
+
+@dataclass(frozen=True, eq=False)
+class MachineState:
+    """All of a machine but its events. It outlives any edit to an event."""
+
+    name: str
+    abstract: MachineState | None
+    contexts: tuple[CheckedContext, ...]
+    types: dict[str, Type]
+    variables: dict[str, Type]
+    vanished: dict[str, Type]
+    """The variables of the machine just above that this one drops."""
+    invariants: tuple[CheckedClause, ...]
+    variants: tuple[CheckedClause, ...]
+    accurate: bool
+    problems: tuple[Problem, ...]
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedMachine:
+    source: Machine
+    abstract: CheckedMachine | None
+    state: MachineState
+    events: dict[str, CheckedEvent]
+    problems: tuple[Problem, ...]
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def contexts(self) -> tuple[CheckedContext, ...]:
+        """Every context that it sees, each after those that it extends."""
+        return self.state.contexts
+
+    @property
+    def types(self) -> Mapping[str, Type]:
+        """Carrier sets, constants and variables, with the variables that have vanished."""
+        return self.state.types
+
+    @property
+    def variables(self) -> dict[str, Type]:
+        """The concrete variables."""
+        return self.state.variables
+
+    @property
+    def invariants(self) -> tuple[CheckedClause, ...]:
+        """Its own invariants, without those of its abstractions."""
+        return self.state.invariants
+
+    @property
+    def variants(self) -> tuple[CheckedClause, ...]:
+        return self.state.variants
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedProject:
+    project: Project
+    contexts: dict[str, CheckedContext]
+    machines: dict[str, CheckedMachine]
+    problems: tuple[Problem, ...]
