@@ -1,0 +1,141 @@
+"""Free names, substitution and renaming: the only code that looks under binders' names."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from eventb.formula.nodes import (
+    Apply,
+    Assignment,
+    Becomes,
+    Binder,
+    Formula,
+    Name,
+    Number,
+    children,
+)
+
+_NO_NAMES: dict[str, Name] = {}
+
+
+def free_names(formula: Formula) -> Mapping[str, Name]:
+    """The first occurrence of each free name, in reading order."""
+    try:
+        return formula._free
+    except AttributeError:
+        pass
+    if isinstance(formula, Name):
+        return {formula.name: formula}
+    if isinstance(formula, Number):
+        return _NO_NAMES
+    found: dict[str, Name] = {}
+    for child in children(formula):
+        if isinstance(child, Name):
+            found.setdefault(child.name, child)
+        else:
+            for name, node in free_names(child).items():
+                found.setdefault(name, node)
+    if isinstance(formula, Binder):
+        for bound in formula.names:
+            found.pop(bound.name, None)
+    object.__setattr__(formula, "_free", found or _NO_NAMES)
+    return found
+
+
+def assignment_names(assignment: Assignment) -> Mapping[str, Name]:
+    """The names that an assignment reads."""
+    found: dict[str, Name] = {}
+    for value in assignment.values:
+        for name, node in free_names(value).items():
+            found.setdefault(name, node)
+    if assignment.kind is Becomes.SUCH_THAT:
+        for target in assignment.targets:
+            found.pop(target.name + "'", None)
+    return found
+
+
+def fresh_name(base: str, taken: Container[str]) -> str:
+    """`base`, or `base` with a number before any prime, whichever is not taken."""
+    stem = base.rstrip("'")
+    name, number = base, 0
+    while name in taken:
+        name = f"{stem}{number}{base[len(stem) :]}"
+        number += 1
+    return name
+
+
+def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
+    """Replace free names all at once, renaming bound names that would capture."""
+    if isinstance(formula, Name):
+        return values.get(formula.name, formula)
+    free = free_names(formula)
+    if isinstance(formula, Number) or free.keys().isdisjoint(values.keys()):
+        return formula
+    if isinstance(formula, Apply):
+        return Apply(formula.op, tuple([substitute(a, values) for a in formula.args]), formula.type)
+    inner = {name: values[name] for name in free if name in values}
+    incoming = {name for value in inner.values() for name in free_names(value)}
+    return _rebind(formula, incoming, inner)
+
+
+def rename_bound(binder: Binder, avoid: Container[str]) -> Binder:
+    """The same formula, with none of the binder's own names in `avoid`."""
+    if not any(bound.name in avoid for bound in binder.names):
+        return binder
+    return _rebind(binder, avoid, {})
+
+
+def _rebind(binder: Binder, avoid: Container[str], values: dict[str, Formula]) -> Binder:
+    names = list(binder.names)
+    used = {*free_names(binder), *(bound.name for bound in names)}
+    for index, bound in enumerate(names):
+        if bound.name in avoid:
+            new = fresh_name(bound.name, used)
+            while new in avoid:
+                used.add(new)
+                new = fresh_name(bound.name, used)
+            used.add(new)
+            names[index] = values[bound.name] = Name(new, bound.type, bound.span)
+    expression = None if binder.expression is None else substitute(binder.expression, values)
+    predicate = substitute(binder.predicate, values)
+    return replace(binder, names=tuple(names), predicate=predicate, expression=expression)
+
+
+def canonical(formula: Formula) -> Formula:
+    """Bound names are numbered by depth, so formulas equal up to bound names become equal."""
+    return _canonical(formula, {}, 0)
+
+
+def _canonical(formula: Formula, bound: Mapping[str, Name], depth: int) -> Formula:
+    if isinstance(formula, Name):
+        return bound.get(formula.name, formula)
+    if isinstance(formula, Binder):
+        # No text can spell these names, so they can't capture a free one.
+        names = tuple(Name(f"#{depth + i}", n.type) for i, n in enumerate(formula.names))
+        bound = {**bound, **{old.name: new for old, new in zip(formula.names, names, strict=True)}}
+        depth += len(names)
+        formula = replace(formula, names=names)
+    return with_children(formula, [_canonical(child, bound, depth) for child in children(formula)])
+
+
+def with_children(formula: Formula, new: Sequence[Formula]) -> Formula:
+    """The same node over other children of the same types."""
+    old = children(formula)
+    if len(old) == len(new) and all(a is b for a, b in zip(old, new, strict=True)):
+        return formula
+    if isinstance(formula, Binder):
+        return replace(formula, predicate=new[0], expression=new[1] if len(new) > 1 else None)
+    assert isinstance(formula, Apply)
+    return Apply(formula.op, tuple(new), formula.type)
+
+
+def walk(formula: Formula) -> Iterator[Formula]:
+    """Every subformula, parents first, in reading order."""
+    stack = [formula]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(children(node)))
+
+
+def size(formula: Formula) -> int:
+    return sum(1 for _ in walk(formula))

@@ -1,0 +1,125 @@
+"""Building typed formulas from typed parts."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from eventb.formula.binding import free_names, with_children
+from eventb.formula.errors import FormulaError
+from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
+from eventb.formula.operators import ASSOCIATIVE, Level, Op
+from eventb.formula.signatures import Mismatch, Signatures
+from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
+
+TOP = Apply(Op.TOP)
+BOTTOM = Apply(Op.BOTTOM)
+
+
+def make(op: Op, *args: Formula) -> Apply:
+    """A node with its type. Not for `∅`, `id` and the projections, whose type must be given."""
+    rules = Signatures()
+    try:
+        type_ = rules.result(op, [arg.type for arg in args if arg.type])
+    except Mismatch as mismatch:
+        message = f"'{op.symbol}' got {mismatch.found}, where {mismatch.wanted} is needed"
+        raise FormulaError(message, code="type") from None
+    assert not rules.has_unknowns, f"{op} needs a type"
+    return Apply(op, args, type_)
+
+
+def conj(predicates: Iterable[Formula]) -> Formula:
+    return _junction(Op.AND, TOP, predicates)
+
+
+def disj(predicates: Iterable[Formula]) -> Formula:
+    return _junction(Op.OR, BOTTOM, predicates)
+
+
+def _junction(op: Op, neutral: Formula, predicates: Iterable[Formula]) -> Formula:
+    parts = [part for p in predicates for part in operands(p, op) if part != neutral]
+    return Apply(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
+
+
+def operands(formula: Formula, op: Op) -> list[Formula]:
+    """The operands of an associative operator, however nested."""
+    if isinstance(formula, Apply) and formula.op is op:
+        return [part for arg in formula.args for part in operands(arg, op)]
+    return [formula]
+
+
+def conjuncts(predicate: Formula) -> list[Formula]:
+    return operands(predicate, Op.AND)
+
+
+def neg(predicate: Formula) -> Formula:
+    return Apply(Op.NOT, (predicate,))
+
+
+def implies(premise: Formula, conclusion: Formula) -> Formula:
+    if premise == TOP or conclusion == TOP:
+        return conclusion
+    return Apply(Op.IMPLIES, (premise, conclusion))
+
+
+def forall(names: Iterable[Name], predicate: Formula) -> Formula:
+    """Names that the predicate does not use are left out: no type is empty."""
+    return _quantified(Op.FORALL, names, predicate)
+
+
+def exists(names: Iterable[Name], predicate: Formula) -> Formula:
+    return _quantified(Op.EXISTS, names, predicate)
+
+
+def _quantified(op: Op, names: Iterable[Name], predicate: Formula) -> Formula:
+    free = free_names(predicate)
+    used = tuple(dict.fromkeys(name for name in names if name.name in free))
+    return Binder(op, used, predicate) if used else predicate
+
+
+def empty_set(set_type: Type | None) -> Formula:
+    assert isinstance(set_type, PowerType)
+    return Apply(Op.EMPTY, (), set_type)
+
+
+def type_set(type_: Type) -> Formula:
+    """The set of all values of a type."""
+    match type_:
+        case IntType():
+            return make(Op.INTEGER)
+        case BoolType():
+            return make(Op.BOOL)
+        case GivenType(name):
+            return Name(name, PowerType(type_))
+        case PowerType(element):
+            return make(Op.POW, type_set(element))
+        case ProductType(left, right):
+            return make(Op.CARTESIAN, type_set(left), type_set(right))
+    assert_never(type_)
+
+
+def is_type_set(formula: Formula) -> bool:
+    if isinstance(formula, Name):
+        return formula.is_carrier
+    return (
+        isinstance(formula, Apply)
+        and formula.op in (Op.INTEGER, Op.BOOL, Op.POW, Op.CARTESIAN, Op.RELATIONS)
+        and all(map(is_type_set, formula.args))
+    )
+
+
+def flatten(formula: Formula) -> Formula:
+    """Rodin's normal form: nested chains and quantifiers merged, unused bound names dropped."""
+    parts = [flatten(child) for child in children(formula)]
+    if isinstance(formula, Apply):
+        if formula.op in ASSOCIATIVE:
+            parts = [part for child in parts for part in operands(child, formula.op)]
+        elif formula.op is Op.NEG and isinstance(parts[0], Number):
+            return Number(-parts[0].value)
+    elif isinstance(formula, Binder) and formula.op.level is Level.QUANTIFIED:
+        body = parts[0]
+        free = free_names(body)
+        names = tuple(name for name in formula.names if name.name in free)
+        if isinstance(body, Binder) and body.op is formula.op:
+            return Binder(formula.op, names + body.names, body.predicate)
+        if names != formula.names:
+            return _quantified(formula.op, names, body)
+    return with_children(formula, parts)
