@@ -1,1 +1,16 @@
 """Proof obligation generation."""
+
+from eventb.pog.generate import all_obligations, obligations
+from eventb.pog.hypotheses import axioms_of, invariants_of
+from eventb.pog.obligation import Assumptions, Kind, Obligation, Sequent
+
+__all__ = [
+    "Assumptions",
+    "Kind",
+    "Obligation",
+    "Sequent",
+    "all_obligations",
+    "axioms_of",
+    "invariants_of",
+    "obligations",
+]

@@ -8,7 +8,10 @@ from eventb.static.checked import (
     CheckedMachine,
     CheckedProject,
     MachineState,
+    Role,
 )
+from eventb.static.project import check_project
+from eventb.static.report import Code, did_you_mean
 
 __all__ = [
     "CheckedAction",
@@ -17,5 +20,9 @@ __all__ = [
     "CheckedEvent",
     "CheckedMachine",
     "CheckedProject",
+    "Code",
     "MachineState",
+    "Role",
+    "check_project",
+    "did_you_mean",
 ]

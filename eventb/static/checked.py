@@ -8,11 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 from eventb.formula.nodes import Assignment, Formula
 from eventb.formula.types import Type
 from eventb.model import INITIALISATION, Context, Convergence, Event, Machine, Problem, Project
+from eventb.static.formulas import FormulaCache
+
+DEFAULT_VARIANT_LABEL = "vrn"
+
+
+class Role(StrEnum):
+    """What a name stands for. The value is how messages call it."""
+
+    SET = "carrier set"
+    CONSTANT = "constant"
+    VARIABLE = "variable"
+    VANISHED = "variable of the abstract machine"
+    GONE = "variable of an earlier abstraction"
+    PARAMETER = "parameter"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +66,7 @@ class CheckedContext:
     axioms: tuple[CheckedClause, ...]
     accurate: bool
     problems: tuple[Problem, ...]
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +85,7 @@ class CheckedEvent:
     accurate: bool
     """False if a faulty element was left out, or a missing one made up."""
     problems: tuple[Problem, ...] = ()
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
     def is_initialisation(self) -> bool:
@@ -84,6 +99,7 @@ class MachineState:
     name: str
     abstract: MachineState | None
     contexts: tuple[CheckedContext, ...]
+    roles: dict[str, Role]
     types: dict[str, Type]
     variables: dict[str, Type]
     vanished: dict[str, Type]
@@ -92,7 +108,7 @@ class MachineState:
     variants: tuple[CheckedClause, ...]
     accurate: bool
     problems: tuple[Problem, ...]
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +118,7 @@ class CheckedMachine:
     state: MachineState
     events: dict[str, CheckedEvent]
     problems: tuple[Problem, ...]
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
     def name(self) -> str:
@@ -139,3 +155,4 @@ class CheckedProject:
     contexts: dict[str, CheckedContext]
     machines: dict[str, CheckedMachine]
     problems: tuple[Problem, ...]
+    formulas: FormulaCache = field(default_factory=FormulaCache, repr=False)

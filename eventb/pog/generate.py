@@ -1,0 +1,53 @@
+"""Obligations on demand. They are kept on the checked model, and so outlive unrelated edits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from eventb.errors import EventBError
+from eventb.pog.components import context_obligations, state_obligations
+from eventb.pog.events import event_obligations
+from eventb.pog.obligation import Obligation
+from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, did_you_mean
+
+
+def obligations(
+    checked: CheckedProject, component: str, event: str | None = None
+) -> tuple[Obligation, ...]:
+    """Those of a component, or of one of its events: none for an event that was left out."""
+    if component in checked.machines:
+        machine = checked.machines[component]
+        if event is None:
+            return _kept(machine.memo, lambda: _of_machine(machine))
+        return _of_event(machine, machine.events[event]) if event in machine.events else ()
+    if component in checked.contexts:
+        context = checked.contexts[component]
+        return _kept(context.memo, lambda: context_obligations(context)) if event is None else ()
+    hint = did_you_mean(component, (*checked.contexts, *checked.machines))
+    raise EventBError(f"the project has no component '{component}'{hint}")
+
+
+def all_obligations(checked: CheckedProject) -> tuple[Obligation, ...]:
+    components = (*checked.contexts, *checked.machines)
+    return tuple(po for component in components for po in obligations(checked, component))
+
+
+def _of_machine(machine: CheckedMachine) -> list[Obligation]:
+    found = list(_kept(machine.state.memo, lambda: state_obligations(machine.state)))
+    for event in machine.events.values():
+        found += _of_event(machine, event)
+    return found
+
+
+def _of_event(machine: CheckedMachine, event: CheckedEvent) -> tuple[Obligation, ...]:
+    return _kept(event.memo, lambda: event_obligations(machine.state, event))
+
+
+def _kept(
+    memo: dict[object, Any], generate: Callable[[], Iterable[Obligation]]
+) -> tuple[Obligation, ...]:
+    found: tuple[Obligation, ...] | None = memo.get("obligations")
+    if found is None:
+        found = memo["obligations"] = tuple(generate())
+    return found

@@ -1,0 +1,99 @@
+"""Checking a context, and bringing contexts into the scope of what extends or sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from eventb.formula import GivenType, PowerType
+from eventb.model import Clause, Context
+from eventb.static.checked import CheckedClause, CheckedContext, Role
+from eventb.static.formulas import FormulaCache
+from eventb.static.report import Code, Report, claim_label
+from eventb.static.scope import AXIOM, Place, Scope
+
+
+def check_context(
+    context: Context, extended: Sequence[CheckedContext], formulas: FormulaCache
+) -> CheckedContext:
+    report = Report(context.name)
+    scope = Scope(formulas, {}, {}, {})
+    warn_of_redundant(extended, "extended", report)
+    ancestors = import_contexts(closure(extended), scope, report)
+    sets = scope.declare(context.sets, Role.SET, report)
+    for name in sets:
+        scope.types[name] = scope.carriers[name] = PowerType(GivenType(name))
+    declared = scope.declare(context.constants, Role.CONSTANT, report)
+    axioms = check_predicates(context.axioms, AXIOM, "an axiom", {}, scope, report)
+    constants = scope.typed(declared, report)
+    return CheckedContext(
+        name=context.name,
+        source=context,
+        ancestors=ancestors,
+        sets=tuple(sets),
+        constants=constants,
+        types=dict(scope.types),
+        axioms=axioms,
+        accurate=not report.errors and all(ancestor.accurate for ancestor in ancestors),
+        problems=tuple(report.problems),
+    )
+
+
+def check_predicates(
+    clauses: Iterable[Clause],
+    place: Place,
+    kind: str,
+    labels: dict[str, str],
+    scope: Scope,
+    report: Report,
+) -> tuple[CheckedClause, ...]:
+    """The axioms or invariants that pass. Each is typed with the help of those before it."""
+    return tuple(
+        CheckedClause(clause.label, formula, clause.theorem)
+        for clause in clauses
+        if claim_label(labels, clause.label, kind, report)
+        and (formula := scope.formula(clause, place, report)) is not None
+    )
+
+
+def closure(contexts: Iterable[CheckedContext]) -> list[CheckedContext]:
+    """These contexts, each once and after all that it extends."""
+    return list(dict.fromkeys(c for context in contexts for c in (*context.ancestors, context)))
+
+
+def warn_of_redundant(direct: Sequence[CheckedContext], verb: str, report: Report) -> None:
+    through = {ancestor: context for context in direct for ancestor in context.ancestors}
+    named = set()
+    for context in direct:
+        if context in named:
+            report.warn(context.name, Code.REDUNDANT, f"'{context.name}' is {verb} twice")
+        elif context in through:
+            message = f"'{context.name}' is already {verb} through '{through[context].name}'"
+            report.warn(context.name, Code.REDUNDANT, message)
+        named.add(context)
+
+
+def import_contexts(
+    contexts: Iterable[CheckedContext], scope: Scope, report: Report
+) -> tuple[CheckedContext, ...]:
+    """The contexts that were brought into scope.
+
+    One whose names are taken is left out, with those that extend it: its axioms would otherwise
+    be read as facts about something else.
+    """
+    imported = []
+    left_out: set[CheckedContext] = set()
+    for context in contexts:
+        taken = [name for name in (*context.sets, *context.constants) if name in scope.roles]
+        for name in taken:
+            message = f"'{context.name}' declares '{name}', which is already a {scope.roles[name]}"
+            report.error(name, Code.NAME_CLASH, message)
+        if taken or not left_out.isdisjoint(context.ancestors):
+            left_out.add(context)
+            continue
+        imported.append(context)
+        for name in context.sets:
+            scope.carriers[name] = context.types[name]
+            scope.add(name, Role.SET, context.types[name])
+        for name, type_ in context.constants.items():
+            scope.add(name, Role.CONSTANT, type_)
+    return tuple(imported)

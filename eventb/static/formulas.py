@@ -1,0 +1,69 @@
+"""Parsing and typing, done once for each text however many clauses and edits repeat it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from eventb.formula import (
+    Assignment,
+    Formula,
+    Name,
+    Op,
+    Type,
+    assignment_names,
+    free_names,
+    typecheck,
+    typecheck_assignment,
+)
+
+ASCII_WORDS = (*(word for op in Op for word in op.spellings if word[0].isalpha()), "oftype")
+"""Operators in ASCII, but ordinary names in a model that declares them."""
+
+Tree = Formula | Assignment
+Parser = Callable[..., Tree]
+
+
+class Typed(NamedTuple):
+    tree: Tree
+    inferred: dict[str, Type]
+
+
+@dataclass(slots=True)
+class Parsed:
+    tree: Tree
+    read: Mapping[str, Name]
+    written: tuple[Name, ...]
+    _typings: list[tuple[Mapping[str, Type], Typed]] = field(default_factory=list)
+
+    def typed(self, env: Mapping[str, Type]) -> Typed:
+        """`env` holds the carrier sets, and no other name that the formula does not use."""
+        for known, result in self._typings:
+            if known == env:
+                return result
+        if isinstance(self.tree, Assignment):
+            result = Typed(*typecheck_assignment(self.tree, env))
+        else:
+            result = Typed(*typecheck(self.tree, env))
+        self._typings.append((env, result))
+        return result
+
+
+class FormulaCache:
+    """It goes from one check of a project to the next. Equal clauses thus share one tree."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[tuple[Parser, str, tuple[str, ...]], Parsed] = {}
+
+    def parse(self, parser: Parser, text: str, declared_words: tuple[str, ...]) -> Parsed:
+        key = parser, text, declared_words
+        parsed = self._parsed.get(key)
+        if parsed is None:
+            tree = parser(text, declared=declared_words)
+            if isinstance(tree, Assignment):
+                parsed = Parsed(tree, assignment_names(tree), tree.targets)
+            else:
+                parsed = Parsed(tree, free_names(tree), ())
+            self._parsed[key] = parsed
+        return parsed

@@ -1,0 +1,233 @@
+"""Which names a clause may use, and with which types."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterable, Mapping, MutableMapping
+from dataclasses import dataclass, field
+
+from eventb.formula import (
+    Assignment,
+    Formula,
+    FormulaError,
+    Name,
+    Type,
+    is_identifier,
+    parse_assignment,
+    parse_expression,
+    parse_predicate,
+)
+from eventb.model import Clause, Declaration
+from eventb.static.checked import Role
+from eventb.static.formulas import ASCII_WORDS, FormulaCache, Parser, Tree
+from eventb.static.report import Code, Report, did_you_mean
+
+_FIXED = frozenset({Role.SET, Role.CONSTANT})
+_CONCRETE = _FIXED | {Role.VARIABLE, Role.PARAMETER}
+_GLUING = _CONCRETE | {Role.VANISHED}
+_TYPED_BY = {Role.CONSTANT: "axiom", Role.VARIABLE: "invariant", Role.PARAMETER: "guard"}
+_LITERALS = ("TRUE", "FALSE", "BOOL")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A kind of clause."""
+
+    parser: Parser
+    reads: frozenset[Role]
+    types: Role | None = None
+    """The names that it may give a type to."""
+    after_values: bool = False
+    """It may use the concrete variables primed."""
+    given: Mapping[str, Type] = field(default_factory=dict)
+    """Names in scope for this clause alone."""
+
+
+AXIOM = Place(parse_predicate, _FIXED, Role.CONSTANT)
+INVARIANT = Place(parse_predicate, _GLUING, Role.VARIABLE)
+VARIANT = Place(parse_expression, _CONCRETE)
+GUARD = Place(parse_predicate, _CONCRETE, Role.PARAMETER)
+THEOREM_GUARD = Place(parse_predicate, _GLUING, Role.PARAMETER)
+ACTION = Place(parse_assignment, _CONCRETE)
+INITIAL_ACTION = Place(parse_assignment, _FIXED)
+
+
+def witness_place(name: str, type_: Type, initial: bool) -> Place:
+    reads = _FIXED if initial else _GLUING
+    return Place(parse_predicate, reads, after_values=True, given={name: type_})
+
+
+class Scope:
+    """The names of a component or an event. Each clause that passes may add types to it."""
+
+    def __init__(
+        self,
+        formulas: FormulaCache,
+        roles: MutableMapping[str, Role],
+        types: MutableMapping[str, Type],
+        carriers: dict[str, Type],
+    ) -> None:
+        self.roles = roles
+        self.types = types
+        self.carriers = carriers
+        self.dropped: Mapping[str, Type] = {}
+        """The abstract parameters that an event does not keep."""
+        self._formulas = formulas
+        self._words = tuple(word for word in ASCII_WORDS if word in roles)
+
+    def inner(self) -> Scope:
+        """A scope for an event, which leaves this one as it is and copies nothing."""
+        roles, types = ChainMap({}, self.roles), ChainMap({}, self.types)
+        return Scope(self._formulas, roles, types, self.carriers)
+
+    def add(self, name: str, role: Role, type_: Type | None = None) -> None:
+        self.roles[name] = role
+        if type_ is not None:
+            self.types[name] = type_
+        if name in ASCII_WORDS:
+            self._words += (name,)
+
+    def declare(self, declarations: Iterable[Declaration], role: Role, report: Report) -> list[str]:
+        """The names that could be declared."""
+        declared = []
+        for name in (declaration.name for declaration in declarations):
+            if not is_identifier(name):
+                report.error(name, Code.BAD_NAME, f"'{name}' is not a valid name for a {role}")
+            elif name in self.roles:
+                report.error(name, Code.NAME_CLASH, f"'{name}' is already a {self.roles[name]}")
+            else:
+                self.add(name, role)
+                declared.append(name)
+        return declared
+
+    def typed(self, names: Iterable[str], report: Report) -> dict[str, Type]:
+        """The names that got a type. Each of the others is an error."""
+        found = {}
+        for name in names:
+            if name in self.types:
+                found[name] = self.types[name]
+            else:
+                role = self.roles[name]
+                message = (
+                    f"the {role} '{name}' has no type: no valid {_TYPED_BY[role]} gives it one"
+                )
+                report.error(name, Code.UNTYPED, message)
+        return found
+
+    def formula(
+        self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type] = {}
+    ) -> Formula | None:
+        """None if the clause is faulty. It may type a name in `expected` only as that says."""
+        tree = self._check(clause, place, report, expected)
+        assert not isinstance(tree, Assignment)
+        return tree
+
+    def assignment(self, clause: Clause, place: Place, report: Report) -> Assignment | None:
+        tree = self._check(clause, place, report, {})
+        assert tree is None or isinstance(tree, Assignment)
+        return tree
+
+    def _check(
+        self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type]
+    ) -> Tree | None:
+        errors = report.errors
+        words = self._words + tuple(name for name in place.given if name in ASCII_WORDS)
+        try:
+            parsed = self._formulas.parse(place.parser, clause.text, words)
+            env = dict(self.carriers)
+            for target in parsed.written:
+                self._admit_target(target, env, clause, report)
+            refused = {target.name for target in parsed.written if target.name not in env}
+            for name, node in parsed.read.items():
+                if name not in refused:
+                    self._admit(node, place, env, clause, report)
+            if report.errors > errors:
+                return None
+            tree, inferred = parsed.typed(env)
+        except FormulaError as error:
+            report.error(clause.label, Code(error.code), error.message, error.span)
+            return None
+        for name, type_ in inferred.items():
+            if name not in parsed.read:
+                message = f"'{name}' is used as a type, but is not a carrier set"
+                report.error(clause.label, Code.TYPE, message + did_you_mean(name, self.carriers))
+            elif Name(name, type_).is_carrier:
+                message = f"'{name}' is used as a type, but is a {self.roles[name]}"
+                report.error(clause.label, Code.TYPE, message, parsed.read[name].span)
+            elif expected.get(name, type_) != type_:
+                message = (
+                    f"this gives '{name}' the type {type_},"
+                    f" but it has the type {expected[name]} in the abstract event"
+                )
+                report.error(clause.label, Code.PARAMETER_TYPE, message, parsed.read[name].span)
+        if report.errors > errors:
+            return None
+        self.types.update(inferred)
+        return tree
+
+    def _admit(
+        self, node: Name, place: Place, env: dict[str, Type], clause: Clause, report: Report
+    ) -> None:
+        """Put a name that is read into `env`, or report why it can't be."""
+        name = node.name
+        if name in place.given:
+            env[name] = place.given[name]
+            return
+        stem = name.removesuffix("'") if place.after_values else name
+        role = self.roles.get(stem)
+        if role is not None and (role in place.reads if stem == name else role is Role.VARIABLE):
+            type_ = self.types.get(stem)
+            if type_ is not None:
+                env[name] = type_
+            elif role is not place.types:
+                report.error(clause.label, Code.UNTYPED, f"'{stem}' has no type", node.span)
+        else:
+            report.error(clause.label, *self._refusal(name, place), node.span)
+
+    def _refusal(self, name: str, place: Place) -> tuple[Code, str]:
+        role = self.roles.get(name)
+        if role is not None:
+            if role is Role.VARIABLE or (role is Role.VANISHED and place.after_values):
+                return Code.INITIALISATION, f"'{name}' has no value before the initialisation"
+            return Code.VANISHED, f"'{name}' is a {role}, which this machine does not keep"
+        if name in self.dropped:
+            return Code.UNDECLARED, (
+                f"'{name}' is a parameter of the abstract event, which this event does not keep"
+            )
+        stem = name.removesuffix("'")
+        if stem != name and stem in self.roles:
+            return Code.UNDECLARED, self._misplaced_prime(stem, place)
+        usable = [known for known, role in self.roles.items() if role in place.reads]
+        if place.after_values:
+            usable += [f"{known}'" for known, role in self.roles.items() if role is Role.VARIABLE]
+        hint = did_you_mean(name, (*place.given, *usable, *_LITERALS))
+        return Code.UNDECLARED, f"'{name}' is not declared{hint}"
+
+    def _misplaced_prime(self, stem: str, place: Place) -> str:
+        role = self.roles[stem]
+        if role in (Role.VANISHED, Role.GONE):
+            return f"the after-value {stem}' of a vanished variable may only be in its own witness"
+        if role is not Role.VARIABLE:
+            return f"'{stem}' is a {role}, so it has no after-value {stem}'"
+        hint = f"; did you mean '{stem}'?" if role in place.reads else ""
+        return f"the after-value {stem}' may only be in a witness, or in '{stem} :∣ …'{hint}"
+
+    def _admit_target(
+        self, target: Name, env: dict[str, Type], clause: Clause, report: Report
+    ) -> None:
+        name = target.name
+        role = self.roles.get(name)
+        if role is Role.VARIABLE and name in self.types:
+            env[name] = self.types[name]
+            return
+        if role is Role.VARIABLE:
+            code, message = Code.UNTYPED, f"'{name}' has no type"
+        elif role in (Role.VANISHED, Role.GONE):
+            code, message = self._refusal(name, ACTION)
+        elif role is not None:
+            code, message = Code.NOT_ASSIGNABLE, f"'{name}' is a {role}; only variables change"
+        else:
+            variables = (known for known, role in self.roles.items() if role is Role.VARIABLE)
+            hint = did_you_mean(name, variables)
+            code, message = Code.UNDECLARED, f"'{name}' is not a declared variable{hint}"
+        report.error(clause.label, code, message, target.span)
