@@ -1,0 +1,160 @@
+"""From a project to its static errors and the verdict on each of its POs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from eventb.model import Problem, Project, Severity
+from eventb.pog import Assumptions, Obligation, Sequent, obligations
+from eventb.prover import Prover, Status, Verdict
+from eventb.static import CheckedProject, check_project
+from eventb.stored import StoredProofs
+
+Key = tuple[str, str]
+"""A PO's component and name."""
+Progress = Callable[[int, int], None]
+"""Told how many POs are done, and of how many."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    obligation: Obligation
+    verdict: Verdict
+
+    @property
+    def key(self) -> Key:
+        return self.obligation.key
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    checked: CheckedProject
+    problems: tuple[Problem, ...]
+    results: dict[Key, Result]
+
+    @cached_property
+    def errors(self) -> tuple[Problem, ...]:
+        return tuple(problem for problem in self.problems if problem.severity is Severity.ERROR)
+
+    @cached_property
+    def open(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.results.values() if not result.verdict.proved)
+
+
+class Checker:
+    """Diagnoses projects. With no prover, every PO is left unchecked."""
+
+    def __init__(
+        self,
+        prover: Prover | None,
+        stored: StoredProofs | None = None,
+        progress: Progress | None = None,
+        *,
+        trust_stored: bool = True,
+    ) -> None:
+        self._prover = prover
+        self.stored = stored
+        self.progress = progress
+        self._trust_stored = trust_stored
+
+    @property
+    def prover(self) -> Prover:
+        assert self._prover is not None, "this checker only lists POs"
+        return self._prover
+
+    def diagnose(
+        self,
+        project: Project,
+        components: Collection[str] | None = None,
+        previous: Diagnosis | None = None,
+    ) -> Diagnosis:
+        """`previous`, the diagnosis before an edit, lends the verdicts that still stand."""
+        checked = check_project(project, previous.checked if previous else None)
+        names = [*checked.contexts, *checked.machines]
+        wanted = [name for name in names if components is None or name in components]
+        found = [each for name in wanted for each in obligations(checked, name)]
+        lender = Lender(previous)
+        verdicts = [lender.verdict_for(each) for each in found]
+        fresh = iter(self._decide([o for o, v in zip(found, verdicts, strict=True) if v is None]))
+        results = {o.key: Result(o, v or next(fresh)) for o, v in zip(found, verdicts, strict=True)}
+        problems = tuple(p for p in checked.problems if p.component in wanted)
+        return Diagnosis(checked, problems, results)
+
+    def _decide(self, pending: Sequence[Obligation]) -> list[Verdict]:
+        if self._prover is None or not pending:
+            return [Verdict(Status.UNCHECKED)] * len(pending)
+        done = 0
+
+        def report(_: int, verdict: Verdict, *, final: bool = True) -> None:
+            nonlocal done
+            done += final or verdict.status is not Status.UNKNOWN
+            if self.progress:
+                self.progress(done, len(pending))
+
+        sequents = [each.sequent for each in pending]
+        names = [f"{each.component}/{each.name}" for each in pending]
+        if self.stored is None or not self._trust_stored:
+            return self._prover.prove_all(sequents, report, names=names)
+        # Our own proof is the better evidence, so a stored one only spares us the hard POs.
+        verdicts = self._prover.prove_all(
+            sequents, lambda i, v: report(i, v, final=False), names=names, quick=True
+        )
+        hard = [i for i, verdict in enumerate(verdicts) if verdict.status is Status.UNKNOWN]
+        vouched = [i for i in hard if self.stored.proves(pending[i])]
+        doubts = self._prover.refute_all([sequents[i] for i in vouched])
+        for index, doubt in zip(vouched, doubts, strict=True):
+            verdicts[index] = doubt if doubt.refuted else Verdict(Status.PROVED, "rodin")
+            report(index, doubt)
+        rest = [i for i in hard if verdicts[i].status is Status.UNKNOWN]
+        again = self._prover.prove_all(
+            [sequents[i] for i in rest], report, names=[names[i] for i in rest]
+        )
+        for index, verdict in zip(rest, again, strict=True):
+            verdicts[index] = verdict
+        return verdicts
+
+    def stale_proofs(self, before: CheckedProject, after: CheckedProject) -> list[Key]:
+        """The manual Rodin proofs that hold before an edit, and must be done again after it."""
+        stale: list[Key] = []
+        for name, machine in after.machines.items():
+            if self.stored is None or machine is before.machines.get(name):
+                continue
+            new = {each.name: each for each in obligations(after, name)}
+            stale += [
+                old.key
+                for old in obligations(before, name)
+                if old.name in new
+                and new[old.name] is not old
+                and self.stored.is_manual(old)
+                and self.stored.proves(old)
+                and not self.stored.proves(new[old.name])
+            ]
+        return stale
+
+
+class Lender:
+    """An unchanged sequent keeps its verdict, and a proof survives added hypotheses."""
+
+    def __init__(self, previous: Diagnosis | None) -> None:
+        self._results = previous.results if previous else {}
+        self._included: dict[tuple[Assumptions, Assumptions], bool] = {}
+
+    def verdict_for(self, obligation: Obligation) -> Verdict | None:
+        old = self._results.get(obligation.key)
+        if old is None or old.verdict.status is Status.UNCHECKED:
+            return None
+        was, now = old.obligation.sequent, obligation.sequent
+        if was is now or was == now or (old.verdict.proved and self._only_gains(was, now)):
+            return old.verdict
+        return None
+
+    def _only_gains(self, was: Sequent, now: Sequent) -> bool:
+        if was.goal != now.goal or not set(was.local) <= set(now.local):
+            return False
+        pair = was.shared, now.shared
+        if pair not in self._included:
+            same = was.shared is now.shared
+            self._included[pair] = same or set(was.shared.all()) <= set(now.shared.all())
+        return self._included[pair]

@@ -1,0 +1,47 @@
+"""Dropping the edits and conjuncts that a repair does not need."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from eventb.formula import FormulaError, conj, conjuncts, parse_predicate, to_text
+from eventb.repair.assessment import Assessment, Outcome
+from eventb.repair.edits import Edit, EditError
+from eventb.repair.task import RepairTask
+
+
+def minimise(task: RepairTask, assessment: Assessment) -> tuple[Assessment, list[str]]:
+    """A smaller repair that is as clean, and what was dropped to get it."""
+    dropped: list[str] = []
+    shrinking = assessment.clean
+    while shrinking:
+        shrinking = False
+        for edits, what in _smaller(assessment):
+            try:
+                solved = task.judge(edits, objections=False).outcome is Outcome.SOLVED
+            except EditError:  # a later edit builds on the dropped one
+                continue
+            if solved and task.judge(edits).clean:
+                assessment, shrinking = task.judge(edits), True
+                dropped.append(what)
+                break
+    return assessment, dropped
+
+
+def _smaller(assessment: Assessment) -> Iterator[tuple[tuple[Edit, ...], str]]:
+    edits = assessment.edits
+    for index in reversed(range(len(edits))):
+        yield edits[:index] + edits[index + 1 :], str(edits[index])
+    for index, edit in enumerate(edits):
+        if edit.op == "remove" or edit.kind == "action":
+            continue
+        machine = assessment.diagnosis.checked.machines[edit.machine]
+        event = machine.events.get(edit.event or "")
+        try:
+            declared = {*machine.types, *(event.parameters if event else ())}
+            parts = conjuncts(parse_predicate(edit.text, declared=declared))
+        except FormulaError:  # an ill-formed clause that a later edit removes
+            continue
+        for number, part in enumerate(parts if len(parts) > 1 else ()):
+            text = to_text(conj(parts[:number] + parts[number + 1 :]))
+            smaller = (*edits[:index], replace(edit, text=text), *edits[index + 1 :])
+            yield smaller, f"the conjunct {to_text(part)} of @{edit.label}"

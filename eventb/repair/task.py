@@ -1,0 +1,186 @@
+"""A faulty project with its targets, and the one function that takes edits to an outcome."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from eventb.errors import EventBError
+from eventb.model import Problem, Project
+from eventb.pog import Kind
+from eventb.repair.additions import new_errors
+from eventb.repair.assessment import Assessment, Objection, Outcome
+from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
+from eventb.repair.edits import Edit, EditError, apply_edits, clauses_of, find_machine
+
+
+class RepairTask:
+    """The targets are the static errors and the refuted POs.
+
+    `unknown` adds the undecided POs, `pos` names the POs instead, and `machine` confines edits and
+    judgement to one machine. POs in `ignore` count for nothing, open or not.
+    """
+
+    def __init__(
+        self,
+        checker: Checker,
+        project: Project,
+        *,
+        machine: str | None = None,
+        pos: Sequence[str] = (),
+        unknown: bool = False,
+        ignore: Collection[Key] = (),
+    ) -> None:
+        self.checker = checker
+        self.project = project
+        self.machine = machine
+        self.pos = tuple(pos)
+        self.unknown = unknown
+        self.ignore = frozenset(ignore)
+        self._scope = None if machine is None else [find_machine(project, machine).name]
+        self.before = checker.diagnose(project, self._scope)
+        chosen = [key for name in pos for key in self._named(name)]
+        self.target_pos: tuple[Result, ...] = tuple(
+            result
+            for result in self.before.open
+            if result.key not in self.ignore
+            and (result.key in chosen if pos else unknown or result.verdict.refuted)
+        )
+        self.target_errors: tuple[Problem, ...] = tuple(
+            error
+            for error in self.before.errors
+            if not pos or any(error.component == component for component, _ in chosen)
+        )
+        self._judged: dict[tuple[tuple[Edit, ...], bool], Assessment] = {}
+
+    def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
+        """The outcome of these edits to the faulty project. Objections can be left for later."""
+        key = tuple(edits), objections
+        if key not in self._judged:
+            if objections:
+                self._judged[key] = self._with_objections(self.judge(edits, objections=False))
+            else:
+                self._judged[key] = self._best_placed(self._assess(key[0]))
+        return self._judged[key]
+
+    def _named(self, name: str) -> list[Key]:
+        """A PO's name, alone or after its component and a slash."""
+        keys = [key for key in self.before.results if name in (key[1], "/".join(key))]
+        if not keys:
+            near = get_close_matches(name, [key[1] for key in self.before.results], 1)
+            hint = f"; did you mean '{near[0]}'?" if near else ""
+            raise EventBError(f"{self.machine or self.project.name} has no PO '{name}'{hint}")
+        return keys
+
+    def _assess(self, edits: tuple[Edit, ...]) -> Assessment:
+        for edit in edits:
+            if self.machine not in (None, edit.machine):
+                raise EditError(f"only {self.machine} may be edited, not {edit.machine}")
+        after = self.before
+        if edits:
+            after = self.checker.diagnose(apply_edits(self.project, edits), self._scope, after)
+        brought_in = new_errors(self.before.errors, after.errors)
+        mended = new_errors(after.errors, self.target_errors)
+        left = [error for error in self.target_errors if error not in mended]
+        targets = {result.key for result in self.target_pos}
+        # An error hides the POs of its clause or event. Those that it hid are targets too.
+        hiding = {(error.component, error.event) for error in mended}
+        remaining, opened = [], []
+        for result in after.open:
+            component, event = result.obligation.component, result.obligation.event
+            revealed = result.key not in self.before.results and not hiding.isdisjoint(
+                [(component, event), (component, None)]
+            )
+            if result.key in self.ignore:
+                continue
+            if result.key in targets or revealed:
+                remaining.append(result)
+            elif _is_newly_open(result, self.before):
+                remaining.append(result)
+                opened.append(result.key)
+        still_open = {result.key for result in remaining}
+        closed = [result.key for result in self.target_pos if result.key not in still_open]
+        if not targets and not self.target_errors and not edits:
+            outcome = Outcome.UNNEEDED
+        elif brought_in:
+            outcome = Outcome.ERROR
+        elif not remaining and not left:
+            outcome = Outcome.SOLVED if targets or self.target_errors else Outcome.UNNEEDED
+        elif len(opened) < len(closed) + len(mended):
+            outcome = Outcome.PARTIAL
+        else:
+            outcome = Outcome.INDIFFERENT
+        return Assessment(
+            outcome,
+            edits,
+            after,
+            tuple(closed),
+            tuple(opened),
+            tuple(brought_in),
+            (*left, *brought_in),
+            tuple(remaining),
+        )
+
+    def _best_placed(self, best: Assessment) -> Assessment:
+        """Move each new clause before the first one whose WD or THM PO it then closes."""
+        for index, edit in enumerate(best.edits):
+            if edit.op == "remove" or edit.kind == "action":
+                continue
+            failing = {
+                po.label
+                for po in (result.obligation for result in best.remaining)
+                if po.kind in (Kind.WD, Kind.THM)
+                and (po.component, po.event) == (edit.machine, edit.event)
+            }
+            if not failing:
+                continue
+            clauses = clauses_of(best.project.machine(edit.machine), edit.event, edit.kind)
+            places: list[str | None] = [c.label for c in clauses if c.label != edit.label]
+            if edit.label in failing:  # it may itself need a clause that now follows it
+                places = [None, *reversed(places)][:_MOST_PLACES]
+            else:
+                places = [label for label in places if label in failing][:_MOST_PLACES]
+            for place in places:
+                if place != edit.before:
+                    moved = list(best.edits)
+                    moved[index] = replace(edit, before=place)
+                    best = max(best, self._assess(tuple(moved)), key=lambda each: each.rank)
+        return best
+
+    def _with_objections(self, assessment: Assessment) -> Assessment:
+        if not assessment.edits or assessment.outcome is Outcome.ERROR:
+            return assessment
+        return replace(assessment, objections=tuple(self._broken_refinements(assessment)))
+
+    @cached_property
+    def _refinements(self) -> list[str]:
+        return [m.name for m in self.project.refinements(self.machine)] if self.machine else []
+
+    @cached_property
+    def _refinements_before(self) -> Diagnosis:
+        return self.checker.diagnose(self.project, self._refinements, self.before)
+
+    def _broken_refinements(self, assessment: Assessment) -> list[Objection]:
+        if not self._refinements:
+            return []
+        before = self._refinements_before
+        after = self.checker.diagnose(assessment.project, self._refinements, before)
+        harm = [
+            f"{p.component}/{p.element} has an error"
+            for p in new_errors(before.errors, after.errors)
+        ]
+        harm += [f"{'/'.join(r.key)} is open" for r in after.open if _is_newly_open(r, before)]
+        if not harm:
+            return []
+        more = f", and {len(harm) - 3} more" if len(harm) > 3 else ""
+        message = f"the repair breaks a refinement of {self.machine}: {', '.join(harm[:3])}{more}"
+        return [Objection("broken-refinement", message)]
+
+
+_MOST_PLACES = 4
+
+
+def _is_newly_open(result: Result, before: Diagnosis) -> bool:
+    """Also true of an undecided PO that the edits made refutable."""
+    old = before.results.get(result.key)
+    return old is None or old.verdict.proved or (result.verdict.refuted and not old.verdict.refuted)

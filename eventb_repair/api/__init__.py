@@ -1,0 +1,1 @@
+"""The functions behind the commands. `eventb_repair` exports the public ones."""

@@ -1,0 +1,128 @@
+"""The JSON that `check` and `repair` print. The published schemas are made from these types."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
+
+from eventb.formula import to_text
+from eventb.model import Problem
+from eventb.repair import Edit, Result
+
+
+class ProblemJson(TypedDict):
+    """A static error or a warning. `position` counts characters in the formula, from 1."""
+
+    component: str
+    element: str
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    position: NotRequired[int]
+
+
+class ObligationJson(TypedDict):
+    """A PO is open unless its status is `proved`. Values are Event-B text."""
+
+    component: str
+    name: str
+    status: Literal["proved", "refuted", "unknown", "unchecked"]
+    by: str | None
+    goal: str
+    counterexample: dict[str, str] | None
+    failing: NotRequired[str]
+    hint: NotRequired[str]
+
+
+class CheckJson(TypedDict):
+    """The output of `check --json`."""
+
+    format: Literal[1]
+    problems: list[ProblemJson]
+    obligations: list[ObligationJson]
+    notes: list[str]
+
+
+class EditJson(TypedDict):
+    """`event` is null for an invariant."""
+
+    op: Literal["add", "remove"]
+    kind: Literal["guard", "action", "invariant"]
+    machine: str
+    event: str | None
+    label: str
+    text: str
+
+
+class ObjectionJson(TypedDict):
+    kind: str
+    message: str
+
+
+class AlternativeJson(TypedDict):
+    edits: list[EditJson]
+    reason: str
+
+
+class ProofJson(TypedDict):
+    component: str
+    name: str
+
+
+class RepairJson(TypedDict):
+    """The output of `repair --json`. `open` has every PO that is open after the edits."""
+
+    format: Literal[1]
+    outcome: Literal["unneeded", "invalid", "error", "solved", "partial", "indifferent"]
+    strategy: str
+    edits: list[EditJson]
+    objections: list[ObjectionJson]
+    open: list[ObligationJson]
+    errors: list[ProblemJson]
+    prover_runs: int
+    trace: str | None
+    alternatives: list[AlternativeJson]
+    stale_proofs: list[ProofJson]
+    notes: list[str]
+    written: list[str]
+
+
+def problem_json(problem: Problem) -> ProblemJson:
+    document = ProblemJson(
+        component=problem.component,
+        element=problem.element,
+        severity=problem.severity.value,
+        code=problem.code,
+        message=problem.message,
+    )
+    if problem.span:
+        document["position"] = problem.span[0] + 1
+    return document
+
+
+def obligation_json(result: Result) -> ObligationJson:
+    obligation, verdict = result.obligation, result.verdict
+    example = verdict.counterexample
+    document = ObligationJson(
+        component=obligation.component,
+        name=obligation.name,
+        status=verdict.status.value,
+        by=verdict.by,
+        goal=to_text(obligation.sequent.goal),
+        counterexample=dict(example.values) if example else None,
+    )
+    if example and example.failing:
+        document["failing"] = example.failing
+    if verdict.hint:
+        document["hint"] = verdict.hint
+    return document
+
+
+def edit_json(edit: Edit) -> EditJson:
+    return EditJson(
+        op=edit.op,
+        kind=edit.kind,
+        machine=edit.machine,
+        event=edit.event,
+        label=edit.label,
+        text=edit.text,
+    )

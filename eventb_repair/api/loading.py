@@ -1,0 +1,49 @@
+"""Opening a project, and setting up what diagnoses it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+
+from eventb.errors import EventBError
+from eventb.formats import ProjectFiles, load_project
+from eventb.prover import Prover, ProverSettings
+from eventb.repair import Checker, Progress
+from eventb.stored import StoredProofs
+
+ProjectSource = ProjectFiles | str | PathLike[str]
+
+
+def load(project: ProjectSource) -> ProjectFiles:
+    """Read a Rodin project folder, a zip of one, or one component file with its siblings.
+
+    The model is in `.project`. Input that can't be read raises `EventBError`.
+    """
+    return project if isinstance(project, ProjectFiles) else load_project(Path(project))
+
+
+@contextmanager
+def open_checker(
+    files: ProjectFiles,
+    settings: ProverSettings | None = None,
+    *,
+    rodin_proofs: bool = True,
+    progress: Progress | None = None,
+) -> Iterator[Checker]:
+    stored = StoredProofs(files.read_sibling)
+    with Prover(settings or ProverSettings()) as prover:
+        yield Checker(prover, stored, progress, trust_stored=rodin_proofs)
+
+
+def chosen_components(files: ProjectFiles, names: Sequence[str]) -> list[str]:
+    """The named components, else the one whose file was given, else all."""
+    known = [c.name for c in files.project.contexts] + [m.name for m in files.project.machines]
+    for name in names:
+        if name not in known:
+            near = get_close_matches(name, known, 1)
+            hint = f"did you mean '{near[0]}'?" if near else f"it has: {', '.join(known)}"
+            raise EventBError(f"{files.project.name} has no component '{name}'; {hint}")
+    if names:
+        return [name for name in known if name in names]
+    return [files.focus] if files.focus else known

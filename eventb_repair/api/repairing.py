@@ -1,0 +1,132 @@
+"""`repair`: run a strategy, then write its edits if the caller asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from agent.strategies import RepairOptions, RepairResult, run_repair
+from eventb.errors import EventBError
+from eventb.formats import ProjectFiles
+from eventb.model import Problem, Severity
+from eventb.prover import ProverSettings
+from eventb.repair import Edit, Key, Objection, Outcome, Progress, RepairTask, Result
+from eventb_repair.api.documents import (
+    AlternativeJson,
+    ObjectionJson,
+    ProofJson,
+    RepairJson,
+    edit_json,
+    obligation_json,
+    problem_json,
+)
+from eventb_repair.api.loading import ProjectSource, load, open_checker
+
+
+@dataclass(frozen=True)
+class RepairReport:
+    files: ProjectFiles
+    result: RepairResult
+    targets: tuple[Result, ...]
+    target_errors: tuple[Problem, ...]
+    stale_proofs: tuple[Key, ...]
+    """The manual Rodin proofs that the edits make stale."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.result.outcome
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return self.result.assessment.edits
+
+    @property
+    def objections(self) -> tuple[Objection, ...]:
+        return self.result.assessment.objections
+
+    @property
+    def open(self) -> tuple[Result, ...]:
+        """Every PO that is open after the edits, target or not."""
+        return self.result.assessment.diagnosis.open
+
+    @property
+    def errors(self) -> tuple[Problem, ...]:
+        """Every error that is left after the edits."""
+        diagnosis = self.result.assessment.diagnosis
+        in_files = (p for p in self.files.problems if p.severity is Severity.ERROR)
+        return (*in_files, *diagnosis.errors)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        edited = self.result.assessment
+        warnings = self.files.write_warnings(edited.project) if self.edits else ()
+        return tuple(dict.fromkeys((*self.result.notes, *edited.notes, *warnings)))
+
+    @property
+    def ok(self) -> bool:
+        """Solved with no objection, or unneeded with nothing open."""
+        if self.outcome is Outcome.UNNEEDED:
+            return not self.open and not self.errors
+        return self.outcome is Outcome.SOLVED and not self.objections
+
+    def write(self, *, force: bool = False) -> list[Path]:
+        """Write the edits into the project, and return the changed files.
+
+        Without `force`, anything but a solved repair with no objection raises `EventBError`.
+        """
+        if not self.edits:
+            return []
+        if not self.ok and not force:
+            why = "has an objection" if self.objections else f"is {self.outcome}"
+            raise EventBError(f"nothing was written, since the repair {why}")
+        return self.files.write(self.result.assessment.project)
+
+    def write_to(self, folder: str | PathLike[str]) -> None:
+        """Write the whole project, with the edits, to another folder."""
+        self.files.write_to(Path(folder), self.result.assessment.project)
+
+    def to_json(self, written: Sequence[Path] = ()) -> RepairJson:
+        return RepairJson(
+            format=1,
+            outcome=self.outcome.value,
+            strategy=str(self.result.strategy),
+            edits=[edit_json(edit) for edit in self.edits],
+            objections=[ObjectionJson(kind=o.kind, message=o.message) for o in self.objections],
+            open=[obligation_json(result) for result in self.open],
+            errors=[problem_json(problem) for problem in self.errors],
+            prover_runs=self.result.prover_runs,
+            trace=str(self.result.trace) if self.result.trace else None,
+            alternatives=[
+                AlternativeJson(edits=[edit_json(edit) for edit in each.edits], reason=each.reason)
+                for each in self.result.alternatives
+            ],
+            stale_proofs=[ProofJson(component=c, name=name) for c, name in self.stale_proofs],
+            notes=list(self.notes),
+            written=[str(path) for path in written],
+        )
+
+
+def repair(
+    project: ProjectSource,
+    options: RepairOptions | None = None,
+    *,
+    machine: str | None = None,
+    pos: Sequence[str] = (),
+    unknown: bool = False,
+    prover: ProverSettings | None = None,
+    rodin_proofs: bool = True,
+    progress: Progress | None = None,
+) -> RepairReport:
+    """Look for edits that close the static errors and the refuted POs. Nothing is written.
+
+    `options` chooses the strategy and the LLM. `machine` confines the repair to one machine, `pos`
+    names the POs to close, and `unknown` takes undecided POs for false.
+    """
+    files = load(project)
+    if machine is None and any(each.name == files.focus for each in files.project.machines):
+        machine = files.focus
+    with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
+        task = RepairTask(checker, files.project, machine=machine, pos=pos, unknown=unknown)
+        result = run_repair(task, options or RepairOptions())
+        stale = checker.stale_proofs(task.before.checked, result.assessment.diagnosis.checked)
+    return RepairReport(files, result, task.target_pos, task.target_errors, tuple(stale))

@@ -1,0 +1,81 @@
+"""The `check` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from eventb_repair.cli import options
+
+if TYPE_CHECKING:
+    from eventb_repair.api.checking import CheckReport
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+
+
+def check(
+    project: options.ProjectPath,
+    components: options.Components = None,
+    as_json: options.AsJson = False,
+    output: Annotated[Format, typer.Option("--format", help="SARIF is for CI.")] = Format.TEXT,
+    no_prove: Annotated[
+        bool, typer.Option("--no-prove", help="Only check statically, and list the POs.")
+    ] = False,
+    emit_smt: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the solver queries, for an audit.")
+    ] = None,
+    timeout: options.Timeout = None,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+) -> None:
+    """Report static errors, and prove or refute each PO.
+
+    Exits 0 if there is no error and every PO is proved, 1 if not, and 2 if it could not check.
+
+    \b
+    Examples:
+      eventb-repair check my-project
+      eventb-repair check my-project.zip --component m1 --json
+    """
+    import eventb_repair
+    from eventb_repair.render.terminal import print_json, progress_bar
+
+    if as_json and output is Format.SARIF:
+        raise typer.BadParameter("choose one of --json and --format sarif")
+    with progress_bar("Checking") as progress:
+        report = eventb_repair.check(
+            project,
+            components=components or (),
+            prove=not no_prove,
+            prover=options.prover_settings(timeout, jobs, no_cache, emit_smt),
+            rodin_proofs=not ignore_rodin_proofs,
+            progress=progress,
+        )
+    if as_json or output is Format.JSON:
+        print_json(report.to_json())
+    elif output is Format.SARIF:
+        from eventb_repair.sarif import sarif_log
+
+        pairs = [(result.obligation, result.verdict) for result in report.results]
+        print_json(sarif_log(report.problems, pairs, report.files.locate))
+    else:
+        _print(report)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def _print(report: "CheckReport") -> None:
+    from eventb_repair.render.findings import obligation_lines, problem_line, summary_line
+    from eventb_repair.render.terminal import console, line
+
+    lines = [line(("note: ", "yellow"), note) for note in report.files.notes]
+    lines += map(problem_line, report.problems)
+    for result in report.open:
+        lines += obligation_lines(result)
+    lines.append(summary_line(report.files.project.name, report.problems, report.results))
+    console().print(*lines, sep="\n")

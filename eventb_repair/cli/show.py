@@ -1,0 +1,39 @@
+"""The `show` command."""
+
+from typing import Annotated
+
+import typer
+
+from eventb_repair.cli import options
+
+
+def show(
+    project: options.ProjectPath,
+    components: options.Components = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print each component's name, kind and text as JSON.")
+    ] = False,
+) -> None:
+    """Print the model as text.
+
+    \b
+    Example:
+      eventb-repair show my-project --component m1
+    """
+    from eventb.formats import component_text
+    from eventb.model import Context, Machine
+    from eventb_repair.api.loading import chosen_components, load
+    from eventb_repair.render.terminal import print_json, safe
+
+    files = load(project)
+    names = chosen_components(files, components or ())
+    everything: list[Context | Machine] = [*files.project.contexts, *files.project.machines]
+    shown = [
+        {"name": each.name, "kind": type(each).__name__.lower(), "text": component_text(each)}
+        for each in everything
+        if each.name in names
+    ]
+    if as_json:
+        print_json({"format": 1, "components": shown})
+    else:
+        print("\n\n".join(safe(each["text"]).rstrip() for each in shown))

@@ -1,0 +1,66 @@
+"""The result of a repair, for people."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from eventb.repair import Outcome
+from eventb_repair.api.repairing import RepairReport
+from eventb_repair.render.diff import diff_lines
+from eventb_repair.render.findings import obligation_lines, problem_line
+from eventb_repair.render.terminal import count, line
+
+_MOST_DETAILED = 5
+
+
+def repair_lines(report: RepairReport) -> Iterator[Text]:
+    result = report.result
+    yield from map(problem_line, report.target_errors)
+    closed = [target for target in report.targets if target.key in result.assessment.closed]
+    for target in closed[:_MOST_DETAILED]:
+        yield from obligation_lines(target)
+    if len(closed) > _MOST_DETAILED:
+        yield line((f"… and {count(len(closed) - _MOST_DETAILED, 'more PO')}", "dim"))
+    if report.edits:
+        yield line()
+        yield from diff_lines(report.files.project, result.assessment.project)
+        yield line()
+    for objection in report.objections:
+        yield line((f"objection ({objection.kind}): ", "bold red"), objection.message)
+    if report.open or report.errors:
+        yield line(("Still open:", "bold"))
+        yield from map(problem_line, report.errors)
+        for each in report.open:
+            yield from obligation_lines(each)
+    for number, alternative in enumerate(result.alternatives, 1):
+        yield line((f"alternative {number}: ", "bold"), alternative.reason)
+        yield from (line(f"  {edit}") for edit in alternative.edits)
+    yield from (line(("note: ", "yellow"), note) for note in report.notes)
+    if report.stale_proofs:
+        names = ", ".join("/".join(key) for key in report.stale_proofs)
+        yield line(("note: ", "yellow"), f"these manual Rodin proofs become stale: {names}")
+    yield _verdict(report)
+    if result.trace and report.outcome is not Outcome.UNNEEDED:
+        yield line((f"trace: {result.trace}", "dim"))
+
+
+def _verdict(report: RepairReport) -> Text:
+    heading = (f"{report.outcome}", "bold green" if report.ok else "bold red")
+    if report.outcome is Outcome.UNNEEDED:
+        if report.open:
+            advice = "An unknown PO may be true; --unknown or --po makes it a target."
+            return line(heading, f": there is no target. {advice}")
+        return line(heading, ": there is nothing for a repair to close")
+    assessment = report.result.assessment
+    facts = [count(len(report.edits), "edit")]
+    if report.targets:
+        facts.append(
+            f"{len(assessment.closed)} of {count(len(report.targets), 'target PO')} closed"
+        )
+    if report.target_errors:
+        facts.append(f"{count(len(assessment.remaining_errors), 'error')} left")
+    if assessment.opened:
+        facts.append(f"{len(assessment.opened)} opened")
+    if report.objections:
+        facts.append(count(len(report.objections), "objection"))
+    return line(heading, f" ({report.result.strategy} strategy): {', '.join(facts)}")
