@@ -1,0 +1,191 @@
+"""A project together with the files that it was read from."""
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from eventb.formats import limits, storage
+from eventb.formats.assembly import assemble
+from eventb.formats.discovery import find_project
+from eventb.formats.document import Notation, component_name
+from eventb.formats.errors import FormatError, WriteError
+from eventb.formats.selection import Selection
+from eventb.formats.sources import DiskFolder, Folder
+from eventb.formats.theories import theory_notes
+from eventb.model import Clause, Problem, Project
+
+
+def load_project(path: str | PathLike[str], *, name: str | None = None) -> "ProjectFiles":
+    """Reads a folder, a zip, `archive.zip/Project`, or one component file with its siblings.
+
+    `name` chooses among several projects below the path. Raises `FormatError`.
+    """
+    folder, filename = find_project(Path(path), name)
+    if name is not None and folder.name != name:
+        raise FormatError(Path(path), f"holds no project {name}, but holds {folder.name}")
+    return ProjectFiles(folder, filename)
+
+
+class ProjectFiles:
+    """`project` stays the model as first read, so each write is given all the edits so far."""
+
+    project: Project
+    path: Path
+    """The project's folder."""
+    notes: tuple[str, ...]
+    problems: tuple[Problem, ...]
+    """Faults in the files that the model itself does not show, such as a missing attribute."""
+    focus: str | None
+    """The component, if the path named a file that holds just one."""
+
+    def __init__(self, folder: Folder, filename: str | None) -> None:
+        listing = folder.listing()
+        selection = Selection(folder, listing, filename)
+        documents = selection.documents
+        self._folder = folder
+        self._filename = filename
+        self._documents = documents
+        self._homes = {c.name: document for document in documents for c in document.components}
+        self._on_disk = {document.path: document.content for document in documents}
+        several = filename is not None and len(documents[0].components) > 1
+        self.project = assemble(documents[0].path.stem if several else folder.name, documents)
+        self.path = folder.path
+        self.focus = None if several or filename is None else documents[0].components[0].name
+        self.problems = tuple(problem for document in documents for problem in document.problems)
+        notes = selection.notes + theory_notes(folder, listing, self.project)
+        if old := [d.path.name for d in documents if d.old_version is not None]:
+            notes.append(f"in an old file version, and read as Rodin upgrades it: {', '.join(old)}")
+        if storage.leftovers(listing.files):
+            notes.append(
+                "an earlier write was interrupted: every file is whole, but some may lack their "
+                f"edits; the hidden *{storage.STAGING_SUFFIX} files can be deleted"
+            )
+        self.notes = tuple(notes)
+
+    @property
+    def is_zip(self) -> bool:
+        return not isinstance(self._folder, DiskFolder)
+
+    @property
+    def is_rodin(self) -> bool:
+        """Whether every component was read from Rodin's XML."""
+        return all(document.notation is Notation.RODIN for document in self._documents)
+
+    @cached_property
+    def _siblings(self) -> dict[str, tuple[str, int]]:
+        files = self._folder.listing().files
+        return {component_name(name): (name, size) for name, size in files.items()}
+
+    def read_sibling(self, filename: str) -> bytes | None:
+        """Another file of the project's folder; None if it is absent, unreadable or too large."""
+        try:
+            name, size = self._siblings[filename]
+            if size <= limits.PROOF_FILE_BYTES:
+                return self._folder.read(name, limits.PROOF_FILE_BYTES)
+        except (KeyError, FormatError):
+            pass
+        return None
+
+    def locate(
+        self, component: str, event: str | None = None, label: str | None = None
+    ) -> tuple[Path, int] | None:
+        """The file and line of a clause or declared name, else of its event or component."""
+        document = self._homes.get(component)
+        if document is None:
+            return None
+        origin = next((c.origin for c in self._clauses(component, event) if c.label == label), None)
+        line = None if origin is None else document.lines[origin]
+        for place in ((event, label), (event, None), (label, None), (None, None)):
+            line = line or document.lines.get((component, *place))
+        return document.path, line or 1
+
+    def _clauses(self, component: str, event: str | None) -> tuple[Clause, ...]:
+        for machine in self.project.machines:
+            if machine.name == component:
+                if event is None:
+                    return machine.invariants + machine.variants
+                found = machine.event(event)
+                return found.guards + found.actions + found.witnesses if found else ()
+        return self.project.context(component).axioms
+
+    def changed_on_disk(self) -> list[Path]:
+        """The model's files that no longer hold what we last read or wrote."""
+        if not self.is_zip:
+            return storage.changed_files(self._on_disk)
+        from eventb.formats.archives import changed_members
+
+        return changed_members(self._folder, self._on_disk)
+
+    def check_writable(self) -> None:
+        """Raises `WriteError` if no edit could be written in place. For use before long work."""
+        if self.is_zip:
+            raise WriteError(
+                f"{self.path}: a zip is never changed in place; use --out DIR, or unpack it first"
+            )
+
+    def check_out(self, folder: Path) -> None:
+        """Raises `WriteError` if `write_to` would refuse the folder. For use before long work."""
+        from eventb.formats.output import check_destination
+
+        if folder.resolve() == self.path.resolve():
+            raise WriteError(f"{folder}: is the project itself; give a new or empty folder")
+        check_destination(folder, map(Path, self._folder.listing().files))
+
+    def write_warnings(self, edited: Project) -> list[str]:
+        """What the user should know before these edits are written."""
+        from eventb.formats.editing import edit_warnings
+
+        warnings = edit_warnings(self._homes, self.project, edited)
+        for old, new in zip(self.project.machines, edited.machines, strict=True):
+            path = self._homes[old.name].path
+            if old != new and path.name + "x" in self._siblings:
+                warnings.append(f"CamilleX generates {path.name}: its next build undoes this edit")
+        return warnings
+
+    def conversion_losses(self) -> list[str]:
+        """What these files hold that a project saved from the model alone would not."""
+        losses = []
+        if any(name.endswith(".bpr") for name in self._siblings):
+            losses.append("Rodin's proofs (.bpr)")
+        if any(document.has_plugin_elements for document in self._documents):
+            losses.append("the elements of plug-ins, such as diagrams")
+        return losses
+
+    def write(self, edited: Project) -> list[Path]:
+        """Puts the edits into the project's own files, all or none, and gives those it changed."""
+        self.check_writable()
+        wanted = self._contents(edited)
+        new = {path: content for path, content in wanted.items() if content != self._on_disk[path]}
+        if new:
+            storage.replace_files(new, self._on_disk)
+            self._on_disk.update(new)
+        return list(new)
+
+    def write_to(self, folder: Path, edited: Project) -> list[Path]:
+        """Copies the whole project, with the edits, into a folder. Overwrites nothing."""
+        from eventb.formats.output import NewFile, write_folder
+
+        self.check_out(folder)
+        files = {
+            relative: NewFile(source.chunks(name), None if self.is_zip else source.path / name)
+            for relative, source, name in self._all_files(folder)
+            if not storage.leftovers([name])
+        }
+        for path, content in self._contents(edited).items():
+            known = files.get(Path(path.name))
+            files[Path(path.name)] = NewFile([content], known.like if known else None)
+        return write_folder(folder, files)
+
+    def _all_files(self, destination: Path) -> list[tuple[Path, Folder, str]]:
+        names = self._folder.listing().files
+        if self._filename is None or ".project" in names:
+            return list(self._folder.walk(skipped=destination.resolve()))
+        # A file named in a folder that is no project: the rest of that folder is not ours to copy.
+        stems = {document.path.stem for document in self._documents}
+        return [(Path(name), self._folder, name) for name in names if Path(name).stem in stems]
+
+    def _contents(self, edited: Project) -> dict[Path, bytes]:
+        from eventb.formats.editing import edited_contents
+
+        original = {document.path: document.content for document in self._documents}
+        return original | edited_contents(self._homes, self.project, edited)

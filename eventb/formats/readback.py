@@ -1,0 +1,69 @@
+"""Reads back what is about to be written, so that a fault of ours cannot reach the user's disk."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component, Document, abstract_events
+from eventb.formats.errors import WriteError
+from eventb.formula import to_unicode
+from eventb.model import Clause, Context
+
+
+class _Fact(NamedTuple):
+    owner: str
+    kind: str
+    label: str = ""
+    value: object = None
+    formula: str = ""
+
+
+def confirm(document: Document, wanted: Sequence[Component]) -> None:
+    """Raises unless the document means `wanted`, comments and the spelling of formulas apart."""
+    found = (fact for component in document.components for fact in _facts(component))
+    meant = (fact for component in wanted for fact in _facts(component))
+    for actual, expected in zip_longest(found, meant):
+        if actual is None or expected is None or not _same(actual, expected):
+            fact = expected or actual
+            raise WriteError(
+                f"{document.path}: {fact.kind} {fact.label} of {fact.owner} cannot be written "
+                "in this notation so that it reads back the same; nothing was changed"
+            )
+
+
+def _same(actual: _Fact, expected: _Fact) -> bool:
+    if (actual.owner, actual.kind, actual.value) != (expected.owner, expected.kind, expected.value):
+        return False
+    if actual.label not in ("", expected.label):  # a text's clause may have no label
+        return False
+    return actual.formula == expected.formula or _plain(actual.formula) == _plain(expected.formula)
+
+
+def _plain(formula: str) -> str:
+    return "".join(to_unicode(formula).split())
+
+
+def _facts(component: Component) -> Iterator[_Fact]:
+    name = component.name
+    if isinstance(component, Context):
+        sets, constants = ([d.name for d in part] for part in (component.sets, component.constants))
+        yield _Fact(name, "the", "declarations", (component.extends, sets, constants))
+        yield from _clauses(name, "axiom", component.axioms)
+        return
+    variables = [variable.name for variable in component.variables]
+    yield _Fact(name, "the", "declarations", (component.refines, component.sees, variables))
+    yield from _clauses(name, "invariant", component.invariants)
+    for variant in component.variants:
+        yield _Fact(name, "variant", variant.label or DEFAULT_VARIANT_LABEL, None, variant.text)
+    for event in component.events:
+        parameters = [parameter.name for parameter in event.parameters]
+        refines = abstract_events(event.label, event.refines)
+        header = event.convergence, event.extended, refines, parameters
+        yield _Fact(name, "event", event.label, header)
+        yield from _clauses(f"{name}/{event.label}", "guard", event.guards)
+        yield from _clauses(f"{name}/{event.label}", "witness", event.witnesses)
+        yield from _clauses(f"{name}/{event.label}", "action", event.actions)
+
+
+def _clauses(owner: str, kind: str, clauses: Sequence[Clause]) -> Iterator[_Fact]:
+    return (_Fact(owner, kind, c.label, c.theorem, c.text) for c in clauses)

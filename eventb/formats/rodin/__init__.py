@@ -1,0 +1,1 @@
+"""Rodin's own files, .bum and .buc."""

@@ -1,0 +1,152 @@
+"""Prints components in the part of the notations that Camille and Rossi share."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+
+from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component
+from eventb.formats.text import keywords
+from eventb.formats.text.reader import CONTINUATION
+from eventb.formats.text.scanner import quoted, split_lines
+from eventb.model import (
+    INITIALISATION,
+    Clause,
+    Context,
+    Convergence,
+    Declaration,
+    Event,
+    Machine,
+    Project,
+)
+
+_STEP = "  "
+_NAMES_WIDTH = 80
+
+
+def project_text(project: Project) -> str:
+    components: list[Component] = [*project.contexts, *project.machines]
+    return "\n".join(map(component_text, components))
+
+
+def component_text(component: Component) -> str:
+    lines = _machine(component) if isinstance(component, Machine) else _context(component)
+    return "\n".join(lines) + "\n"
+
+
+def _context(context: Context) -> Iterator[str]:
+    header = f"context {_name(context.name)}"
+    header += _references("extends", context.extends, keywords.IN_CONTEXT)
+    yield from _commented("", [header], context.comment)
+    yield from _section("", "sets", _declarations(context.sets, keywords.IN_CONTEXT, _STEP))
+    constants = _declarations(context.constants, keywords.IN_CONTEXT, _STEP)
+    yield from _section("", "constants", constants)
+    yield from _section("", "axioms", _clauses(context.axioms, _STEP))
+    yield "end"
+
+
+def _machine(machine: Machine) -> Iterator[str]:
+    header = f"machine {_name(machine.name)}"
+    abstraction = [machine.refines] if machine.refines else []
+    header += _references("refines", abstraction, keywords.IN_MACHINE)
+    header += _references("sees", machine.sees, keywords.IN_MACHINE)
+    yield from _commented("", [header], machine.comment)
+    variables = _declarations(machine.variables, keywords.IN_MACHINE, _STEP)
+    yield from _section("", "variables", variables)
+    yield from _section("", "invariants", _clauses(machine.invariants, _STEP))
+    yield from _section("", "variant", _variants(machine.variants))
+    for number, event in enumerate(machine.events):
+        yield "" if number else "events"
+        yield from _event(event)
+    yield "end"
+
+
+def _event(event: Event) -> Iterator[str]:
+    outer, inner = _STEP * 2, _STEP * 3
+    is_lookalike = event.label != INITIALISATION == event.label.upper()
+    header = f"event {quoted(event.label) if is_lookalike else _name(event.label)}"
+    if event.convergence is not Convergence.ORDINARY:
+        header = f"{event.convergence} {header}"
+    if not event.extended:
+        header += _references("refines", event.refines, keywords.IN_EVENT)
+    elif event.label == INITIALISATION and not event.refines:
+        header += f" extends {INITIALISATION}"
+    else:
+        header += _references("extends", event.refines, keywords.IN_EVENT) or " extends"
+    yield from _commented(_STEP, [header], event.comment)
+    yield from _section(outer, "any", _declarations(event.parameters, keywords.IN_EVENT, inner))
+    yield from _section(outer, "where", _clauses(event.guards, inner))
+    yield from _section(outer, "with", _clauses(event.witnesses, inner))
+    yield from _section(outer, "then", _clauses(event.actions, inner))
+    yield _STEP + "end"
+
+
+def _section(indent: str, heading: str, body: Iterable[str]) -> list[str]:
+    lines = list(body)
+    return [indent + heading, *lines] if lines else []
+
+
+def _references(heading: str, names: Sequence[str], reserved: Container[str]) -> str:
+    return " ".join(["", heading, *(_name(name, reserved) for name in names)]) if names else ""
+
+
+def _name(name: str, reserved: Container[str] = ()) -> str:
+    is_plain = re.fullmatch(r"\w[\w.'−-]*", name) and name not in reserved and name != "theorem"
+    return name if is_plain else quoted(name)
+
+
+def _declarations(
+    declarations: Iterable[Declaration], reserved: Container[str], indent: str
+) -> Iterator[str]:
+    """Several to a line, but one with a comment has a line to itself."""
+    line = ""
+    for declaration in declarations:
+        is_word = re.fullmatch(r"\w+", declaration.name)
+        name = _name(declaration.name, reserved) if is_word else quoted(declaration.name)
+        if line and (declaration.comment or len(line) + len(name) >= _NAMES_WIDTH):
+            yield indent + line
+            line = ""
+        if declaration.comment:
+            yield from _commented(indent, [name], declaration.comment)
+        else:
+            line = f"{line} {name}" if line else name
+    if line:
+        yield indent + line
+
+
+def _variants(variants: Sequence[Clause]) -> Iterable[str]:
+    if len(variants) == 1 and variants[0].label in ("", DEFAULT_VARIANT_LABEL):
+        lines = formula_lines(variants[0].text)
+        if lines[0] and not _has_keyword(variants[0].text):
+            return _commented(_STEP, lines, variants[0].comment)
+    return _clauses(variants, _STEP)
+
+
+def _clauses(clauses: Iterable[Clause], indent: str) -> Iterator[str]:
+    for clause in clauses:
+        first, *rest = formula_lines(clause.text)
+        theorem = "theorem " if clause.theorem else ""
+        head = f"{theorem}@{label_text(clause.label)} {first}"
+        yield from _commented(indent, [head if first else head.rstrip(), *rest], clause.comment)
+
+
+def label_text(label: str) -> str:
+    is_plain = re.fullmatch(r"[^\s:`@]+", label) and label.isprintable()
+    return label if is_plain else quoted(label)
+
+
+def formula_lines(text: str) -> list[str]:
+    # At the start of a line, a name that is also a keyword could be taken for one.
+    if _has_keyword(text):
+        return [" ".join(line.strip() for line in split_lines(text.strip()))]
+    first, *rest = split_lines(text.strip())
+    return [first, *(" " * CONTINUATION + line for line in rest)]
+
+
+def _has_keyword(text: str) -> bool:
+    return not keywords.ALL.isdisjoint(re.findall(r"\w+", text.lower()))
+
+
+def _commented(indent: str, lines: list[str], comment: str) -> list[str]:
+    """A comment of one line goes beside its element, and a longer one above it."""
+    remarks = [f"// {line}" if line else "//" for line in split_lines(comment)] if comment else []
+    lines = [*lines[:-1], f"{lines[-1]} {remarks[0]}"] if len(remarks) == 1 else remarks + lines
+    return [indent + line for line in lines]

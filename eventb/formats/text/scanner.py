@@ -1,0 +1,184 @@
+"""A cursor over a model's text, with its comments blanked out."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Container
+from pathlib import Path
+from typing import NamedTuple
+
+from eventb.formats.document import Notation
+from eventb.formats.errors import FormatError
+
+# Backquotes are our own way to spell a name or label that no notation can.
+_QUOTED = r"`(?:[^`\\\r\n]|\\.)*+`"
+_PLAIN_LABEL = rf"@{_QUOTED}|@\S*"
+_COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)|@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)|@\S*"
+_COMMENT = r'(?P<comment>//[^\r\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*+")|(?P<open>/\*)'
+
+_SPACE = re.compile(r"\s*")
+_WORD = re.compile(rf"{_QUOTED}|[^\s@,:=]+")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_TOKEN = re.compile(r"\s*(?:(?P<word>\w+'?)|(?P<label>@)|\S)")
+_BECOMES = r"(?:≔|:=|::|:∈|:∣|:\|)"
+_ASSIGNMENT = re.compile(rf"\w+(?:[ \t]*,[ \t]*\w+)*+(?:\([^\n≔]{{0,200}}?\))?[ \t]*{_BECOMES}")
+_OPERATOR_NEXT = re.compile(r"[ \t]*[^\w\s@`]")
+_LABEL_NEXT = re.compile(r"[ \t]*@")
+_THEOREM_NEXT = re.compile(r"(?i)theorem\s*@")
+
+_INFIX_WORDS = frozenset({"or", "mod", "circ", "oftype"})
+_OPERATOR_WORDS = _INFIX_WORDS | {"not", "λ", "UNION", "INTER"}
+_CLOSERS = ")]}"
+_OPERAND_ENDS = _CLOSERS + "∅⊤⊥∼~"
+_CLAUSE_STARTS = "∀∃¬!#⊤⊥∅{"
+
+
+class Comment(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Scanner:
+    def __init__(self, path: Path, source: str, notation: Notation) -> None:
+        self.path = path
+        self.source = source
+        self.position = 0
+        self.comments: list[Comment] = []
+        self.declared: set[str] = set()
+        self._line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(source))]
+        with_colon = len(re.findall(r"@[^\s:@]+:(?![=:∈∣|])", source))
+        self.colon_labels = notation is Notation.CAMILLEX or 2 * with_colon > source.count("@")
+        self._label = re.compile(_COLON_LABEL if self.colon_labels else _PLAIN_LABEL)
+        scan = re.compile(f"{self._label.pattern}|{_QUOTED}|{_COMMENT}", re.DOTALL)
+        self.text = scan.sub(self._blank_comment, source)
+        """The source with spaces for comments, line breaks in them included."""
+
+    def _blank_comment(self, found: re.Match[str]) -> str:
+        if found["open"]:
+            raise self.error("this comment is never closed with */", found.start())
+        if found["comment"] is None:
+            return found[0]
+        self.comments.append(Comment(*found.span(), _comment_text(found[0])))
+        return " " * len(found[0])
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def line_start(self, offset: int) -> int:
+        return self._line_starts[self.line(offset) - 1]
+
+    def error(self, cause: str, offset: int | None = None) -> FormatError:
+        offset = self.position if offset is None else offset
+        return FormatError(self.path, cause, self.line(min(offset, len(self.source.rstrip()))))
+
+    def skip_space(self, offset: int) -> int:
+        found = _SPACE.match(self.text, offset)
+        assert found
+        return found.end()
+
+    def peek(self) -> str:
+        """Moves to the next word or sign and gives it, or "" at the end."""
+        self.position = self.skip_space(self.position)
+        return self.word_at(self.position)
+
+    def word_at(self, offset: int) -> str:
+        found = _WORD.match(self.text, offset)
+        return found[0] if found else self.text[offset : offset + 1]
+
+    def take(self) -> str:
+        word = self.peek()
+        self.position += len(word)
+        return word
+
+    def following(self) -> str:
+        """The word after the next."""
+        word = self.peek()
+        return self.word_at(self.skip_space(self.position + len(word)))
+
+    def at_theorem(self) -> bool:
+        return bool(_THEOREM_NEXT.match(self.text, self.position))
+
+    def at_assignment(self) -> bool:
+        return bool(_ASSIGNMENT.match(self.text, self.position))
+
+    def label(self) -> str:
+        found = self._label.match(self.text, self.position)
+        assert found
+        label = unquoted(found[0][1:].removesuffix(":").strip())
+        if not label:
+            raise self.error("a label must follow @ directly")
+        self.position = found.end()
+        return label
+
+    def formula_end(self, keywords: Container[str], *, actions: bool, unlabelled: bool) -> int:
+        """Where the formula at the cursor ends: at a label, a keyword or the next clause.
+
+        In a formula no name follows an operand, so a keyword there is a keyword. With
+        `unlabelled`, an operand that starts a line there starts the next clause.
+        """
+        end, depth, after_operand = self.position, 0, False
+        while (token := _TOKEN.match(self.text, end)) and not token["label"]:
+            word = token["word"]
+            start = token.start("word") if word else token.end() - 1
+            sign = self.text[start]
+            starts_line = "\n" in token[0] or "\r" in token[0]
+            if word and word.lower() in keywords:
+                if after_operand or not self._is_operand(token, starts_line):
+                    break
+            elif word and _THEOREM_NEXT.match(self.text, start) and (after_operand or starts_line):
+                break
+            if after_operand and depth == 0 and word not in _INFIX_WORDS:
+                if actions:
+                    if word and (starts_line or unlabelled) and _ASSIGNMENT.match(self.text, start):
+                        break
+                elif unlabelled and starts_line and (word or sign in _CLAUSE_STARTS):
+                    break
+            if word:
+                after_operand = word not in _OPERATOR_WORDS
+            else:
+                after_operand = sign in _OPERAND_ENDS
+                depth += (sign in "([{") - (sign in _CLOSERS)
+            end = token.end()
+        return end
+
+    def _is_operand(self, token: re.Match[str], starts_line: bool) -> bool:
+        """Whether a keyword where an operand is due is a name, or cuts a faulty formula short."""
+        if token["word"] in self.declared or _OPERATOR_NEXT.match(self.text, token.end()):
+            return True
+        return not starts_line and not _LABEL_NEXT.match(self.text, token.end())
+
+
+def unquoted(word: str) -> str:
+    if not re.fullmatch(_QUOTED, word):
+        return word
+    return re.sub(r"\\(u[0-9a-f]{4}|.)", lambda found: _unescaped(found[1]), word[1:-1])
+
+
+def _unescaped(escape: str) -> str:
+    if len(escape) > 1:
+        return chr(int(escape[1:], 16))
+    return "\n" if escape == "n" else escape
+
+
+def quoted(name: str) -> str:
+    return "`" + "".join(map(_escaped, name)) + "`"
+
+
+def _escaped(character: str) -> str:
+    if character in "`\\":
+        return "\\" + character
+    if character == "\n":
+        return "\\n"
+    is_plain = character.isprintable() or ord(character) > 0xFFFF
+    return character if is_plain else f"\\u{ord(character):04x}"
+
+
+def split_lines(text: str) -> list[str]:
+    return _LINE_BREAK.split(text)
+
+
+def _comment_text(comment: str) -> str:
+    if comment.startswith("//"):
+        return comment[2:].removeprefix(" ")
+    inner = comment[2:-2] if comment.startswith("/*") else comment[1:-1]
+    return "\n".join(line.strip() for line in split_lines(inner)).strip()
