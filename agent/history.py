@@ -1,0 +1,89 @@
+"""The messages of a conversation, as the SDK's input items, and how they are cut to fit."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Item = dict[str, Any]
+
+_BRIEFING = "briefing"
+_LEFT_OUT = "(left out, to save room)"
+
+
+def estimate_tokens(value: object) -> int:
+    """A rough count that errs high for prose, since mathematical symbols take several tokens."""
+    return len(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace")) // 3
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half a surrogate pair, which no later request could be encoded with."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+class History:
+    def __init__(self, items: Iterable[Item] = ()) -> None:
+        self.items = list(items)
+
+    def brief(self, text: str) -> None:
+        """Show the model as it is now. An earlier view would only mislead, and goes."""
+        self.items = [item for item in self.items if item.get("role") != _BRIEFING]
+        place = len(self.items)
+        while place and self.items[place - 1].get("role") == "user":
+            place -= 1
+        self.items.insert(place, {"role": _BRIEFING, "content": encodable(text)})
+
+    def say(self, text: str) -> None:
+        self.items.append({"role": "user", "content": encodable(text)})
+
+    def answer(self, call_id: str, output: str) -> None:
+        self.extend([{"type": "function_call_output", "call_id": call_id, "output": output}])
+
+    def extend(self, items: Sequence[object]) -> None:
+        self.items += json.loads(encodable(json.dumps(items, ensure_ascii=False)))
+
+    def call_ids(self) -> set[str]:
+        return {item["call_id"] for item in self.items if "call_id" in item}
+
+    def answer_the_rest(self, output: str) -> None:
+        """An endpoint refuses a conversation in which a call has no result."""
+        answered = {i["call_id"] for i in self.items if i.get("type") == "function_call_output"}
+        for item in list(self.items):
+            if item.get("type") == "function_call" and item["call_id"] not in answered:
+                self.answer(item["call_id"], output)
+
+    def briefing_tokens(self) -> int:
+        return sum(estimate_tokens(i) for i in self.items if i.get("role") == _BRIEFING)
+
+    def shorten(self) -> bool:
+        """Blank the long tool results but the last. What the user said always stays."""
+        outputs = [item for item in self.items if item.get("type") == "function_call_output"]
+        long = [item for item in outputs[:-1] if len(item["output"]) > 200]
+        for item in long:
+            item["output"] = f"{item['output'].splitlines()[0][:120]} {_LEFT_OUT}"
+        return bool(long)
+
+    def forget(self) -> bool:
+        """Drop the LLM's own part in all but the last exchange."""
+        spoken = [n for n, item in enumerate(self.items) if _is_ours(item)]
+        last = spoken[-1] if spoken else 0
+        kept = [item for item in self.items[:last] if _is_ours(item)] + self.items[last:]
+        dropped, self.items = len(kept) < len(self.items), kept
+        return dropped
+
+    def request(self) -> list[Item]:
+        """Many chat templates want the user to speak first, and never twice in a row."""
+        merged: list[Item] = []
+        for item in self.items:
+            if not _is_ours(item):
+                merged.append(item)
+            elif merged and _is_ours(merged[-1]):
+                merged[-1]["content"] += "\n\n" + item["content"]
+            else:
+                merged.append({"role": "user", "content": item["content"]})
+        if merged and not _is_ours(merged[0]):
+            merged.insert(0, {"role": "user", "content": "Repair the model."})
+        return merged
+
+
+def _is_ours(item: Item) -> bool:
+    return item.get("role") in ("user", _BRIEFING)

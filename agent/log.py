@@ -1,0 +1,18 @@
+"""Structured log lines, on the standard logger `eventb_repair`. Silent until it is enabled."""
+
+import logging
+
+LOGGER = "eventb_repair"
+
+
+def log(event: str, /, **values: object) -> None:
+    logger = logging.getLogger(LOGGER)
+    if not logger.isEnabledFor(logging.INFO):
+        return
+    import structlog
+
+    processors: list[structlog.typing.Processor] = [
+        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.processors.LogfmtRenderer(key_order=["timestamp", "event"], bool_as_flag=False),
+    ]
+    structlog.wrap_logger(logger, processors=processors).info(event, **values)

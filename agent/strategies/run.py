@@ -1,0 +1,119 @@
+"""A repair from start to finish: choose the strategy, run it, and keep its trace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from agent.dialogue import Dialogue, DialogueFactory, Usage
+from agent.settings import LlmSettings
+from agent.strategies.options import RepairOptions, RepairResult
+from agent.strategies.symbolic import search
+from agent.trace import records
+from agent.trace.events import Event, Failed, Finished, Note
+from agent.trace.writer import TraceWriter
+from eventb.repair import Outcome, RepairTask, minimise
+
+if TYPE_CHECKING:
+    from tools.toolbox import Toolbox
+
+
+def run_repair(
+    task: RepairTask, options: RepairOptions, on_event: Callable[[Event], None] | None = None
+) -> RepairResult:
+    """Raises `EndpointError` if the LLM can't be reached: that is no outcome."""
+    llm = options.llm()
+    strategy = options.chosen_strategy(llm)
+    notes = list(llm.warnings)
+
+    def watch(event: Event) -> None:
+        if isinstance(event, Note):
+            notes.append(event.text)
+        if on_event is not None:
+            on_event(event)
+
+    trace, usage = TraceWriter(llm.secrets, watch).open(options.trace), Usage()
+    try:
+        settings = _recorded_settings(task, options, None if strategy == "symbolic" else llm)
+        trace.start("repair", task.project.name, options.project_path, strategy, settings)
+        trace.write(records.loaded(task))
+        result = apply_strategy(strategy, task, options, trace, _Llm(llm, trace, usage))
+        finished = Finished(
+            outcome=result.outcome,
+            objections=records.objections(result.assessment),
+            prover_runs=result.prover_runs,
+            llm_calls=usage.calls,
+            tokens=usage.tokens,
+            edits=tuple(result.assessment.edits),
+        )
+        trace.write(finished)
+    except (Exception, KeyboardInterrupt) as error:
+        trace.write(Failed(message=str(error) or type(error).__name__))
+        raise
+    finally:
+        trace.close()
+    return replace(
+        result,
+        strategy=strategy,
+        llm_calls=usage.calls,
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        trace=trace.path,
+        notes=tuple(dict.fromkeys([*notes, *filter(None, [trace.problem])])),
+    )
+
+
+def apply_strategy(
+    strategy: str,
+    task: RepairTask,
+    options: RepairOptions,
+    trace: TraceWriter,
+    llm: DialogueFactory,
+) -> RepairResult:
+    """A replay comes here too, with the recorded replies in the LLM's place."""
+    if not task.target_errors and not task.target_pos:
+        return RepairResult(Outcome.UNNEEDED, task.judge(()))
+    if options.intent and strategy in ("symbolic", "paper"):
+        trace.write(Note(text=f"the {strategy} strategy doesn't read --intent"))
+    if strategy == "symbolic":
+        result = search(task, options.budget, options.alternatives, trace)
+    elif strategy == "paper":
+        from agent.strategies.paper import repair_by_replies
+
+        return repair_by_replies(task, options, trace, llm)
+    else:
+        from agent.strategies.tool_use import repair_with_search, repair_with_tools
+
+        run = repair_with_search if strategy == "hybrid" else repair_with_tools
+        result = run(task, options, trace, llm)
+    # An intent may ask for more than the POs need.
+    return result if options.intent else _minimised(task, result, trace)
+
+
+def _minimised(task: RepairTask, result: RepairResult, trace: TraceWriter) -> RepairResult:
+    assessment, dropped = minimise(task, result.assessment)
+    for part in dropped:
+        trace.write(Note(text=f"dropped, as not needed: {part}"))
+    return replace(result, assessment=assessment)
+
+
+@dataclass(frozen=True)
+class _Llm:
+    settings: LlmSettings
+    trace: TraceWriter
+    usage: Usage
+
+    def __call__(self, instructions: str, toolbox: Toolbox | None) -> Dialogue:
+        from agent.loop import Conversation
+
+        return Conversation(self.settings, self.trace, self.usage, instructions, toolbox)
+
+
+def _recorded_settings(
+    task: RepairTask, options: RepairOptions, llm: LlmSettings | None
+) -> dict[str, Any]:
+    own = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
+    settings = {name: getattr(options, name) for name in own}
+    settings["timeout"] = task.checker.prover.settings.timeout
+    return settings | (llm.public() if llm else {})

@@ -1,0 +1,155 @@
+"""Applies a trace's tool calls or replies again, with no LLM, to the model that it holds."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from agent.dialogue import Stop, Turn
+from agent.errors import TraceError
+from agent.strategies.options import RepairOptions
+from agent.strategies.run import apply_strategy
+from agent.trace.events import Changed, Finished, Loaded, ProverRun, Reply, Stopped, ToolCall
+from agent.trace.reader import Step, Trace
+from agent.trace.writer import TraceWriter
+from eventb.pog import Obligation, obligations
+from eventb.prover import Prover, Status, Verdict
+from eventb.repair import Checker, Diagnosis, Edit, RepairTask, Result
+from eventb.repair.diagnosis import Lender
+from eventb.static import check_project
+from eventb.stored import StoredProofs
+from tools.briefing import Briefer
+from tools.tool import Decision, ToolContext
+from tools.toolbox import Toolbox
+from tools.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Replay:
+    recorded: str | None
+    """The outcome in the trace. If it was cut off: that of its last prover run, if it had one."""
+    outcome: str
+    edits: tuple[Edit, ...]
+    differences: tuple[str, ...]
+
+    @property
+    def same(self) -> bool:
+        return self.recorded in (None, self.outcome) and not self.differences
+
+
+def replay(trace: Trace, prover: Prover) -> Replay:
+    loads = [step.event for step in trace.steps if isinstance(step.event, Loaded)]
+    if not loads:
+        raise TraceError(f"{trace.path}: the trace ends before the model, so it can't be replayed")
+    if inner := [line for line in trace.damaged if line < trace.steps[-1].number]:
+        raise TraceError(f"{trace.path}: line {inner[0]} is damaged, so it can't be replayed")
+    player = _Player(trace.steps)
+    end = trace.end if isinstance(trace.end, Finished) else None
+    runs = [step.event for step in trace.steps if isinstance(step.event, ProverRun)]
+    if trace.start.command == "repair":
+        task = _task(loads[0], prover)
+        result = apply_strategy(trace.start.strategy, task, _options(trace), TraceWriter(), player)
+        outcome, edits = result.outcome, result.assessment.edits
+    else:
+        assessment = player.play_session(prover).check()
+        outcome, edits = assessment.outcome, assessment.edits
+    if end is not None and _clauses(end.edits) != _clauses(edits):
+        player.differences.append("the edits are not the same")
+    comparable = end or (runs[-1] if runs and runs[-1].edits == edits else None)
+    recorded = comparable.outcome if comparable else None
+    return Replay(recorded, outcome, edits, tuple(player.differences))
+
+
+class _Player:
+    """Stands in for the LLM: each turn makes the calls, and gives the text, that were recorded."""
+
+    def __init__(self, steps: tuple[Step, ...]) -> None:
+        self.differences: list[str] = []
+        self._steps = deque(steps)
+        self._toolbox: Toolbox | None = None
+
+    def __call__(self, instructions: str, toolbox: Toolbox | None) -> "_Player":
+        self._toolbox = toolbox
+        return self
+
+    def send(
+        self,
+        text: str | None,
+        *,
+        briefer: Briefer,
+        rebrief: bool = False,
+        until: Callable[[], bool] | None = None,
+    ) -> Turn:
+        said = None
+        while self._steps:
+            step = self._steps.popleft()
+            match step.event:
+                case Reply(text=reply):
+                    said = reply
+                case ToolCall() if self._toolbox is not None:
+                    self._call(self._toolbox, step.number, step.event)
+                case Stopped(reason=reason):
+                    return Turn(said or "", next((s for s in Stop if s == reason), Stop.DONE))
+        return Turn(said or "", Stop.TURNS if said is None else Stop.ANSWERED)
+
+    def play_session(self, prover: Prover) -> Workspace:
+        """A chat or an MCP session: whatever changed the workspace, in order."""
+        workspace: Workspace | None = None
+        for step in self._steps:
+            event = step.event
+            if isinstance(event, Loaded):
+                workspace = Workspace(_task(event, prover))
+            elif workspace and isinstance(event, Changed):
+                workspace.set_edits(event.edits)
+                workspace.machine = event.machine
+            elif workspace and isinstance(event, ToolCall) and event.ok:
+                self._call(Toolbox(ToolContext(workspace, suggest=str)), step.number, event)
+        assert workspace is not None
+        return workspace
+
+    def _call(self, toolbox: Toolbox, number: int, call: ToolCall) -> None:
+        decision = Decision(call.rejected is None, call.rejected or "", call.changed_to)
+        toolbox.context = replace(toolbox.context, review=lambda _: decision)
+        result = toolbox.call(call.name, call.arguments)
+        was, now = (text.partition("\n")[0] for text in (call.result, result.text))
+        if result.ok != call.ok or (call.name == "run_prover" and was != now):
+            self.differences.append(f"step {number}, {call.name}: was {was!r}, is now {now!r}")
+
+
+class _RecordedProofs:
+    """The POs that Rodin's stored proofs vouched for. The files themselves are not in a trace."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        checked = check_project(loaded.model)
+        results = {
+            po.key: Result(po, Verdict(Status.PROVED, "rodin"))
+            for name in dict.fromkeys(component for component, _ in loaded.proved_by_rodin)
+            for po in obligations(checked, name)
+            if po.key in loaded.proved_by_rodin
+        }
+        self._lender = Lender(Diagnosis(checked, (), results))
+
+    def proves(self, obligation: Obligation) -> bool:
+        return self._lender.verdict_for(obligation) is not None
+
+
+def _task(loaded: Loaded, prover: Prover) -> RepairTask:
+    stored = cast(StoredProofs, _RecordedProofs(loaded)) if loaded.proved_by_rodin else None
+    return RepairTask(
+        Checker(prover, stored),
+        loaded.model,
+        machine=loaded.machine,
+        pos=loaded.pos,
+        unknown=loaded.unknown,
+        ignore=loaded.ignore,
+    )
+
+
+def _options(trace: Trace) -> RepairOptions:
+    settings: dict[str, Any] = trace.start.settings
+    names = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
+    return RepairOptions(trace.start.strategy, **{n: settings[n] for n in names if n in settings})
+
+
+def _clauses(edits: tuple[Edit, ...]) -> list[Edit]:
+    return [replace(edit, before=None) for edit in edits]

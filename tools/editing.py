@@ -1,0 +1,174 @@
+"""The tools that edit the machine at hand."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from eventb.formula import (
+    FormulaError,
+    assignment_names,
+    displayable,
+    free_names,
+    parse_assignment,
+    parse_predicate,
+)
+from eventb.model import Event, Problem
+from eventb.repair import ClauseKind, Edit, EditError, addition, edit_errors, removal
+from tools.spelling import choices, nearest, words
+from tools.tool import Tool, ToolContext, ToolError
+from tools.wording import one_line, problem_text
+from tools.workspace import Workspace
+
+
+class AddGuard(Tool):
+    """Add a guard to an event: a condition without which the event can't occur."""
+
+    name: ClassVar[str] = "add_guard"
+    edits: ClassVar[bool] = True
+
+    event: str = Field(description="The label of the event.")
+    predicate: str = Field(description="An Event-B predicate with no label, such as `n < cap`.")
+
+    def run(self, context: ToolContext) -> str:
+        return _add(context, "guard", self.event, self.predicate)
+
+
+class AddAction(Tool):
+    """Add an action to an event: an assignment to variables that it doesn't assign yet."""
+
+    name: ClassVar[str] = "add_action"
+    edits: ClassVar[bool] = True
+
+    event: str = Field(description="The label of the event.")
+    assignment: str = Field(description="An Event-B assignment with no label, such as `n := n+1`.")
+
+    def run(self, context: ToolContext) -> str:
+        return _add(context, "action", self.event, self.assignment)
+
+
+class AddInvariant(Tool):
+    """Add an invariant to the machine. Every event must then preserve it."""
+
+    name: ClassVar[str] = "add_invariant"
+    edits: ClassVar[bool] = True
+
+    predicate: str = Field(description="An Event-B predicate with no label, such as `n <= cap`.")
+
+    def run(self, context: ToolContext) -> str:
+        return _add(context, "invariant", None, self.predicate)
+
+
+class RemoveClause(Tool):
+    """Remove a guard or an action of an event, or an invariant. It can be one that you added."""
+
+    name: ClassVar[str] = "remove_clause"
+    edits: ClassVar[bool] = True
+
+    event: str | None = Field(None, description="The label of the event; null for an invariant.")
+    label: str = Field(description="The label of the clause, such as `grd1`.")
+
+    def run(self, context: ToolContext) -> str:
+        edit = _removal(context.workspace, self.event, self.label)
+        _review(context, edit)
+        context.workspace.set_edits(context.workspace.with_edit(edit))
+        return f"Removed {_clause_text(edit)}"
+
+
+def checked_addition(workspace: Workspace, kind: ClauseKind, event: str | None, text: str) -> Edit:
+    """The edit that adds this clause, unless it would bring in an error."""
+    if event is not None:
+        _event(workspace, event)
+    known = workspace.checked.diagnosis.checked
+    try:
+        edit = addition(
+            workspace.project, kind, workspace.source().name, event, text, previous=known
+        )
+        problems = edit_errors(workspace.task.project, workspace.edits, edit, previous=known)
+    except (EditError, FormulaError) as error:
+        raise ToolError(str(error), text) from None
+    if problems:
+        raise ToolError(_causes(problems) + _respellings(workspace, edit, problems), text)
+    return edit
+
+
+def _add(context: ToolContext, kind: ClauseKind, event: str | None, text: str) -> str:
+    workspace = context.workspace
+    edit = checked_addition(workspace, kind, event, text)
+    wanted = _review(context, edit)
+    if wanted is not None:
+        edit = checked_addition(workspace, kind, event, wanted)
+    workspace.set_edits(workspace.with_edit(edit))
+    changed = "" if wanted is None else "\nThe user changed your formula to this one."
+    return f"Added {_clause_text(edit)}{changed}"
+
+
+def _removal(workspace: Workspace, event: str | None, label: str) -> Edit:
+    machine = workspace.source()
+    if event is None:
+        clauses, lack = machine.invariants, f"{machine.name} has no invariant {label}"
+    else:
+        found = _event(workspace, event)
+        clauses, lack = found.guards + found.actions, f"{event} has no guard or action {label}"
+        if found.extended:
+            lack += " of its own (what it inherits belongs to the abstract machine)"
+    labels = [clause.label for clause in clauses]
+    if label not in labels:
+        raise ToolError(f"{lack}. {choices(label, labels)}")
+    edit = removal(workspace.project, machine.name, event, label)
+    takes_back = edit not in workspace.with_edit(edit)
+    if not takes_back and (problems := edit_errors(workspace.task.project, workspace.edits, edit)):
+        raise ToolError(f"{_causes(problems)} To replace this clause, add the new one first.")
+    return edit
+
+
+def _review(context: ToolContext, edit: Edit) -> str | None:
+    """The formula that the user wants in place of this one, if any."""
+    if context.review is None:
+        return None
+    decision = context.review(edit)
+    if not decision.accepted:
+        reason = f": {decision.reason}" if decision.reason else "."
+        raise ToolError(f"The user rejected this edit{reason}")
+    return decision.text
+
+
+def _event(workspace: Workspace, label: str) -> Event:
+    machine = workspace.source()
+    event = machine.event(label)
+    if event is None:
+        labels = [event.label for event in machine.events]
+        raise ToolError(f"{machine.name} has no event {label}. {choices(label, labels)}")
+    return event
+
+
+def _clause_text(edit: Edit) -> str:
+    return f"{edit.kind} {edit.label} ({edit.event or edit.machine}): {one_line(edit.text)}"
+
+
+def _causes(problems: list[Problem]) -> str:
+    return " ".join(problem_text(problem).rstrip(".") + "." for problem in problems[:3])
+
+
+def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> str:
+    """Names that the formula may have meant: for an unknown name, or one of the wrong case."""
+    typed = workspace.typed()
+    scope = dict(typed.types)
+    if edit.event in typed.events:
+        scope |= typed.events[edit.event].parameters
+    try:
+        if edit.kind == "action":
+            assignment = parse_assignment(edit.text, declared=scope)
+            used = [*words(edit.text)[:1], *assignment_names(assignment)]
+        else:
+            used = list(free_names(parse_predicate(edit.text, declared=scope)))
+    except FormulaError:
+        return ""
+    said = displayable(" ".join(problem.message for problem in problems)).casefold()
+    hints = []
+    for name in dict.fromkeys(name.rstrip("'") for name in used):
+        twins = [other for other in scope if other != name and other.casefold() == name.casefold()]
+        if name in scope:
+            hints += [f"{name} ∈ {scope[name]}, but {t} ∈ {scope[t]}." for t in twins]
+        elif "did you mean" not in said and (guess := nearest(name, scope)):
+            hints.append(f"For {name}, did you mean {guess}?")
+    return "".join(f" {hint}" for hint in hints)

@@ -1,0 +1,104 @@
+"""What the tools act on: the edits so far, the machine at hand, undo and the prover budget."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from eventb.model import Machine, Project
+from eventb.repair import Assessment, Edit, RepairTask, apply_edits
+from eventb.static import CheckedMachine, check_project
+
+
+class Workspace:
+    """Edits live here, in memory. Nothing in this package writes a file."""
+
+    def __init__(
+        self,
+        task: RepairTask,
+        *,
+        runs: int | None = None,
+        on_run: Callable[[Assessment, float], None] | None = None,
+    ) -> None:
+        self.task = task
+        self.edits: tuple[Edit, ...] = ()
+        self.project: Project = task.project
+        self.runs_left = runs
+        """None for no limit."""
+        self.attempts: list[Assessment] = []
+        """What each counted prover run found."""
+        self.checked: Assessment = task.judge(())
+        """The latest verdicts. They are behind while `stale`."""
+        self.machine: str | None = self.checked.next_machine
+        self._checked_edits: tuple[Edit, ...] = ()
+        self._earlier: list[tuple[Edit, ...]] = []
+        self._on_run = on_run
+
+    @property
+    def stale(self) -> bool:
+        return self.edits != self._checked_edits
+
+    @property
+    def best(self) -> Assessment | None:
+        """The best attempt that made an edit; of equals, the later."""
+        attempts = [attempt for attempt in reversed(self.attempts) if attempt.edits]
+        return max(attempts, key=lambda attempt: attempt.rank, default=None)
+
+    def source(self) -> Machine:
+        assert self.machine is not None
+        return self.project.machine(self.machine)
+
+    def typed(self) -> CheckedMachine:
+        assert self.machine is not None
+        return check_project(self.project, self.checked.diagnosis.checked).machines[self.machine]
+
+    def with_edit(self, edit: Edit) -> tuple[Edit, ...]:
+        """The edits so far and one more. Removing a clause that we added cancels the two."""
+        if edit.op == "remove":
+            for index, made in enumerate(self.edits):
+                if made.op == "add" and _place(made) == _place(edit):
+                    return self.edits[:index] + self.edits[index + 1 :]
+        return (*self.edits, edit)
+
+    def set_edits(self, edits: Sequence[Edit]) -> None:
+        project = apply_edits(self.task.project, edits)
+        self._earlier.append(self.edits)
+        self.edits, self.project = tuple(edits), project
+
+    def undo(self) -> bool:
+        if not self._earlier:
+            return False
+        self.edits = self._earlier.pop()
+        self.project = apply_edits(self.task.project, self.edits)
+        return True
+
+    def check(self) -> Assessment:
+        """Bring the verdicts up to date, outside the budget."""
+        if self.stale:
+            self.checked = self.task.judge(self.edits)
+            self._checked_edits = self.edits
+        return self.checked
+
+    def run_prover(self) -> Assessment:
+        """A counted check. Once this machine is mended, the next with work left is at hand."""
+        assert self.runs_left != 0, "the caller looks at the budget first"
+        started = time.monotonic()
+        had_work = self._has_work() or bool(self.checked.objections)
+        assessment = self.check()
+        if self.runs_left is not None:
+            self.runs_left -= 1
+        self.attempts.append(assessment)
+        # A broken refinement is mended further down; any other objection is mended here.
+        objected = any(o.kind != "broken-refinement" for o in assessment.objections)
+        if had_work and not self._has_work() and not objected:
+            self.machine = assessment.next_machine or self.machine
+        if self._on_run is not None:
+            self._on_run(assessment, time.monotonic() - started)
+        return assessment
+
+    def _has_work(self) -> bool:
+        return any(e.component == self.machine for e in self.checked.remaining_errors) or any(
+            result.obligation.component == self.machine for result in self.checked.remaining
+        )
+
+
+def _place(edit: Edit) -> tuple[str, str | None, str]:
+    return edit.machine, edit.event, edit.label
