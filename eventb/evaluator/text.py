@@ -1,0 +1,100 @@
+"""Values as Event-B text, in the user's names."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import TypeAlias
+
+from eventb.evaluator.sets import InfiniteCarrier, Integers, LazySet, Origin, ordered, settled
+from eventb.evaluator.values import Element, State, Value
+from eventb.formula import to_text
+from eventb.formula.operators import Level, Op
+
+ElementNames: TypeAlias = Mapping[tuple[str, int], str]
+"""What to call an element, by its carrier set and index."""
+
+_LONGEST_LIST = 6
+
+
+def element_names(state: State, constants: Collection[str] = ()) -> ElementNames:
+    """Calls an element after the first of `constants` that has it as its value.
+
+    The others are numbered after their carrier set (`S1`, `S2`), avoiding the names in use.
+    """
+    names: dict[tuple[str, int], str] = {}
+    for constant in constants:
+        value = state.get(constant)
+        if isinstance(value, Element):
+            names.setdefault((value.carrier, value.index), constant)
+    for carrier, members in state.items():
+        if not isinstance(members, frozenset) or not members:
+            continue
+        first = next(iter(members))
+        if isinstance(first, Element) and first.carrier == carrier:
+            stem = _stem(carrier)
+            while any(f"{stem}{index + 1}" in state for index in members):
+                stem += "_"
+            for index in range(len(members)):
+                names.setdefault((carrier, index), f"{stem}{index + 1}")
+    return names
+
+
+def value_text(value: Value, names: ElementNames | None = None) -> str:
+    names = names or {}
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, Element):
+        return names.get((value.carrier, value.index), f"{_stem(value.carrier)}{value.index + 1}")
+    if isinstance(value, int):
+        return _number(value)
+    if isinstance(value, tuple):
+        left, right = (value_text(side, names) for side in value)
+        return f"{left}↦({right})" if isinstance(value[1], tuple) else f"{left}↦{right}"
+    if isinstance(value, Integers):
+        return " ∪ ".join(_run(*run) for run in value.runs()) or "∅"
+    value = settled(value)
+    if isinstance(value, LazySet):
+        return _written(value, names)
+    members = ordered(value)
+    long_run = len(members) > _LONGEST_LIST and type(members[0]) is int
+    if long_run and members[-1] - members[0] == len(members) - 1:
+        return _run(members[0], members[-1])
+    return "{" + ", ".join(value_text(m, names) for m in members) + "}" if members else "∅"
+
+
+def _stem(carrier: str) -> str:
+    return carrier + "_" if carrier[-1].isdigit() else carrier
+
+
+def _number(value: int) -> str:
+    # Python refuses to print very long integers in one piece.
+    if abs(value) >= 10**4000:
+        high, low = divmod(abs(value), 10**4000)
+        return _number(high if value > 0 else -high) + str(low).zfill(4000)
+    return str(value).replace("-", "−")
+
+
+def _run(first: int | None, last: int | None) -> str:
+    if first is None:
+        return "ℤ" if last is None else f"{{n∣n≤{_number(last)}}}"
+    if last is None:
+        return {0: "ℕ", 1: "ℕ1"}.get(first, f"{{n∣n≥{_number(first)}}}")
+    return f"{{{_number(first)}}}" if first == last else f"({_number(first)}‥{_number(last)})"
+
+
+def _written(members: LazySet, names: ElementNames) -> str:
+    if isinstance(members, InfiniteCarrier):
+        return members.name
+    if isinstance(members.written, Origin):
+        return to_text(members.written.formula)
+    op, operands = members.written
+    if op.level is Level.ATOM:
+        return op.symbol
+    texts = [value_text(operand, names) for operand in operands]
+    if op.level is Level.KEYWORD:
+        return f"{op.symbol}({texts[0]})"
+    texts = [
+        f"({text})" if isinstance(operand, LazySet) and not text.isalnum() else text
+        for operand, text in zip(operands, texts, strict=True)
+    ]
+    return texts[0] + op.symbol if op is Op.CONVERSE else f" {op.symbol} ".join(texts)
