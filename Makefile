@@ -5,7 +5,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 .PHONY: demo test lint
 
 demo: $(VENV)/.product
-	$(BIN)/eventb-repair repair $(DEMO) --strategy symbolic
+	$(BIN)/eventb-repair repair examples/faulty/box-office --strategy symbolic
 
 test: $(VENV)/.development
 	$(BIN)/pytest -q -n auto

@@ -177,7 +177,9 @@ class _Parser:
     def _right_operand(self, op: Op) -> Formula:
         first = self._token
         operand, top = self._formula(op.level + 1)
-        if top is not None and not fits_right_of(top, op):
+        # Rodin asks no questions of an operand that ends at a closing bracket: `(a∗−b)`.
+        enclosed = self._token.kind in (")", "]", "}")
+        if top is not None and not enclosed and not fits_right_of(top, op):
             self._needs_parentheses(op, top, first)
         return self._sorted(operand, predicate=op.level < Level.COMPARISON)
 

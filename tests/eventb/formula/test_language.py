@@ -193,3 +193,8 @@ def test_formulas_cross_processes():
 
 def test_private_use_characters_are_shown_in_ascii():
     assert displayable(to_text(parse_assignment("f := f <+ g"))) == "f ≔ f <+ g"
+
+
+def test_a_closing_bracket_ends_an_operand_that_needs_no_more_parentheses():
+    assert parse_predicate("(a=1 ⇒ ∃x·x=1)") == parse_predicate("a=1 ⇒ (∃x·x=1)")
+    assert parse_predicate("(a∗−b)=1") == parse_predicate("a∗(−b)=1")
