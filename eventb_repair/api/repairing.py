@@ -1,7 +1,7 @@
 """`repair`: run a strategy, then write its edits if the caller asks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -123,10 +123,13 @@ def repair(
     names the POs to close, and `unknown` takes undecided POs for false.
     """
     files = load(project)
+    options = options or RepairOptions()
+    options = replace(options, project_path=options.project_path or files.path)
+    options.chosen_strategy(options.llm())  # a wrong setting fails before the long diagnosis
     if machine is None and any(each.name == files.focus for each in files.project.machines):
         machine = files.focus
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         task = RepairTask(checker, files.project, machine=machine, pos=pos, unknown=unknown)
-        result = run_repair(task, options or RepairOptions())
+        result = run_repair(task, options)
         stale = checker.stale_proofs(task.before.checked, result.assessment.diagnosis.checked)
     return RepairReport(files, result, task.target_pos, task.target_errors, tuple(stale))

@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
-from eventb_repair.cli import options
+from eventb_repair.cli import llm_options, options
 
 
+@llm_options.with_flag_groups
 def repair(
     project: options.ProjectPath,
+    *,
     machine: Annotated[
         str | None, typer.Option(metavar="NAME", help="Edit and judge this machine only.")
     ] = None,
@@ -44,6 +46,9 @@ def repair(
         Path | None, typer.Option(metavar="FILE", help="Write the trace here.")
     ] = None,
     as_json: options.AsJson = False,
+    strategy: llm_options.StrategyFlags,
+    intent: llm_options.Intent = None,
+    llm: llm_options.LlmFlags,
     timeout: options.Timeout = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -61,17 +66,20 @@ def repair(
       eventb-repair repair my-project --model qwen3 --base-url http://localhost:11434/v1
     """
     import eventb_repair
-    from agent.strategies import RepairOptions
     from eventb_repair.render.terminal import console, count, line, print_json, progress_bar
 
     if write and out:
         raise typer.BadParameter("choose one of --write and --out")
     if force and not write:
         raise typer.BadParameter("--force goes with --write")
-    files = eventb_repair.load(project)
-    choices = RepairOptions(
-        project_path=project, trace=trace, budget=budget, alternatives=alternatives
+    choices = llm_options.repair_options(
+        strategy, llm, intent=intent, trace=trace, budget=budget, alternatives=alternatives
     )
+    files = eventb_repair.load(project)
+    if write:
+        files.check_writable()
+    elif out:
+        files.check_out(out)
     with progress_bar("Repairing") as progress:
         report = eventb_repair.repair(
             files,

@@ -1,0 +1,104 @@
+"""The options that choose a strategy and an LLM, in groups that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from agent.strategies import RepairOptions
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
+
+
+Intent = Annotated[str | None, _option("TEXT", "Tell the LLM what the model should do.")]
+Rechecks = Annotated[
+    int, typer.Option(metavar="N", min=0, help="Prover runs that the LLM gets after its first.")
+]
+
+
+@dataclass(frozen=True)
+class LlmFlags:
+    """One left out comes from the environment, a settings file or its default."""
+
+    model: Annotated[str | None, _option("NAME", "The LLM. The model is sent to it.")] = None
+    base_url: Annotated[
+        str | None, _option("URL", "An OpenAI-compatible endpoint. Default: OpenAI's.")
+    ] = None
+    api: Annotated[
+        str | None, _option("chat|responses", "The protocol. Default: chat, with --base-url.")
+    ] = None
+    reasoning_effort: Annotated[
+        str | None, _option("LEVEL", "For LLMs that reason: low, medium, high and so on.")
+    ] = None
+    max_turns: Annotated[
+        int | None, _option("N", "LLM calls for one repair or message. Default: 20.")
+    ] = None
+    max_tokens: Annotated[
+        int | None, _option("N", "Tokens for one repair or message. Default: 500000.")
+    ] = None
+    reply_tokens: Annotated[int | None, _option("N", "Tokens for one reply.")] = None
+    context_tokens: Annotated[
+        int | None, _option("N", "Cut the model to fit this context. Default: 100000.")
+    ] = None
+    llm_timeout: Annotated[
+        float | None, _option("SECONDS", "How long to wait for a reply. Default: 300.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class StrategyFlags:
+    strategy: Annotated[
+        str,
+        _option(
+            "NAME", "symbolic, agent, hybrid or paper; auto is hybrid with an LLM, else symbolic."
+        ),
+    ] = "auto"
+    rechecks: Rechecks = 2
+    constraints: Annotated[
+        str,
+        _option("LIST", "The LLM's guidance: C1 format, C2 syntax, C3 where names occur; or none."),
+    ] = "C1,C2,C3"
+    by_kind: Annotated[
+        bool,
+        typer.Option(
+            "--by-kind", help="For paper: ask for guards, actions and invariants separately."
+        ),
+    ] = False
+
+
+def repair_options(strategy: StrategyFlags, llm: LlmFlags, **others: Any) -> "RepairOptions":
+    from agent.strategies import RepairOptions, parse_constraints
+
+    chosen = asdict(strategy) | {"constraints": parse_constraints(strategy.constraints)}
+    return RepairOptions(**chosen, **asdict(llm), **others)
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command one option for each field of its `LlmFlags` or `StrategyFlags` parameter."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        if parameter.annotation in (LlmFlags, StrategyFlags):
+            groups[parameter.name] = parameter.annotation
+            parameters += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def flat(**values: Any) -> None:
+        gathered = {
+            name: group(**{field: values.pop(field) for field in group.__dataclass_fields__})
+            for name, group in groups.items()
+        }
+        command(**values, **gathered)
+
+    by_name = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    flat.__dict__["__signature__"] = inspect.Signature(by_name)
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flat
