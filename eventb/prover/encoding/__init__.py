@@ -1,0 +1,1 @@
+"""Event-B predicates as SMT-LIB formulas about membership."""

@@ -1,0 +1,95 @@
+"""Integers that come from division, powers and sets.
+
+Where Event-B leaves a value undefined it is left open here, and no lemma says anything of it.
+"""
+
+from __future__ import annotations
+
+from eventb.formula.types import INT, PowerType
+from eventb.prover.encoding import smt
+from eventb.prover.encoding.algebra import Interval
+from eventb.prover.encoding.sets import Set, as_term, equal
+from eventb.prover.encoding.smt import TRUE
+from eventb.prover.encoding.vocabulary import Vocabulary
+
+_LONGEST_PRODUCT = 8
+_LARGEST_POWER_BITS = 4096
+
+
+def quotient(dividend: str, divisor: str) -> str:
+    """Event-B rounds towards zero, SMT-LIB so that the remainder is not negative."""
+    a, b = smt.literal(dividend), smt.literal(divisor)
+    if a is not None and b:
+        return smt.number(abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1))
+    flipped = smt.opposite(f"(div {smt.opposite(dividend)} {divisor})")
+    return smt.ite(smt.at_most("0", dividend), f"(div {dividend} {divisor})", flipped)
+
+
+def remainder(dividend: str, divisor: str) -> str:
+    a, b = smt.literal(dividend), smt.literal(divisor)
+    if a is not None and b is not None and b > 0:
+        return smt.number(a % b)
+    return f"(mod {dividend} {divisor})"
+
+
+def power(words: Vocabulary, base: str, exponent: str) -> str:
+    a, n = smt.literal(base), smt.literal(exponent)
+    if a is not None and n is not None and 0 <= n * max(1, a.bit_length()) <= _LARGEST_POWER_BITS:
+        return smt.number(a**n)
+    if n is not None and 0 <= n <= _LONGEST_PRODUCT:
+        return smt.product([base] * n)
+    return smt.call(words.declare("power.@", ["Int", "Int"], "Int"), [base, exponent])
+
+
+def _measure(members: Set, name: str, sort: str) -> str:
+    words, type_ = members.words, PowerType(members.element)
+    symbol = words.declare(f"{name}.@{words.tag(type_)}", words.sorts(type_), sort)
+    return smt.call(symbol, [members.term()])
+
+
+def finite(members: Set) -> str:
+    if members.listing() is not None:
+        return TRUE
+    if isinstance(members, Interval):
+        return TRUE if members.low and members.high else smt.FALSE
+    return _measure(members, "finite", "Bool")
+
+
+def card(members: Set) -> str:
+    if isinstance(members, Interval) and members.low and members.high:
+        length = smt.total((members.high, smt.opposite(members.low), "1"))
+        return smt.ite(members.nonempty(), length, "0")
+    listing = members.listing()
+    if listing is None:
+        return _measure(members, "card", "Int")
+    ones = []
+    for index, (_, condition, value) in enumerate(listing):
+        repeated = smt.any_of(smt.both(c, equal(value, v)) for _, c, v in listing[:index])
+        ones.append(smt.ite(smt.both(condition, smt.negate(repeated)), "1", "0"))
+    return members.words.spend(smt.total(ones))
+
+
+def extreme(members: Set, *, least: bool) -> str:
+    """The minimum or the maximum."""
+    if isinstance(members, Interval) and (end := members.low if least else members.high):
+        return end
+    best = as_term(members.invent("min" if least else "max", INT))
+    attained = smt.implies(members.nonempty(), members.has(best))
+    is_best = smt.both(attained, _is_bound(members, best, least))
+    members.words.lemma(smt.implies(bounded(members, below=least), is_best))
+    return best
+
+
+def bounded(members: Set, *, below: bool) -> str:
+    if members.listing() is not None:
+        return TRUE
+    if isinstance(members, Interval):
+        return TRUE if (members.low if below else members.high) else smt.FALSE
+    [(bound, sort)] = members.words.variables(INT)
+    return smt.exists([(bound, sort)], _is_bound(members, bound, below))
+
+
+def _is_bound(members: Set, bound: str, below: bool) -> str:
+    if below:
+        return members.every(lambda x: smt.at_most(bound, as_term(x)))
+    return members.every(lambda x: smt.at_most(as_term(x), bound))
