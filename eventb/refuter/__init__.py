@@ -1,0 +1,15 @@
+"""Searches small instances for counterexamples and for states. It never proves anything."""
+
+from eventb.refuter.counterexamples import Refutation, confirm, find_counterexample
+from eventb.refuter.presentation import after_values, enumerated_constants, read_state
+from eventb.refuter.states import find_states
+
+__all__ = [
+    "Refutation",
+    "after_values",
+    "confirm",
+    "enumerated_constants",
+    "find_counterexample",
+    "find_states",
+    "read_state",
+]

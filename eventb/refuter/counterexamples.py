@@ -1,0 +1,109 @@
+"""Refutes a sequent with a state in which every hypothesis is confirmed and the goal is false."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from eventb.evaluator import EvaluationError, State, evaluate
+from eventb.formula import conj, conjuncts, rename_bound, to_text
+from eventb.formula.nodes import Apply, Binder, Formula
+from eventb.formula.operators import Op
+from eventb.pog import Sequent
+from eventb.refuter.instances import conditions
+from eventb.refuter.judging import definedness, holds
+from eventb.refuter.models import satisfy
+from eventb.refuter.presentation import shown_values
+from eventb.refuter.solver import Limits, OutOfTime
+from eventb.refuter.unknowns import names_in, typing
+
+
+@dataclass(frozen=True, slots=True)
+class Refutation:
+    state: State
+    """The evaluator's value for each free name and carrier set."""
+    values: tuple[tuple[str, str], ...]
+    """Names with their values as Event-B text, the most relevant first."""
+    relevant: int
+    """How many of the first values bear on the goal."""
+    failing: str
+    """The conjunct of the goal that is false. `values` has the names that a `∀` binds around it."""
+
+
+class _Case(NamedTuple):
+    """One way for the goal to be false."""
+
+    premises: tuple[Formula, ...]
+    conclusions: tuple[Formula, ...]
+
+
+def find_counterexample(
+    sequent: Sequent, *, seconds: float = 5.0, effort: int = 1
+) -> Refutation | None:
+    """None proves nothing. `effort` is 0, 1 or 2, and unlike `seconds` gives repeatable results."""
+    try:
+        return _refute(sequent, Limits(effort, time.monotonic() + seconds))
+    except (OutOfTime, RecursionError):
+        return None
+
+
+def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
+    """Whether the hypotheses are certainly true in the state, and the goal defined and false."""
+    limits = Limits(1, time.monotonic() + seconds)
+    try:
+        return not holds(sequent.goal, state, limits) and all(
+            holds(hypothesis, state, limits) for hypothesis in sequent.hypotheses
+        )
+    except (EvaluationError, OutOfTime, RecursionError):
+        return False
+
+
+def _refute(sequent: Sequent, limits: Limits) -> Refutation | None:
+    goal, hypotheses = sequent.goal, sequent.hypotheses
+    names = {k: name for p in (*hypotheses, goal) for k, name in names_in(p).items()}
+    facts = [part for hypothesis in hypotheses for part in conditions(hypothesis)]
+    # A case may leave out names of the goal, and the parts that it leaves out must be defined too.
+    facts += [typing(name) for name in names_in(goal).values()]
+    for case in _cases(goal, (), frozenset(names)):
+        whole = not case.premises and list(case.conclusions) == conjuncts(goal)
+        defined = () if whole else conditions(definedness(goal))
+        falsity = conditions(conj(case.conclusions), False)
+        state = satisfy([*facts, *defined, *case.premises, *falsity], limits)
+        if state is not None:
+            failing = _failing(case.conclusions, state)
+            values, relevant = shown_values(sequent, state, [failing, *case.premises])
+            free = {key: state[key] for key in names}
+            return Refutation(free, values, relevant, to_text(failing, spaced=True))
+    return None
+
+
+def _cases(goal: Formula, premises: tuple[Formula, ...], taken: frozenset[str]) -> Iterator[_Case]:
+    parts = conjuncts(goal)
+    if plain := tuple(part for part in parts if not _opens(part, len(parts) == 1)):
+        yield _Case(premises, plain)
+    for part in parts:
+        if part in plain:
+            continue
+        if isinstance(part, Binder):
+            part = rename_bound(part, taken)
+            bound = tuple(typing(name) for name in part.names)
+            inner = taken | {name.name for name in part.names}
+            yield from _cases(part.predicate, premises + bound, inner)
+        elif isinstance(part, Apply):
+            yield from _cases(part.args[1], premises + conditions(part.args[0]), taken)
+
+
+def _opens(part: Formula, alone: bool) -> bool:
+    """Whether a conjunct is worth a search of its own, for what lies under its `∀` or `⇒`."""
+    if isinstance(part, Apply) and part.op is Op.IMPLIES:
+        return alone or any(_opens(inner, False) for inner in conjuncts(part.args[1]))
+    return isinstance(part, Binder) and part.op is Op.FORALL
+
+
+def _failing(parts: Sequence[Formula], state: State) -> Formula:
+    try:
+        return next(part for part in parts if not evaluate(part, state))
+    except EvaluationError:
+        return conj(parts)

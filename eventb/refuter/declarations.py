@@ -1,0 +1,158 @@
+"""What the conjuncts of a part say about the shape and size of its names' values."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from eventb.formula import is_type_set, make, substitute, walk
+from eventb.formula.nodes import Apply, Formula, Name, Number
+from eventb.formula.operators import ARROWS, Op
+from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
+from eventb.refuter.meanings import FUNCTIONS, TOTAL
+from eventb.refuter.parts import Part, enumeration, equations
+from eventb.refuter.shapes import free_carrier, free_value
+from eventb.refuter.terms import Unencodable
+from eventb.refuter.unknowns import Defined, Unknown, names_in
+
+_LARGEST_OPEN_CARRIER = 130
+
+
+class Declarations:
+    def __init__(self, part: Part) -> None:
+        self._settled = {known.name.name: known for known in part.settled}
+        self.names: dict[str, Name] = {}
+        """Those that are still open."""
+        for conjunct in part.conjuncts:
+            self.names.update(names_in(conjunct))
+        for key in self._settled:
+            self.names.pop(key, None)
+        self.definitions: dict[str, tuple[Formula, Formula]] = {}
+        """For each name that an equation gives: the conjunct and the expression."""
+        self.within: dict[str, Formula] = {}
+        self._aliases: dict[str, Formula] = {}
+        self._named: dict[str, dict[Formula, None]] = {}
+        self._least: Counter[str] = Counter()
+        self._most: dict[str, int] = {}
+        for conjunct in part.conjuncts:
+            self._read_definition(conjunct)
+            self._read_membership(conjunct)
+            self._read_size(conjunct)
+
+    def _read_definition(self, conjunct: Formula) -> None:
+        for name, expression in equations(conjunct):
+            key = name.name
+            wanted = key in self.names and key not in self.definitions and not name.is_carrier
+            if wanted and not _is_simple(name.type) and not self._rests_on(expression, key):
+                self.definitions[key] = conjunct, expression
+                if isinstance(expression, Apply) and expression.op in (*ARROWS, Op.POW, Op.POW1):
+                    self._aliases[key] = expression
+                return
+
+    def _rests_on(self, expression: Formula, key: str) -> bool:
+        waiting, seen = [expression], {key}
+        while waiting:
+            names = names_in(waiting.pop())
+            if key in names:
+                return True
+            waiting += [
+                self.definitions[n][1] for n in names if n in self.definitions.keys() - seen
+            ]
+            seen.update(names)
+        return False
+
+    def _read_membership(self, conjunct: Formula) -> None:
+        match conjunct:
+            case Apply(Op.IN, (Name(key, PowerType() | ProductType()), members)):
+                members = substitute(members, self._aliases)
+            case Apply(Op.SUBSET_EQ | Op.SUBSET, (Name(key), whole)):
+                members = make(Op.POW, substitute(whole, self._aliases))
+            case _:
+                return
+        if key not in names_in(members) and _precision(members) > _precision(self.within.get(key)):
+            self.within[key] = members
+
+    def _read_size(self, conjunct: Formula) -> None:
+        if (found := enumeration(conjunct)) and found[0].is_carrier:
+            self._most[found[0].name] = len(found[1])
+        match conjunct:
+            case Apply(Op.NE | Op.PARTITION | Op.EQ) if not isinstance(conjunct.args[0], Apply):
+                for node in walk(conjunct):
+                    if isinstance(node, Apply) and node.op in (Op.NE, Op.SET):
+                        for member in node.args:
+                            if isinstance(member, Name) and isinstance(member.type, GivenType):
+                                self._named.setdefault(member.type.name, {})[member] = None
+            case Apply(Op.EQ | Op.GE | Op.GT, (Apply(Op.CARD, (members,)), size)):
+                if isinstance(size, Name) and size.name in self._settled:
+                    size = Number(self._settled[size.name].value)
+                match members.type, size:
+                    case PowerType(GivenType(carrier)), Number(least):
+                        self._least[carrier] = max(self._least[carrier], least)
+
+    def largest_size(self, carrier: str, spare: int) -> int:
+        """Room for the elements that the conjuncts ask for, and some more."""
+        needed = max(len(self._named.get(carrier, ())), self._least[carrier], 1)
+        return min(needed - 1 + spare, self._most.get(carrier, _LARGEST_OPEN_CARRIER))
+
+    def unknowns(self, spare: Mapping[str, int], window: int) -> dict[str, Unknown]:
+        found: dict[str, Unknown] = dict(self._settled)
+        started: set[str] = set()
+
+        def needs(formula: Formula) -> tuple[Unknown, ...]:
+            return tuple([unknown(key) for key in names_in(formula)])
+
+        def unknown(key: str) -> Unknown:
+            if key not in found:
+                if key in started:
+                    raise Unencodable("declarations rest on each other")
+                started.add(key)
+                try:
+                    found[key] = build(self.names[key])
+                finally:
+                    started.remove(key)
+            return found[key]
+
+        def build(name: Name) -> Unknown:
+            key = name.name
+            if name.is_carrier:
+                return free_carrier(name, self.largest_size(key, spare[key]))
+            if key in self.definitions:
+                expression = self.definitions[key][1]
+                return _defined(name, expression, needs(expression))
+            carriers = tuple([unknown(other) for other in names_in(name) if other != key])
+            if within := self.within.get(key):
+                with suppress(Unencodable):
+                    return free_value(name, within, carriers + needs(within), window)
+            return free_value(name, None, carriers, window if _holds_set(name.type) else 1)
+
+        for key in self.names:
+            unknown(key)
+        return found
+
+
+_defined = lru_cache(maxsize=4096)(Defined)
+
+
+def _holds_set(type_: Type | None) -> bool:
+    if isinstance(type_, ProductType):
+        return _holds_set(type_.left) or _holds_set(type_.right)
+    return isinstance(type_, PowerType)
+
+
+def _is_simple(type_: Type | None) -> bool:
+    """Whether solver variables can stand for every value of the type."""
+    if isinstance(type_, PowerType):
+        return isinstance(type_.element, GivenType | BoolType)
+    return not _holds_set(type_)
+
+
+def _precision(members: Formula | None) -> int:
+    if members is None:
+        return 0
+    if isinstance(members, Apply) and members.op in FUNCTIONS:
+        return 4 + (members.op in TOTAL)
+    if isinstance(members, Apply) and members.op in (*ARROWS, Op.POW, Op.POW1, Op.CARTESIAN):
+        return 1 if is_type_set(members) else 2
+    return 0

@@ -1,0 +1,125 @@
+"""A counterexample as text in the user's names, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from eventb.evaluator import (
+    Element,
+    ElementNames,
+    EvaluationError,
+    InfiniteCarrier,
+    State,
+    Value,
+    carrier_set,
+    compile_formula,
+    element_names,
+    evaluate,
+    settled,
+    value_text,
+)
+from eventb.formula import FormulaError, free_names, parse_expression, typecheck
+from eventb.formula.nodes import Formula
+from eventb.formula.types import GivenType, Type
+from eventb.pog import Obligation, Sequent
+from eventb.refuter.instances import conditions
+from eventb.refuter.parts import enumeration
+from eventb.refuter.unknowns import names_in
+
+Values = tuple[tuple[str, str], ...]
+
+_AND_SO_ON = "…"
+
+
+def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tuple[Values, int]:
+    """The values as text, the most relevant first, and how many of them bear on the goal.
+
+    A constant that gives its name to an element is left out.
+    """
+    names = element_names(state, enumerated_constants(sequent.shared.all()))
+    relevant = {key: name for f in (*focus, sequent.goal) for key, name in free_names(f).items()}
+    carriers = {
+        k
+        for f in (sequent.goal, *sequent.hypotheses)
+        for k, n in names_in(f).items()
+        if n.is_carrier
+    }
+    near = {key for key in relevant if key not in carriers and not _is_own_name(key, state, names)}
+    for guard in sequent.local:
+        if not near.isdisjoint(free_names(guard)):
+            relevant.update(free_names(guard))
+    first = sorted(relevant, key=lambda key: key in carriers)
+    others = [k for f in (*sequent.local, *sequent.shared.all()[::-1]) for k in names_in(f)]
+    others = sorted([*others, *sorted(state)], key=lambda key: key in carriers)
+    keys = [k for k in dict.fromkeys(first + others) if not _is_own_name(k, state, names)]
+    values = tuple((key, _text(key, state[key], names)) for key in keys)
+    return values, sum(key in relevant for key in keys)
+
+
+def enumerated_constants(axioms: Iterable[Formula]) -> list[str]:
+    """The constants after which elements are called: those that list a set."""
+    found = (enumeration(conjunct) for axiom in axioms for conjunct in conditions(axiom))
+    return [member.name for listed in found if listed for member in listed[1]]
+
+
+def _is_own_name(key: str, state: State, names: ElementNames) -> bool:
+    value = state[key]
+    return isinstance(value, Element) and names.get((value.carrier, value.index)) == key
+
+
+def _text(key: str, value: Value, names: ElementNames) -> str:
+    if isinstance(value, InfiniteCarrier) and value.name == key:
+        shown = max([1, *(index for carrier, index in names if carrier == key)]) + 1
+        return (
+            "{"
+            + ", ".join([*(value_text(x, names) for x in value.samples(shown)), _AND_SO_ON])
+            + "}"
+        )
+    return value_text(value, names)
+
+
+def read_state(sequent: Sequent, values: Iterable[tuple[str, str]]) -> dict[str, Value] | None:
+    """The state that a counterexample's text stands for, or None if it cannot be read."""
+    read = _read(sequent, dict(values))
+    return read and read[0]
+
+
+def after_values(obligation: Obligation, values: Iterable[tuple[str, str]]) -> Values:
+    """The new value of each variable that was put into the goal, under its primed name."""
+    texts = dict(values)
+    read = _read(obligation.sequent, texts) if obligation.after else None
+    if read is None:
+        return ()
+    state, names = read
+    after = []
+    for variable, expression in obligation.after:
+        if f"{variable}'" not in texts and names_in(expression).keys() <= state.keys():
+            try:
+                after.append((f"{variable}'", value_text(evaluate(expression, state), names)))
+            except EvaluationError:
+                continue
+    return tuple(after)
+
+
+def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], ElementNames] | None:
+    free = {k: n for f in (*sequent.hypotheses, sequent.goal) for k, n in names_in(f).items()}
+    types: dict[str, Type] = {key: name.type for key, name in free.items() if name.type}
+    scope: dict[str, Value] = {}
+    names: dict[tuple[str, int], str] = {}
+    try:
+        for key in (key for key, name in free.items() if name.is_carrier):
+            members = texts[key].strip("{}").split(", ")
+            endless = members[-1] == _AND_SO_ON
+            scope[key] = InfiniteCarrier(key) if endless else carrier_set(key, len(members))
+            for index, member in enumerate(members[: len(members) - endless]):
+                names[key, index] = member
+                scope[member], types[member] = Element(key, index), GivenType(key)
+        for key in free:
+            if key not in scope:
+                formula = typecheck(
+                    parse_expression(texts[key], declared=types), types, types[key]
+                )[0]
+                scope[key] = settled(compile_formula(formula, assume_defined=True)(scope))
+    except (KeyError, FormulaError, EvaluationError):
+        return None
+    return {key: scope[key] for key in free}, names

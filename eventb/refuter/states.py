@@ -1,0 +1,49 @@
+"""Small but lively states that satisfy some predicates: instances of a context, or seed states."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from eventb.evaluator import State, Value, value_text
+from eventb.formula.nodes import Formula, Name
+from eventb.refuter.instances import conditions
+from eventb.refuter.models import satisfy
+from eventb.refuter.solver import Limits, OutOfTime
+from eventb.refuter.unknowns import known, names_in, typing
+
+_SPARE_TRIES = 2
+
+
+def find_states(
+    predicates: Sequence[Formula],
+    *,
+    limit: int = 4,
+    seconds: float = 5.0,
+    names: Iterable[Name] = (),
+    given: State | None = None,
+    seed: int = 0,
+) -> list[dict[str, Value]]:
+    """Up to `limit` different states, each confirmed. An empty list proves nothing.
+
+    A state has a value for each free name and carrier set, and for `names`; it extends `given`.
+    Seeds 0 and 1 ask for the liveliest states, and each state takes the next seed.
+    """
+    limits = Limits(1, time.monotonic() + seconds)
+    given = given or {}
+    conjuncts = [*map(typing, names), *(c for p in predicates for c in conditions(p))]
+    used = {key: name for conjunct in conjuncts for key, name in names_in(conjunct).items()}
+    settled = {key: known(name, given[key]) for key, name in used.items() if key in given}
+    found: dict[tuple[str, ...], dict[str, Value]] = {}
+    with suppress(OutOfTime, RecursionError):
+        for attempt in range(limit + _SPARE_TRIES):
+            if len(found) == limit:
+                break
+            state = satisfy(conjuncts, limits, given=settled, seed=seed + attempt)
+            if state is not None:
+                state = {key: state[key] for key in used}
+                found.setdefault(tuple(map(value_text, state.values())), {**given, **state})
+            elif not found:
+                break
+    return list(found.values())
