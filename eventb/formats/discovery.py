@@ -108,9 +108,16 @@ def _beginning(folder: Folder, name: str) -> str:
 
 
 def _starts_as_model(text: str) -> bool:
+    """A faulty model must count too, or it would be passed over in silence."""
+    header = re.match(_BEFORE_HEADER + r"(?i:machine|context)\s+\S+", text)
+    if header is None:
+        return False
     words = "|".join(sorted(keywords.IN_CONTEXT | keywords.IN_MACHINE))
-    header = rf"(?i:(?:machine|context)\s+\S+{_BEFORE_HEADER[4:]}(?:(?:{words})\b|\Z))"
-    return bool(re.match(_BEFORE_HEADER + header, text))
+    rest = text[header.end() :]
+    return bool(
+        re.match(_BEFORE_HEADER + rf"(?i:(?:{words})\b|\Z)", rest)
+        or re.search(r"(?im)^[ \t]*(?:end[ \t\r]*$|@\w)", rest)
+    )
 
 
 def _projects_below(top: Folder) -> list[Folder]:

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from eventb.formats.changes import Change, changes_between
-from eventb.formats.document import Component, Document, Notation
+from eventb.formats.contents import components_in, visible_names
+from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.readback import confirm
 from eventb.formats.selection import read_document
+from eventb.formats.text.editor import edit_text, with_theorems_last
 from eventb.model import Project
 
 
@@ -15,22 +17,33 @@ def edited_contents(
     homes: Mapping[str, Document], project: Project, edited: Project
 ) -> dict[Path, bytes]:
     """Only the files that change. Each has been read back and found to hold the edited model."""
+    edited = _as_written(homes, project, edited)
     changes = changes_between(project, edited)
-    components: list[Component] = [*edited.contexts, *edited.machines]
-    wanted = {component.name: component for component in components}
+    wanted = {component.name: component for component in components_in(edited)}
     contents = {}
     for document in _documents(homes, changes):
         own = [change for change in changes if homes[change.machine.name] is document]
+        machines = {change.machine.name: change.machine for change in own}.values()
+        declared = {name for machine in machines for name in visible_names(project, machine)}
         try:
-            contents[document.path] = _edit(document, own)
+            contents[document.path] = _edit(document, own, declared)
             reread = read_document(document.path, contents[document.path])
         except (FormatError, ValueError) as error:
             cause = error.cause if isinstance(error, FormatError) else error
             raise WriteError(
                 f"{document.path}: the edit cannot be written ({cause}); nothing was changed"
             ) from None
-        confirm(reread, [wanted[component.name] for component in document.components])
+        confirm(reread, [wanted[component.name] for component in document.components], declared)
     return contents
+
+
+def _as_written(homes: Mapping[str, Document], project: Project, edited: Project) -> Project:
+    for change in changes_between(project, edited):
+        document = homes[change.machine.name]
+        if change.kind == "invariant" and document.notation is not Notation.RODIN:
+            machine = edited.machine(change.machine.name)
+            edited = edited.with_machine(with_theorems_last(document, machine))
+    return edited
 
 
 def _documents(homes: Mapping[str, Document], changes: Sequence[Change]) -> list[Document]:
@@ -38,14 +51,12 @@ def _documents(homes: Mapping[str, Document], changes: Sequence[Change]) -> list
     return list({document.path: document for document in documents}.values())
 
 
-def _edit(document: Document, changes: Sequence[Change]) -> bytes:
+def _edit(document: Document, changes: Sequence[Change], declared: set[str]) -> bytes:
     if document.notation is Notation.RODIN:
         from eventb.formats.rodin.editor import edit_rodin
 
-        return edit_rodin(document, changes)
-    from eventb.formats.text.editor import edit_text
-
-    return edit_text(document, changes)
+        return edit_rodin(document, changes, declared)
+    return edit_text(document, changes, declared)
 
 
 def edit_warnings(homes: Mapping[str, Document], project: Project, edited: Project) -> list[str]:

@@ -1,49 +1,70 @@
 """Saves a model as new files, in Rodin's format or as text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from dataclasses import replace
 from pathlib import Path
 
 from eventb.formats.assembly import is_file_name
+from eventb.formats.contents import components_in, visible_names
 from eventb.formats.document import Component
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.selection import read_document
 from eventb.formats.text.printer import component_text
-from eventb.model import Machine, Project
+from eventb.model import Clause, Context, Machine, Project
+
+_Printer = Callable[[Component, Container[str]], str]
 
 
 def save_as_rodin(project: Project, folder: Path) -> list[Path]:
     """One .bum or .buc for each component, and the `.project` that lets Rodin import them."""
     from eventb.formats.rodin.printer import component_xml, project_file
 
-    files = _component_files(project, folder, component_xml, ".bum", ".buc")
+    def render(component: Component, declared: Container[str]) -> str:
+        return component_xml(_in_unicode(component, declared))
+
+    files = _component_files(project, folder, render, ".bum", ".buc")
     return _save(folder, files | {".project": project_file(project.name).encode(errors="replace")})
 
 
 def save_as_text(project: Project, folder: Path) -> list[Path]:
     """One .eventb for each component."""
-    return _save(folder, _component_files(project, folder, component_text, ".eventb", ".eventb"))
+    files = _component_files(project, folder, lambda c, _: component_text(c), ".eventb", ".eventb")
+    return _save(folder, files)
+
+
+def _in_unicode(component: Component, declared: Container[str]) -> Component:
+    from eventb.formula import to_unicode
+
+    def spelt(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
+        return tuple(replace(clause, text=to_unicode(clause.text, declared)) for clause in clauses)
+
+    if isinstance(component, Context):
+        return replace(component, axioms=spelt(component.axioms))
+    events = tuple(
+        replace(e, guards=spelt(e.guards), witnesses=spelt(e.witnesses), actions=spelt(e.actions))
+        for e in component.events
+    )
+    invariants, variants = spelt(component.invariants), spelt(component.variants)
+    return replace(component, invariants=invariants, variants=variants, events=events)
 
 
 def _component_files(
-    project: Project,
-    folder: Path,
-    render: Callable[[Component], str],
-    machine_suffix: str,
-    context_suffix: str,
+    project: Project, folder: Path, render: _Printer, machine_suffix: str, context_suffix: str
 ) -> dict[str, bytes]:
     from eventb.formats.readback import confirm
 
-    components: list[Component] = [*project.contexts, *project.machines]
-    files = {}
-    for component in components:
-        name = component.name + (
-            machine_suffix if isinstance(component, Machine) else context_suffix
-        )
-        if not is_file_name(component.name) or name.startswith(".") or name in files:
+    files: dict[str, bytes] = {}
+    for component in components_in(project):
+        suffix = machine_suffix if isinstance(component, Machine) else context_suffix
+        name = component.name + suffix
+        # Windows reads a colon as a drive's, and like macOS it ignores case.
+        is_taken = name.lower() in map(str.lower, files)
+        if not is_file_name(component.name) or name.startswith(".") or ":" in name or is_taken:
             raise WriteError(f"{folder}: {component.name!r} cannot be the name of a file there")
+        declared = visible_names(project, component)
         try:
-            files[name] = render(component).encode(errors="replace")
-            confirm(read_document(folder / name, files[name]), [component])
+            files[name] = render(component, declared).encode(errors="replace")
+            confirm(read_document(folder / name, files[name]), [component], declared)
         except FormatError as error:
             raise WriteError(
                 f"{folder / name}: a faulty formula of {component.name} would not read back "

@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import shutil
 import stat
 import tempfile
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,7 @@
 """A project together with the files that it was read from."""
 
+import os
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 
 from eventb.formats import limits, storage
@@ -15,7 +15,7 @@ from eventb.formats.theories import theory_notes
 from eventb.model import Clause, Problem, Project
 
 
-def load_project(path: str | PathLike[str], *, name: str | None = None) -> "ProjectFiles":
+def load_project(path: str | os.PathLike[str], *, name: str | None = None) -> "ProjectFiles":
     """Reads a folder, a zip, `archive.zip/Project`, or one component file with its siblings.
 
     `name` chooses among several projects below the path. Raises `FormatError`.
@@ -122,14 +122,21 @@ class ProjectFiles:
             raise WriteError(
                 f"{self.path}: a zip is never changed in place; use --out DIR, or unpack it first"
             )
+        machines = [self._homes[machine.name].path for machine in self.project.machines]
+        refusals = [storage.read_only(path) for path in machines]
+        if refusals and all(refusals):
+            raise WriteError(refusals[0])
 
     def check_out(self, folder: Path) -> None:
         """Raises `WriteError` if `write_to` would refuse the folder. For use before long work."""
         from eventb.formats.output import check_destination
 
-        if folder.resolve() == self.path.resolve():
-            raise WriteError(f"{folder}: is the project itself; give a new or empty folder")
+        self.refuse_itself(folder)
         check_destination(folder, map(Path, self._folder.listing().files))
+
+    def refuse_itself(self, folder: Path) -> None:
+        if os.path.realpath(folder) == os.path.realpath(self.path):
+            raise WriteError(f"{folder}: is the project itself; give a new or empty folder")
 
     def write_warnings(self, edited: Project) -> list[str]:
         """What the user should know before these edits are written."""
@@ -149,11 +156,14 @@ class ProjectFiles:
             losses.append("Rodin's proofs (.bpr)")
         if any(document.has_plugin_elements for document in self._documents):
             losses.append("the elements of plug-ins, such as diagrams")
+        if self.problems:
+            losses.append("malformed elements and attributes, which `check` lists")
         return losses
 
     def write(self, edited: Project) -> list[Path]:
         """Puts the edits into the project's own files, all or none, and gives those it changed."""
-        self.check_writable()
+        if self.is_zip:
+            self.check_writable()
         wanted = self._contents(edited)
         new = {path: content for path, content in wanted.items() if content != self._on_disk[path]}
         if new:
@@ -169,7 +179,7 @@ class ProjectFiles:
         files = {
             relative: NewFile(source.chunks(name), None if self.is_zip else source.path / name)
             for relative, source, name in self._all_files(folder)
-            if not storage.leftovers([name])
+            if not storage.leftovers(relative.parts)
         }
         for path, content in self._contents(edited).items():
             known = files.get(Path(path.name))

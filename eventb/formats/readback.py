@@ -1,6 +1,7 @@
 """Reads back what is about to be written, so that a fault of ours cannot reach the user's disk."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Container, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -18,12 +19,12 @@ class _Fact(NamedTuple):
     formula: str = ""
 
 
-def confirm(document: Document, wanted: Sequence[Component]) -> None:
+def confirm(document: Document, wanted: Sequence[Component], declared: Container[str]) -> None:
     """Raises unless the document means `wanted`, comments and the spelling of formulas apart."""
     found = (fact for component in document.components for fact in _facts(component))
     meant = (fact for component in wanted for fact in _facts(component))
     for actual, expected in zip_longest(found, meant):
-        if actual is None or expected is None or not _same(actual, expected):
+        if actual is None or expected is None or not _same(actual, expected, declared):
             fact = expected or actual
             raise WriteError(
                 f"{document.path}: {fact.kind} {fact.label} of {fact.owner} cannot be written "
@@ -31,16 +32,18 @@ def confirm(document: Document, wanted: Sequence[Component]) -> None:
             )
 
 
-def _same(actual: _Fact, expected: _Fact) -> bool:
+def _same(actual: _Fact, expected: _Fact, declared: Container[str]) -> bool:
     if (actual.owner, actual.kind, actual.value) != (expected.owner, expected.kind, expected.value):
         return False
     if actual.label not in ("", expected.label):  # a text's clause may have no label
         return False
-    return actual.formula == expected.formula or _plain(actual.formula) == _plain(expected.formula)
+    if actual.formula == expected.formula:
+        return True
+    return _symbols(actual.formula, declared) == _symbols(expected.formula, declared)
 
 
-def _plain(formula: str) -> str:
-    return "".join(to_unicode(formula).split())
+def _symbols(formula: str, declared: Container[str]) -> list[str]:
+    return re.findall(r"[^\Wλ]+|\S", to_unicode(formula, declared))
 
 
 def _facts(component: Component) -> Iterator[_Fact]:

@@ -38,7 +38,7 @@ class Selection:
             self.documents = self._around(self._read(named), [n for n in names if n != named])
 
     def _one_family(self, names: list[str], named: str | None) -> list[str]:
-        """Rodin's files and plain texts in one folder are copies of each other: one kind is read."""
+        """Rodin's files and texts in one folder are copies of each other: one kind is read."""
         rodin = [name for name in names if notation_of(name) in _IN_RODIN_PROJECTS]
         texts = [name for name in names if notation_of(name) not in _IN_RODIN_PROJECTS]
         if named is not None and notation_of(named) not in _IN_RODIN_PROJECTS:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import stat
 import sys
 import tempfile
@@ -27,16 +28,17 @@ def holds(path: Path, content: bytes) -> bool:
         return False
 
 
-def check_writable(path: Path) -> None:
+def read_only(path: Path) -> str | None:
     """A rename would get past a read-only file, and root past any mode; both mean "keep this"."""
     real = path.resolve()
     for target, what in ((real, "it is"), (real.parent, "its folder is")):
         with suppress(OSError):
             if not target.stat().st_mode & _WRITE_BITS or not os.access(target, os.W_OK):
-                raise WriteError(
+                return (
                     f"{path}: cannot be written, as {what} read-only; nothing was changed "
                     "(--out DIR writes a copy)"
                 )
+    return None
 
 
 def replace_files(new: Mapping[Path, bytes], expected: Mapping[Path, bytes]) -> None:
@@ -51,18 +53,23 @@ def replace_files(new: Mapping[Path, bytes], expected: Mapping[Path, bytes]) -> 
             stack.enter_context(_locked(folder))
         _refuse_if_changed(expected)
         for path in new:
-            check_writable(path)
+            if refusal := read_only(path):
+                raise WriteError(refusal)
+        for folder in folders:
+            _remove_leftovers(folder)
         staged, backups = {}, {}
         for path, target in real.items():
             try:
-                _remove_leftovers(target)
                 staged[path] = _stage(stack, target, new[path])
                 if len(new) > 1:
                     backups[path] = _stage(stack, target, expected[path])
             except OSError as error:
                 raise _failure(path, error) from None
         _refuse_if_changed(expected)
-        _rename_all(real, staged, backups)
+        with _uninterrupted():
+            _rename_all(real, staged, backups)
+            for backup in backups.values():
+                _discard(backup)
         for folder in folders:
             sync_folder(folder)
 
@@ -98,11 +105,11 @@ def _staging_prefix(target: Path) -> str:
     return f".{target.name[:50]}."
 
 
-def _remove_leftovers(target: Path) -> None:
+def _remove_leftovers(folder: Path) -> None:
     """Those of a killed write; the lock on the folder means that none is in use."""
-    for name in leftovers(path.name for path in target.parent.iterdir()):
-        if sys.platform != "win32":
-            _discard(target.parent / name)
+    if sys.platform != "win32":
+        for path in folder.glob(f".*{STAGING_SUFFIX}"):
+            _discard(path)
 
 
 def leftovers(names: Iterable[str]) -> list[str]:
@@ -141,6 +148,19 @@ def _rename_all(
 
 def _failure(path: Path, error: OSError) -> WriteError:
     return WriteError(f"{path}: cannot be written: {reason(error)}; nothing was changed")
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A polite request to stop waits for the few renames, so that it can't leave half an edit."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -1,11 +1,10 @@
 """Tells whether a project relies on Rodin's Theory plug-in."""
 
-from collections.abc import Iterator
-
 from eventb.formats import limits
+from eventb.formats.contents import clauses_in, components_in, declared_in
 from eventb.formats.errors import FormatError
 from eventb.formats.sources import Folder, Listing
-from eventb.model import Clause, Declaration, Project
+from eventb.model import Project
 
 
 def theory_notes(folder: Folder, listing: Listing, project: Project) -> list[str]:
@@ -31,8 +30,9 @@ def _brings_theories(folder: Folder, name: str) -> bool:
 def _first_foreign_use(project: Project) -> str | None:
     from eventb import formula
 
-    declared = {declaration.name for declaration in _declarations(project)}
-    for component, kind, clause in _clauses(project):
+    components = components_in(project)
+    declared = declared_in(components)
+    for component, kind, clause in ((c.name, *each) for c in components for each in clauses_in(c)):
         where = f"{clause.label} of {component}"
         try:
             if kind == "assignment":
@@ -47,23 +47,3 @@ def _first_foreign_use(project: Project) -> str | None:
             if name.removesuffix("'") not in declared:
                 return f"{where} uses {name}, which no component declares"
     return None
-
-
-def _declarations(project: Project) -> Iterator[Declaration]:
-    for context in project.contexts:
-        yield from context.sets + context.constants
-    for machine in project.machines:
-        yield from machine.variables
-        for event in machine.events:
-            yield from event.parameters
-
-
-def _clauses(project: Project) -> Iterator[tuple[str, str, Clause]]:
-    for context in project.contexts:
-        yield from ((context.name, "predicate", axiom) for axiom in context.axioms)
-    for machine in project.machines:
-        yield from ((machine.name, "predicate", invariant) for invariant in machine.invariants)
-        yield from ((machine.name, "expression", variant) for variant in machine.variants)
-        for event in machine.events:
-            yield from ((machine.name, "predicate", c) for c in event.guards + event.witnesses)
-            yield from ((machine.name, "assignment", action) for action in event.actions)

@@ -10,6 +10,7 @@ import typer
 
 from eventb.errors import EventBError
 from eventb_repair.cli.check import check
+from eventb_repair.cli.convert import convert
 from eventb_repair.cli.repair import repair
 from eventb_repair.cli.show import show
 
@@ -24,6 +25,7 @@ app = typer.Typer(
 app.command()(check)
 app.command()(repair)
 app.command()(show)
+app.command()(convert)
 
 
 def _print_version(wanted: bool) -> None:

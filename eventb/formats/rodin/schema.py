@@ -43,9 +43,7 @@ def start_tag(kind: str, name: str | None, attributes: Mapping[str, str]) -> str
 
 
 def clause_attributes(kind: str, clause: Clause) -> dict[str, str]:
-    from eventb.formula import to_unicode
-
-    attributes = {"label": clause.label, FORMULA_ATTRIBUTES[kind]: to_unicode(clause.text)}
+    attributes = {"label": clause.label, FORMULA_ATTRIBUTES[kind]: clause.text}
     if clause.theorem:
         attributes["theorem"] = "true"
     return attributes | remarks(clause.comment, clause.generated)

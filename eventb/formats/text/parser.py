@@ -216,17 +216,10 @@ class _Parser:
         word = scanner.peek().lower()
         if heading.kind == "action" and scanner.at_assignment():
             return True
-        if heading.kind == "action" and word == "skip":
-            scanner.take()
-            return self._at_clause_after_skip(place)
         if scanner.at_theorem():
             return heading.kind in keywords.MAY_BE_THEOREMS
         if heading.kind == "variant" and not scanner.text[heading.end : scanner.position].strip():
             return word != "" and (word not in place.keywords or scanner.peek() in scanner.declared)
-        return word != "" and word not in place.keywords
-
-    def _at_clause_after_skip(self, place: _Place) -> bool:
-        word = self._scanner.peek().lower()
         return word != "" and word not in place.keywords
 
     def _clause(self, kind: str, heading: Heading | None, place: _Place, start: int) -> Node:
@@ -290,10 +283,7 @@ class _Parser:
 
     def _unexpected(self, expected: str) -> FormatError:
         word = self._scanner.peek()
-        if word == "@":
-            found = "a label"
-        else:
-            found = f"`{word[:40]}`" if word else "the end of the file"
+        found = {"@": "a label", "": "the end of the file"}.get(word, f"`{word[:40]}`")
         return self._scanner.error(f"expected {expected}, but found {found}")
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from pathlib import Path
 
-from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component
+from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component, Notation
 from eventb.formats.text import keywords
 from eventb.formats.text.reader import CONTINUATION
-from eventb.formats.text.scanner import quoted, split_lines
+from eventb.formats.text.scanner import Scanner, quoted, split_lines
 from eventb.model import (
     INITIALISATION,
     Clause,
@@ -134,11 +135,23 @@ def label_text(label: str) -> str:
 
 
 def formula_lines(text: str) -> list[str]:
-    # At the start of a line, a name that is also a keyword could be taken for one.
-    if _has_keyword(text):
-        return [" ".join(line.strip() for line in split_lines(text.strip()))]
     first, *rest = split_lines(text.strip())
-    return [first, *(" " * CONTINUATION + line for line in rest)]
+    # At the start of a line, a name that is also a keyword could be taken for one.
+    if has_keyword := _has_keyword(text):
+        first, rest = " ".join(line.strip() for line in (first, *rest)), []
+    lines = [first, *(" " * CONTINUATION + line for line in rest)]
+    if re.search(r'[@"`]|//|/\*', text) or ((has_keyword or rest) and _is_cut_short(lines)):
+        return [quoted(text)]
+    return lines
+
+
+def _is_cut_short(lines: list[str]) -> bool:
+    """Only a faulty formula is, such as `x ≔ if a then b else c`."""
+    text = "\n".join(lines)
+    scanner = Scanner(Path(), text, Notation.ROSSI)
+    words = keywords.IN_CONTEXT | keywords.IN_MACHINE | keywords.IN_EVENT
+    ends = (scanner.formula_end(words, actions=each, unlabelled=True) for each in (False, True))
+    return min(ends) < len(text)
 
 
 def _has_keyword(text: str) -> bool:

@@ -19,7 +19,7 @@ from eventb.formats.document import (
 from eventb.formats.encoding import decode
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import Node, Syntax, parse_syntax
-from eventb.formats.text.scanner import split_lines
+from eventb.formats.text.scanner import split_lines, unquoted
 from eventb.model import INITIALISATION, Clause, Context, Convergence, Declaration, Event, Machine
 
 CONTINUATION = 4
@@ -35,6 +35,10 @@ def read_text(path: Path, content: bytes, notation: Notation) -> Document:
     builder = _Builder(syntax, notation)
     components = tuple(map(builder.component, syntax.components))
     return Document(path, notation, content, encoding, text, components, builder.lines)
+
+
+def components_of(syntax: Syntax, notation: Notation) -> list[Component]:
+    return list(map(_Builder(syntax, notation).component, syntax.components))
 
 
 class _Builder:
@@ -85,7 +89,7 @@ class _Builder:
             if all(event.label != INITIALISATION for event in events):
                 events.insert(0, Event(INITIALISATION, generated=True))
             events = [
-                replace(e, actions=e.actions + initial) if e.label == INITIALISATION else e
+                replace(e, actions=initial + e.actions) if e.label == INITIALISATION else e
                 for e in events
             ]
         return tuple(events)
@@ -154,7 +158,7 @@ class _Builder:
         if text != self._scanner.source[start:end]:
             first, *rest = (line.rstrip() for line in (first, *rest) if line.strip())
         if not rest:
-            return first
+            return unquoted(first) if first.startswith("`") else first
         margin = node.start - self._scanner.line_start(node.start) + CONTINUATION
         rest = [line[:margin].lstrip() + line[margin:] for line in rest]
         return "\n".join([first, *rest])

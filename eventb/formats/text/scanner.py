@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eventb.formats.document import Notation
 from eventb.formats.errors import FormatError
 
-# Backquotes are our own way to spell a name or label that no notation can.
+# Backquotes are our own way to spell a name, label or faulty formula that no notation can.
 _QUOTED = r"`(?:[^`\\\r\n]|\\.)*+`"
 _PLAIN_LABEL = rf"@{_QUOTED}|@\S*"
 _COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)|@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)|@\S*"
@@ -18,7 +18,7 @@ _COMMENT = r'(?P<comment>//[^\r\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*+")|(?P<open>/\*)'
 _SPACE = re.compile(r"\s*")
 _WORD = re.compile(rf"{_QUOTED}|[^\s@,:=]+")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_TOKEN = re.compile(r"\s*(?:(?P<word>\w+'?)|(?P<label>@)|\S)")
+_TOKEN = re.compile(rf"\s*(?:(?P<word>\w+'?|{_QUOTED})|(?P<label>@)|\S)")
 _BECOMES = r"(?:≔|:=|::|:∈|:∣|:\|)"
 _ASSIGNMENT = re.compile(rf"\w+(?:[ \t]*,[ \t]*\w+)*+(?:\([^\n≔]{{0,200}}?\))?[ \t]*{_BECOMES}")
 _OPERATOR_NEXT = re.compile(r"[ \t]*[^\w\s@`]")
