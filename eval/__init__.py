@@ -1,1 +1,1 @@
-"""Mutants, batch runs, metrics and reports."""
+"""The mutant evaluation: datasets of faulty models, batch runs, metrics and reports."""

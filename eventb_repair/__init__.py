@@ -7,27 +7,34 @@ if TYPE_CHECKING:
     from eventb.errors import EventBError
     from eventb.prover import ProverSettings
     from eventb_repair.api.checking import CheckReport, check
+    from eventb_repair.api.experiments import Evaluation, evaluate, mutate
     from eventb_repair.api.loading import load
     from eventb_repair.api.repairing import RepairReport, repair
 
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
     "CheckReport": "eventb_repair.api.checking",
+    "Evaluation": "eventb_repair.api.experiments",
     "EventBError": "eventb.errors",
     "ProverSettings": "eventb.prover",
     "RepairReport": "eventb_repair.api.repairing",
     "check": "eventb_repair.api.checking",
+    "evaluate": "eventb_repair.api.experiments",
     "load": "eventb_repair.api.loading",
+    "mutate": "eventb_repair.api.experiments",
     "repair": "eventb_repair.api.repairing",
 }
 
 __all__ = [
     "CheckReport",
+    "Evaluation",
     "EventBError",
     "ProverSettings",
     "RepairReport",
     "check",
+    "evaluate",
     "load",
+    "mutate",
     "repair",
 ]
 

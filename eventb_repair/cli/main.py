@@ -11,6 +11,8 @@ import typer
 from eventb.errors import EventBError
 from eventb_repair.cli.check import check
 from eventb_repair.cli.convert import convert
+from eventb_repair.cli.eval import evaluate
+from eventb_repair.cli.mutate import mutate
 from eventb_repair.cli.repair import repair
 from eventb_repair.cli.show import show
 
@@ -26,6 +28,8 @@ app.command()(check)
 app.command()(repair)
 app.command()(show)
 app.command()(convert)
+app.command()(mutate)
+app.command("eval")(evaluate)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,68 @@
+"""Reading and writing the versioned JSON documents of datasets and runs."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from eventb.errors import EventBError
+
+FORMAT = 1
+
+T = TypeVar("T")
+
+
+class EvalError(EventBError):
+    """A dataset or a run that can't be read or written."""
+
+
+def to_json(value: object, *, indent: int | None = None) -> bytes:
+    fields = _adapter(type(value)).dump_python(value)
+    text = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, indent=indent)
+    return (text + "\n").encode("utf-8", "backslashreplace")
+
+
+def from_json(kind: type[T], content: bytes, where: str, what: str) -> T:
+    """`where` and `what` word the error: `manifest.json`, `a dataset's manifest`."""
+    try:
+        fields = json.loads(content)
+        if fields["format"] != FORMAT:
+            raise EvalError(
+                f"{where}: is in format {fields['format']}, and this release reads format {FORMAT}"
+            )
+        value: T = _adapter(kind).validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise EvalError(f"{where}: is not {what} ({cause})") from None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise EvalError(f"{where}: is not {what}") from None
+    return value
+
+
+def read_document(kind: type[T], path: Path, what: str) -> T:
+    try:
+        return from_json(kind, path.read_bytes(), str(path), what)
+    except OSError as error:
+        raise EvalError(f"{path}: {error.strerror}") from None
+
+
+def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """The file is whole or absent, whenever the process ends."""
+    staged = path.with_name(f".{path.name}.part")
+    try:
+        with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

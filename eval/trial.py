@@ -1,0 +1,128 @@
+"""One strategy on one mutant, and the score. It needs no file but a temporary one."""
+
+import os
+import tempfile
+import time
+import traceback
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from agent.strategies import EndpointError, RepairOptions, RepairResult, SettingsError, run_repair
+from agent.trace.events import Event, Reply
+from eval.dataset import Case
+from eval.operators import TOO_STRONG
+from eval.patterns import failure_pattern
+from eval.records import Mishap, Record
+from eval.restored import restored
+from eventb.model import Project
+from eventb.prover import Prover, ProverSettings
+from eventb.repair import Checker, Outcome, RepairTask, apply_edits
+from eventb.repair.additions import errors_of, new_errors
+from eventb.static import check_project
+
+SUGGESTIONS = 3
+"""How many alternatives are asked for where the right repair is bound to draw an objection."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    repeat: int
+    options: RepairOptions
+    prover: ProverSettings
+
+    def mishap(
+        self, cause: Literal["endpoint", "crash"], message: str, details: str = ""
+    ) -> Mishap:
+        mutant = self.case.mutant.id
+        return Mishap(
+            mutant=mutant, repeat=self.repeat, cause=cause, message=message, details=details
+        )
+
+
+@dataclass(frozen=True)
+class Attempt:
+    result: Record | Mishap
+    trace: bytes = b""
+
+
+def repair_task(case: Case, checker: Checker) -> RepairTask:
+    """All that a strategy is given. Its targets are what the mutation opened."""
+    task = RepairTask(
+        checker, case.model, machine=case.mutant.machine, unknown=True, ignore=case.ignore
+    )
+    if task.target_errors:
+        known = errors_of(check_project(case.original))
+        task.target_errors = tuple(new_errors(known, task.target_errors))
+    return task
+
+
+def is_restored(case: Case, repaired: Project, prover: Prover) -> bool:
+    places = list(dict.fromkeys(change.event for change in case.mutant.changes))
+    return restored(case.original, repaired, case.mutant.machine, places, prover)
+
+
+def run_trial(trial: Trial) -> Attempt:
+    """A failure is returned, not raised."""
+    tokens = 0
+
+    def count_tokens(event: Event) -> None:
+        nonlocal tokens
+        if isinstance(event, Reply):
+            tokens += event.input_tokens + event.output_tokens
+
+    with tempfile.TemporaryDirectory(prefix="eventb-repair-") as scratch:
+        trace = Path(scratch, "trace.jsonl")
+        options = replace(trial.options, trace=trace)
+        if trial.case.mutant.operator == TOO_STRONG:
+            options = replace(options, alternatives=max(options.alternatives, SUGGESTIONS))
+        result: Record | Mishap
+        try:
+            started, cpu_started = time.perf_counter(), _cpu_time()
+            with Prover(trial.prover) as prover:
+                task = repair_task(trial.case, Checker(prover))
+                repair = run_repair(task, options, count_tokens)
+            seconds, cpu = time.perf_counter() - started, _cpu_time() - cpu_started
+            with Prover(trial.prover) as prover:
+                record = _scored(trial, task, repair, prover)
+            result = replace(record, seconds=round(seconds, 3), cpu_seconds=round(cpu, 3))
+        except (EndpointError, SettingsError) as error:
+            result = replace(trial.mishap("endpoint", str(error)), tokens=tokens)
+        except Exception as error:
+            message = f"{type(error).__name__}: {error}"
+            result = replace(trial.mishap("crash", message, traceback.format_exc()), tokens=tokens)
+        return Attempt(result, trace.read_bytes() if trace.exists() else b"")
+
+
+def _cpu_time() -> float:
+    """With that of the prover's processes, once they have ended."""
+    return sum(os.times()[:4])
+
+
+def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover) -> Record:
+    case, mutant, assessment = trial.case, trial.case.mutant, repair.assessment
+    same = repair.outcome is Outcome.SOLVED and is_restored(case, assessment.project, prover)
+    others = (apply_edits(case.model, other.edits) for other in repair.alternatives)
+    left = [f"{error.element}: {error.message}" for error in assessment.remaining_errors]
+    return Record(
+        mutant=mutant.id,
+        repeat=trial.repeat,
+        project=mutant.project,
+        machine=mutant.machine,
+        operator=mutant.operator,
+        changes=mutant.changes,
+        strategy=repair.strategy,
+        outcome=repair.outcome,
+        objections=assessment.objections,
+        restored=same,
+        suggested=same or any(is_restored(case, other, prover) for other in others),
+        pattern=failure_pattern(task, repair, mutant.changes),
+        edits=assessment.edits,
+        open=(*left, *(result.obligation.name for result in assessment.remaining)),
+        prover_runs=repair.prover_runs,
+        llm_calls=repair.llm_calls,
+        tokens=repair.tokens,
+        search_seconds=round(repair.search_seconds, 3),
+        notes=tuple(dict.fromkeys((*repair.notes, *assessment.notes))),
+    )

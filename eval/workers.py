@@ -1,0 +1,151 @@
+"""Trials run in child processes, so that a solver that dies or hangs takes only its trial along.
+
+`multiprocessing` won't do: its pools break as a whole, outlive a killed parent, and run the
+caller's script again.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Protocol
+
+from eval.trial import Attempt, Trial, run_trial
+
+# The child takes our import path, so the current folder's own `agent` or `tools` can't hide ours.
+_START = "import sys; sys.path[:] = sys.argv[1:]; from eval.workers import serve; serve()"
+_TRIALS_PER_PROCESS = 50
+"""A solver's memory only grows."""
+
+
+class Runner(Protocol):
+    """Where trials run."""
+
+    def capacity(self) -> int:
+        """How many trials to keep under way."""
+
+    def submit(self, trial: Trial) -> Future[Attempt]: ...
+
+    def close(self) -> None: ...
+
+
+class LocalRunner:
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._threads = ThreadPoolExecutor(jobs)
+        self._workers = Workers()
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def submit(self, trial: Trial) -> Future[Attempt]:
+        return self._threads.submit(self._workers.run, trial)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._workers.close()
+        self._threads.shutdown()
+
+
+class Workers:
+    """As many child processes as there are threads that call `run` at once."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Child] = []
+        self._all: list[_Child] = []
+        self._closed = False
+
+    def run(self, trial: Trial) -> Attempt:
+        with self._lock:
+            if self._closed:
+                return Attempt(trial.mishap("crash", "the run was stopped"))
+            if not self._idle:
+                self._all.append(_Child())
+                self._idle.append(self._all[-1])
+            child = self._idle.pop()
+        attempt = child.run(trial)
+        with self._lock:
+            if child.usable:
+                self._idle.append(child)
+            else:
+                child.end()
+                self._all.remove(child)
+        return attempt
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for child in self._all:
+                child.process.kill()
+            for child in self._idle:
+                child.end()
+
+
+class _Child:
+    def __init__(self) -> None:
+        # In its own session, Ctrl-C reaches only the parent, and can't cut a proof short.
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._trials = 0
+
+    @property
+    def usable(self) -> bool:
+        return self._trials < _TRIALS_PER_PROCESS and self.process.poll() is None
+
+    def run(self, trial: Trial) -> Attempt:
+        assert self.process.stdin and self.process.stdout
+        self._trials += 1
+        try:
+            pickle.dump(trial, self.process.stdin)
+            self.process.stdin.flush()
+            attempt: Attempt = pickle.load(self.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.end()
+            message = f"the worker process ended with status {self.process.returncode}"
+            return Attempt(trial.mishap("crash", message))
+        return attempt
+
+    def end(self) -> None:
+        self.process.kill()
+        with suppress(OSError), self.process:
+            pass
+
+
+def serve() -> None:
+    """The child: answer each trial on standard input, and end when the parent does."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not mix with the answers
+    # As for the command line: formulas are deep, and hold no cycles.
+    sys.setrecursionlimit(10_000)
+    gc.set_threshold(50_000, 20, 100)
+    for trial in _incoming():
+        pickle.dump(run_trial(trial), answers)
+        answers.flush()
+
+
+def _incoming() -> Iterator[Trial]:
+    trials: queue.SimpleQueue[Trial] = queue.SimpleQueue()
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def listen() -> None:
+        try:
+            while True:
+                trials.put(pickle.load(requests))
+        finally:
+            os._exit(0)  # even in the middle of a trial: nobody is left to pay for
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        yield trials.get()
