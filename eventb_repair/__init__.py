@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from eventb.prover import ProverSettings
     from eventb_repair.api.checking import CheckReport, check
     from eventb_repair.api.experiments import Evaluation, evaluate, mutate
+    from eventb_repair.api.explaining import ExplainReport, explain
     from eventb_repair.api.loading import load
     from eventb_repair.api.repairing import RepairReport, repair
 
@@ -16,10 +17,12 @@ _HOMES = {
     "CheckReport": "eventb_repair.api.checking",
     "Evaluation": "eventb_repair.api.experiments",
     "EventBError": "eventb.errors",
+    "ExplainReport": "eventb_repair.api.explaining",
     "ProverSettings": "eventb.prover",
     "RepairReport": "eventb_repair.api.repairing",
     "check": "eventb_repair.api.checking",
     "evaluate": "eventb_repair.api.experiments",
+    "explain": "eventb_repair.api.explaining",
     "load": "eventb_repair.api.loading",
     "mutate": "eventb_repair.api.experiments",
     "repair": "eventb_repair.api.repairing",
@@ -29,10 +32,12 @@ __all__ = [
     "CheckReport",
     "Evaluation",
     "EventBError",
+    "ExplainReport",
     "ProverSettings",
     "RepairReport",
     "check",
     "evaluate",
+    "explain",
     "load",
     "mutate",
     "repair",

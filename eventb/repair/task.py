@@ -150,7 +150,18 @@ class RepairTask:
     def _with_objections(self, assessment: Assessment) -> Assessment:
         if not assessment.edits or assessment.outcome is Outcome.ERROR:
             return assessment
-        return replace(assessment, objections=tuple(self._broken_refinements(assessment)))
+        from eventb.objections import find_objections  # it imports this package
+
+        objections, notes = find_objections(
+            self.before.checked,
+            assessment.diagnosis.checked,
+            assessment.edits,
+            self.checker.prover,
+            machines=self._scope,
+            proved={key for key, result in self.before.results.items() if result.verdict.proved},
+        )
+        objections += tuple(self._broken_refinements(assessment))
+        return replace(assessment, objections=objections, notes=(*assessment.notes, *notes))
 
     @cached_property
     def _refinements(self) -> list[str]:

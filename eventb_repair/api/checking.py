@@ -18,6 +18,8 @@ class CheckReport:
     """Static errors and warnings."""
     results: tuple[Result, ...]
     """Each PO (`.obligation`) with its `.verdict`."""
+    notes: tuple[str, ...] = ()
+    """Remarks on the files, and what exploring left open."""
 
     @property
     def open(self) -> tuple[Result, ...]:
@@ -35,7 +37,7 @@ class CheckReport:
             format=1,
             problems=[problem_json(problem) for problem in self.problems],
             obligations=[obligation_json(result) for result in self.results],
-            notes=list(self.files.notes),
+            notes=list(self.notes),
         )
 
 
@@ -44,6 +46,7 @@ def check(
     *,
     components: Sequence[str] = (),
     prove: bool = True,
+    explore: bool = False,
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -52,13 +55,19 @@ def check(
 
     Without `prove` the POs are only listed. Without `rodin_proofs`, proofs that are stored in the
     project don't count. `progress` is told how many POs are done, and of how many.
+    `explore` adds warnings of events that can never occur, deadlocks and contradictions.
     """
     files = load(project)
     names = chosen_components(files, components)
-    if prove:
-        with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
-            diagnosis = checker.diagnose(files.project, names)
-    else:
-        diagnosis = Checker(None).diagnose(files.project, names)
     problems = [problem for problem in files.problems if problem.component in names]
-    return CheckReport(files, (*problems, *diagnosis.problems), tuple(diagnosis.results.values()))
+    notes = list(files.notes)
+    with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
+        diagnosis = (checker if prove else Checker(None)).diagnose(files.project, names)
+        problems += diagnosis.problems
+        if explore:
+            from eventb.explore import survey
+
+            found = survey(diagnosis.checked, checker.prover, names)
+            problems += found.problems
+            notes += found.notes
+    return CheckReport(files, tuple(problems), tuple(diagnosis.results.values()), tuple(notes))

@@ -26,6 +26,10 @@ def check(
     no_prove: Annotated[
         bool, typer.Option("--no-prove", help="Only check statically, and list the POs.")
     ] = False,
+    explore: Annotated[
+        bool,
+        typer.Option("--explore", help="Also warn of dead events, deadlocks and contradictions."),
+    ] = False,
     emit_smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the solver queries, for an audit.")
     ] = None,
@@ -53,6 +57,7 @@ def check(
             project,
             components=components or (),
             prove=not no_prove,
+            explore=explore,
             prover=options.prover_settings(timeout, jobs, no_cache, emit_smt),
             rodin_proofs=not ignore_rodin_proofs,
             progress=progress,
@@ -73,7 +78,7 @@ def _print(report: "CheckReport") -> None:
     from eventb_repair.render.findings import obligation_lines, problem_line, summary_line
     from eventb_repair.render.terminal import console, line
 
-    lines = [line(("note: ", "yellow"), note) for note in report.files.notes]
+    lines = [line(("note: ", "yellow"), note) for note in report.notes]
     lines += map(problem_line, report.problems)
     for result in report.open:
         lines += obligation_lines(result)

@@ -13,6 +13,7 @@ from eventb_repair.cli.check import check
 from eventb_repair.cli.convert import convert
 from eventb_repair.cli.eval import evaluate
 from eventb_repair.cli.mutate import mutate
+from eventb_repair.cli.explain import explain
 from eventb_repair.cli.repair import repair
 from eventb_repair.cli.show import show
 
@@ -25,6 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(check)
+app.command()(explain)
 app.command()(repair)
 app.command()(show)
 app.command()(convert)

@@ -1,0 +1,137 @@
+"""Small instances of the carrier sets and constants that a machine sees."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
+from eventb.explore.choosing import Scope
+from eventb.formula import INT, Formula, Name, Number, Op, make
+from eventb.refuter import enumerated_constants, find_states
+from eventb.refuter.states import Limits, conditions, satisfy, typing
+from eventb.static import CheckedMachine, MachineState
+
+SMALL, SMALLEST, MEDIUM, MIXED = 1, None, 0, 2
+"""The seeds that ask for sets of two, for the least there is, for sets of three, and for any."""
+_SECONDS = 20.0
+"""A safety net: the solver's own bound counts steps."""
+
+
+class Instance:
+    """A value for each carrier set and constant, in which the axioms hold."""
+
+    def __init__(self, values: State, enumerated: Collection[str] = ()) -> None:
+        self.values = dict(values)
+        self._enumerated = enumerated
+
+    def scope(self, variables: Sequence[str], state: Sequence[Value]) -> Scope:
+        scope = self.values.copy()
+        scope.update(zip(variables, state, strict=True))
+        return scope
+
+    @cached_property
+    def _elements(self) -> ElementNames:
+        return element_names(self.values, self._enumerated)
+
+    def texts(self, state: State) -> dict[str, str]:
+        return {name: value_text(value, self._elements) for name, value in state.items()}
+
+    def setting(self, used: Collection[str]) -> dict[str, str]:
+        """The text of the `used` names, less enumerated sets and their members."""
+        values = {name: value for name, value in self.values.items() if name in used}
+        texts = self.texts(values)
+        return {n: t for n, t in texts.items() if n != t and not self._enumerates(n, values[n])}
+
+    def _enumerates(self, name: str, value: Value) -> bool:
+        return (
+            isinstance(value, frozenset)
+            and bool(value)
+            and all(
+                isinstance(member, Element)
+                and member.carrier == name
+                and self._elements.get((name, member.index)) in self.values
+                for member in value
+            )
+        )
+
+
+class Instances:
+    """The instances of some axioms. Each is made when first asked for, and once."""
+
+    def __init__(self, names: tuple[Name, ...], axioms: tuple[Formula, ...]) -> None:
+        self._names, self._axioms = names, axioms
+        self._solved: dict[tuple[tuple[Formula, ...], int | None], Instance | None] = {}
+        self._distinct: dict[tuple[str, ...], Instance] = {}
+
+    def usual(self, seeds: Sequence[int | None] = (SMALL, MEDIUM, SMALLEST)) -> Iterator[Instance]:
+        given = set()
+        for seed in seeds:
+            instance = self.where((), seed)
+            if instance and instance not in given:
+                given.add(instance)
+                yield instance
+
+    def where(self, wanted: Sequence[Formula], seed: int | None = SMALLEST) -> Instance | None:
+        """One in which some values of the other names satisfy the predicates."""
+        key = tuple(wanted), seed
+        if key not in self._solved:
+            self._solved[key] = self._solve(*key)
+        return self._solved[key]
+
+    def larger(self) -> Instance | None:
+        """One in which the numbers that can vary are beyond those of the usual instances."""
+        usual = list(self.usual())
+        wanted = []
+        for name in self._names:
+            if name.type == INT and len(seen := {each.values[name.name] for each in usual}) > 1:
+                wanted.append(make(Op.GE, name, Number(max(seen) + 2)))
+        return self.where(wanted, SMALL) if wanted else None
+
+    def _solve(self, wanted: tuple[Formula, ...], seed: int | None) -> Instance | None:
+        states: Sequence[State] = [{}]
+        if self._names and seed is None:
+            typings = [typing(name) for name in self._names]
+            parts = [c for p in (*self._axioms, *wanted) for c in conditions(p)]
+            state = satisfy([*typings, *parts], Limits(1, time.monotonic() + _SECONDS))
+            states = [] if state is None else [state]
+        elif self._names:
+            predicates = [*self._axioms, *wanted]
+            states = find_states(
+                predicates, limit=1, seconds=_SECONDS, names=self._names, seed=seed
+            )
+        if not states:
+            return None
+        values = {name.name: states[0][name.name] for name in self._names}
+        instance = Instance(values, enumerated_constants(self._axioms))
+        return self._distinct.setdefault(tuple(map(value_text, instance.values.values())), instance)
+
+    @property
+    def is_trivial(self) -> bool:
+        """There is no set or constant, so one instance is all there is."""
+        return not self._names
+
+
+def instances_of(machine: CheckedMachine) -> Instances:
+    memo = machine.state.memo
+    if Instances not in memo:
+        contexts = machine.contexts
+        names = (Name(n, c.types[n]) for c in contexts for n in (*c.sets, *c.constants))
+        axioms = (axiom.formula for c in contexts for axiom in c.axioms if not axiom.theorem)
+        memo[Instances] = _instances(tuple(names), tuple(axioms))
+    found: Instances = memo[Instances]
+    return found
+
+
+_instances = lru_cache(maxsize=16)(Instances)
+
+
+def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:
+    """An instance in which some state satisfies the invariants and the predicates."""
+    assumed: list[Formula] = []
+    state: MachineState | None = machine.state
+    while state is not None:
+        assumed[:0] = [clause.formula for clause in state.invariants if not clause.theorem]
+        state = state.abstract
+    return instances_of(machine).where([*assumed, *predicates])

@@ -1,0 +1,117 @@
+"""Which events can occur."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from eventb.explore.findings import Finding, Reach, Tally
+from eventb.explore.induction import disabled, guards_of, inductive, never_enabled
+from eventb.explore.instances import MIXED, Instance, instance_for, instances_of
+from eventb.explore.search import Bounds, Search
+from eventb.explore.system import slice_for, system_of
+from eventb.explore.traces import Trace
+from eventb.prover import Prover
+from eventb.static import CheckedEvent, CheckedMachine
+
+GLANCE = Bounds(400)
+THOROUGH = Bounds(6000)
+
+
+def first_steps(search: Search, labels: Sequence[str]) -> dict[str, Finding]:
+    """Runs the search until each of these events has been seen."""
+    wanted, found = set(labels), {}
+    for visit in search:
+        for edge in visit.edges:
+            if edge.rule.label in wanted:
+                wanted.remove(edge.rule.label)
+                found[edge.rule.label] = Finding(Reach.FOUND, search.trace(visit.state, edge))
+        if not wanted:
+            break
+    return found
+
+
+class Occurrences:
+    """Looks for events with growing effort. One may stand in for the machine's own."""
+
+    def __init__(self, machine: CheckedMachine, events: Sequence[CheckedEvent]) -> None:
+        self._machine = machine
+        self._events = list(events)
+        self._instances = instances_of(machine)
+        self._tallies = {event.label: Tally() for event in events}
+        self._settled: dict[str, Finding] = {}
+
+    def glance(self) -> list[str]:
+        """The events that a short search does not meet."""
+        self._search_all(self._events, self._instances.usual(), GLANCE)
+        return [event.label for event in self._open(self._events)]
+
+    def retrace(self, trace: Trace) -> None:
+        """Try steps that led to an event in another version of the machine."""
+        search = Search(system_of(self._machine), trace.instance, GLANCE)
+        if search.follow(trace, exactly=False):
+            self._settled[trace.steps[-1].event] = Finding(Reach.FOUND)
+
+    def settle(
+        self, labels: Sequence[str], prover: Prover, bounds: Bounds = THOROUGH
+    ) -> dict[str, Finding]:
+        """The best that can be said of each of these events."""
+        events = [event for event in self._events if event.label in labels]
+        for event in self._open(events):
+            if never_enabled(self._machine, event, prover):
+                self._proved(event.label, "its guards hold in no state that the invariants allow")
+        self._search_all(events, self._instances.usual(), bounds)
+        unsuited = set()
+        for event in self._open(events):
+            # The usual instances may be too small for it.
+            suited = None if event.label in self._settled else self._suited(event)
+            if suited:
+                self._search(self._open(events), suited, bounds)
+            else:
+                unsuited.add(event.label)
+        self._search_all(events, self._further(), bounds)
+        findings = {}
+        for event in self._open(events):
+            finding = self._tallies[event.label].finding(only_instance=self._instances.is_trivial)
+            if event.label in unsuited and finding.reach is Reach.EXHAUSTED:
+                finding = Finding(Reach.BOUNDED, None, finding.states, finding.instances)
+            findings[event.label] = finding
+        doubtful = [e for e in self._open(events) if findings[e.label].reach is Reach.BOUNDED]
+        for label in inductive(self._machine, {e.label: disabled(e) for e in doubtful}, prover):
+            self._proved(label, "it is disabled at first, and no step enables it")
+        findings.update(self._settled)
+        return {event.label: findings[event.label] for event in events}
+
+    def _open(self, events: Sequence[CheckedEvent]) -> list[CheckedEvent]:
+        return [event for event in events if event.label not in self._settled]
+
+    def _proved(self, label: str, proof: str) -> None:
+        self._settled[label] = Finding(Reach.IMPOSSIBLE, proof=proof)
+
+    def _suited(self, event: CheckedEvent) -> Instance | None:
+        return instance_for(self._machine, guards_of(event))
+
+    def _further(self) -> Iterator[Instance]:
+        yield from self._instances.usual([MIXED])
+        if larger := self._instances.larger():
+            yield larger
+
+    def _search_all(
+        self, events: list[CheckedEvent], instances: Iterator[Instance], bounds: Bounds
+    ) -> None:
+        """Makes no instance that is not needed."""
+        while self._open(events) and (instance := next(instances, None)):
+            self._search(self._open(events), instance, bounds)
+
+    def _search(self, events: list[CheckedEvent], instance: Instance, bounds: Bounds) -> None:
+        events = [e for e in events if not self._tallies[e.label].exhausted(instance)]
+        if not events:
+            return
+        system = slice_for(self._machine, events)
+        search = Search(system, instance, bounds)
+        self._settled.update(first_steps(search, [event.label for event in events]))
+        for event in events:
+            self._tallies[event.label].add(search)
+
+
+def ordinary_events(machine: CheckedMachine) -> list[CheckedEvent]:
+    return [event for event in machine.events.values() if not event.is_initialisation]

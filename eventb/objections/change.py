@@ -1,0 +1,59 @@
+"""One machine before and after a repair: what each kind of objection is judged on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from eventb.explore.system import is_damaged
+from eventb.pog import Obligation
+from eventb.prover import Prover
+from eventb.repair.assessment import Objection
+from eventb.repair.edits import ClauseKind, Edit
+from eventb.static import CheckedEvent, CheckedMachine
+
+Remark: TypeAlias = Objection | str
+"""A string is a note: a doubt for which there is no evidence either way."""
+
+
+@dataclass(frozen=True)
+class Change:
+    before: CheckedMachine
+    after: CheckedMachine
+    edits: tuple[Edit, ...]
+    """Those to this machine. There are none if it only inherits edited events."""
+    suspects: tuple[Obligation, ...]
+    """The machine's POs that may have been false before the repair."""
+    prover: Prover
+
+    @property
+    def name(self) -> str:
+        return self.after.name
+
+    def edited(self, op: str, kind: ClauseKind) -> list[Edit]:
+        return [edit for edit in self.edits if (edit.op, edit.kind) == (op, kind)]
+
+    @cached_property
+    def touched(self) -> list[str]:
+        """The events whose guards or actions are not what they were."""
+        return [
+            label
+            for label, event in self.after.events.items()
+            if differs(self.before.events.get(label), event)
+        ]
+
+    def intact_before(self, label: str) -> CheckedEvent | None:
+        """The event as it was, unless a static error hid part of it."""
+        event = self.before.events.get(label)
+        return None if event is None or is_damaged(self.before, event) else event
+
+
+def quoted(edit: Edit) -> str:
+    return f"@{edit.label} {' '.join(edit.text.split())}"
+
+
+def differs(old: CheckedEvent | None, new: CheckedEvent) -> bool:
+    return old is not new and (
+        old is None or (old.guards, old.actions) != (new.guards, new.actions)
+    )

@@ -1,0 +1,27 @@
+"""`contradiction`: the invariants or the initialisation can no longer be satisfied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eventb.explore.consistency import contradictory_invariants, infeasible_initialisation
+from eventb.explore.traces import listed
+from eventb.model import INITIALISATION
+from eventb.objections.change import Change, Remark
+from eventb.repair.assessment import Objection
+
+
+def contradictions(change: Change) -> Iterator[Remark]:
+    before, after, prover = change.before, change.after, change.prover
+    if change.edited("add", "invariant"):
+        labels = contradictory_invariants(after, prover)
+        if labels and not contradictory_invariants(before, prover):
+            message = f"no state of {change.name} satisfies {listed(labels)} (proved)"
+            yield Objection("contradiction", message)
+    if INITIALISATION in change.touched:
+        labels = infeasible_initialisation(after, prover)
+        if labels and not infeasible_initialisation(before, prover):
+            message = (
+                f"{change.name} has no initial state: {labels[0]} has no value to give (proved)"
+            )
+            yield Objection("contradiction", message)

@@ -1,0 +1,73 @@
+"""`dead-event`: an event can never occur, though it could before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from eventb.explore import Finding, Occurrences, Reach, Trace, instances_of, ordinary_events
+from eventb.explore.checks import Law
+from eventb.explore.occurrence import first_steps
+from eventb.explore.search import Bounds, Search
+from eventb.explore.system import system_of
+from eventb.explore.traces import listed
+from eventb.objections.change import Change, Remark
+from eventb.repair.assessment import Objection
+
+_BEFORE = Bounds(1000)
+_KNOWN_TO_OCCUR = Bounds(4000)
+_NEVER_SEEN = Bounds(1000)
+
+
+def dead_events(change: Change) -> Iterator[Remark]:
+    if not change.touched:
+        return  # Invariants have no bearing on what happens.
+    occurrences = Occurrences(change.after, ordinary_events(change.after))
+    unseen = occurrences.glance()
+    earlier = _lawful_occurrences(change, unseen)
+    for trace in earlier.values():
+        occurrences.retrace(trace)
+    findings = occurrences.settle(list(earlier), change.prover, _KNOWN_TO_OCCUR)
+    edited = [label for label in unseen if label in change.touched and label not in earlier]
+    findings |= occurrences.settle(edited, change.prover, _NEVER_SEEN)
+    doubtful: dict[str, list[str]] = {}
+    for label, finding in findings.items():
+        if finding.reach is Reach.BOUNDED:
+            doubtful.setdefault(finding.evidence, []).append(label)
+        elif finding.ruled_out:
+            trace = earlier.get(label)
+            past = f"It could before: {trace.summary()}" if trace else _past(change, label, finding)
+            what = f"{label} of {change.name} can never occur ({finding.evidence})"
+            if past:
+                yield Objection("dead-event", f"{what}. {past}")
+            else:
+                yield f"{what}, and was not seen to occur before the repair either"
+    for evidence, labels in doubtful.items():
+        yield f"a step of {listed(labels, 'or')} in {change.name} was {evidence}"
+
+
+def _lawful_occurrences(change: Change, labels: Sequence[str]) -> dict[str, Trace]:
+    """Ways to the events before the repair. An event that only the fault led to doesn't count."""
+    machine = change.before
+    known: dict[str, Trace | None] = machine.memo.setdefault((dead_events, change.suspects), {})
+    asked = [label for label in labels if label not in known and change.intact_before(label)]
+    system = system_of(machine, joint=True)
+    instances = instances_of(machine).usual()
+    while (wanted := [x for x in asked if x not in known]) and (instance := next(instances, None)):
+        law = Law(system, instance, change.suspects)
+        search = Search(system, instance, _BEFORE, admits=law.admit)
+        known.update((label, seen.trace) for label, seen in first_steps(search, wanted).items())
+    known.update(dict.fromkeys(wanted))
+    return {label: trace for label in labels if (trace := known.get(label))}
+
+
+def _past(change: Change, label: str, now: Finding) -> str | None:
+    """Why the edit to the event is what stops it, where another fault stood in the way before."""
+    old = change.intact_before(label)
+    if old is None:
+        return "Before, it had an error"
+    then = Occurrences(change.after, [old]).settle([label], change.prover, _NEVER_SEEN)[label]
+    if then.trace:
+        return f"Without the edit to it, it can: {then.trace.summary()}"
+    if now.reach is Reach.IMPOSSIBLE and not then.ruled_out:
+        return "No such proof was found without the edit to it"
+    return None

@@ -1,0 +1,59 @@
+"""`gutted-event`: an action is removed, and its variable is assigned no other way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from eventb.explore.induction import guards_of
+from eventb.formula import Assignment, FormulaError, Name, Op, before_after, make, parse_assignment
+from eventb.objections.change import Change, Remark, quoted
+from eventb.pog import Sequent, invariants_of
+from eventb.repair.assessment import Objection
+from eventb.static import CheckedEvent
+
+
+def gutted_events(change: Change) -> Iterator[Remark]:
+    for edit in change.edited("remove", "action"):
+        event = change.after.events.get(edit.event or "")
+        written = change.before.source.event(edit.event or "")
+        if not event or not written or all(a.label != edit.label for a in written.actions):
+            continue
+        what = f"{quoted(edit)} is removed from {change.name}/{event.label}"
+        for variable in _targets(change, edit.text):
+            old = change.before.events.get(event.label)
+            if old and assignment_to(old, variable) and _leaves_alone(change, old, variable):
+                continue
+            if assignment_to(event, variable) is None:
+                message = f"{what}, which no longer assigns {variable.name}"
+                yield Objection("gutted-event", message)
+            elif _leaves_alone(change, event, variable):
+                message = f"{what}, and what replaces it never changes {variable.name} (proved)"
+                yield Objection("gutted-event", message)
+
+
+def assignment_to(event: CheckedEvent, variable: Name) -> Assignment | None:
+    for action in event.actions:
+        if not action.default and variable in action.assignment.targets:
+            return action.assignment
+    return None
+
+
+def _targets(change: Change, text: str) -> list[Name]:
+    """From the text, since an action with an error is not in the checked model."""
+    variables = change.after.variables
+    try:
+        names = [t.name for t in parse_assignment(text, declared=change.after.types).targets]
+    except FormulaError:
+        names = [first[0]] if (first := re.match(r"\w+", text.strip())) else []
+    return [Name(name, variables[name]) for name in names if name in variables]
+
+
+def _leaves_alone(change: Change, event: CheckedEvent, variable: Name) -> bool:
+    assignment = assignment_to(event, variable)
+    if assignment is None or event.is_initialisation:
+        return False
+    given = (*guards_of(event), before_after(assignment))
+    unchanged = make(Op.EQ, variable.primed(), variable)
+    sequent = Sequent(invariants_of(change.after.state), given, unchanged)
+    return change.prover.prove(sequent, quick=True).proved

@@ -1,0 +1,49 @@
+"""`weakened-invariant`: an invariant is removed, and the rest do not imply it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eventb.explore.traces import brief
+from eventb.formula import Formula, FormulaError, free_names, typed_predicate
+from eventb.objections.change import Change, Remark, quoted
+from eventb.pog import Assumptions, Sequent
+from eventb.pog.hypotheses import abstract_invariants
+from eventb.repair.assessment import Objection
+
+_KIND = "weakened-invariant"
+_ADVICE = "Only you can say that this requirement was wrong"
+
+
+def weakened_invariants(change: Change) -> Iterator[Remark]:
+    for edit in change.edited("remove", "invariant"):
+        if not any(clause.label == edit.label for clause in change.before.source.invariants):
+            continue  # The repair itself had added it.
+        what = f"{quoted(edit)} is removed from {change.name}"
+        removed = _typed(change, edit.text)
+        if removed is None:
+            if change.edited("add", "invariant"):
+                yield f"{what}; it had an error, so what replaces it could not be compared with it"
+            else:
+                yield Objection(_KIND, f"{what}, where its error should be mended. {_ADVICE}")
+            continue
+        # A theorem that followed from the removed invariant must not vouch for it.
+        kept = tuple(clause.formula for clause in change.after.invariants if not clause.theorem)
+        rest = Assumptions(abstract_invariants(change.after.state), kept)
+        verdict = change.prover.prove(Sequent(rest, (), removed))
+        if verdict.counterexample:
+            example = verdict.counterexample
+            values = brief(dict(example.values[: example.relevant or None]))
+            allowed = f": they allow {values}" if values else ""
+            yield Objection(_KIND, f"{what}, and the rest do not imply it{allowed}. {_ADVICE}")
+        elif not verdict.proved:
+            yield Objection(_KIND, f"{what}, and the rest were not proved to imply it. {_ADVICE}")
+
+
+def _typed(change: Change, text: str) -> Formula | None:
+    types = change.after.types
+    try:
+        formula = typed_predicate(text, types)
+    except FormulaError:
+        return None
+    return formula if types.keys() >= free_names(formula).keys() else None

@@ -1,0 +1,145 @@
+"""`explain`: why each open PO fails, and whether the machine can get there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
+
+from eventb.errors import EventBError
+from eventb.explore import Explanation, Trace
+from eventb.explore import explain as explain_obligation
+from eventb.formats import ProjectFiles
+from eventb.model import Problem, Severity
+from eventb.prover import ProverSettings
+from eventb.repair import Checker, Diagnosis, Key, Progress, Result
+from eventb_repair.api.documents import ObligationJson, ProblemJson, obligation_json, problem_json
+from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
+
+
+class StepJson(TypedDict):
+    """`changes` has the new value of each variable that changed."""
+
+    event: str
+    parameters: dict[str, str]
+    changes: dict[str, str]
+
+
+class TraceJson(TypedDict):
+    """The steps to a failure of `po`, from the initialisation. `constants` has the sets too."""
+
+    po: str
+    constants: dict[str, str]
+    steps: list[StepJson]
+    shortest: bool
+
+
+class ExplanationJson(ObligationJson):
+    """`reach` is null for a PO of a context. All four are null for a proved PO."""
+
+    reach: Literal["found", "impossible", "exhausted", "not-found"] | None
+    blame: Literal["event", "invariants", "clause", "context", "unknown"] | None
+    message: str | None
+    trace: TraceJson | None
+
+
+class ExplainJson(TypedDict):
+    """The output of `explain --json`."""
+
+    format: Literal[1]
+    errors: list[ProblemJson]
+    explanations: list[ExplanationJson]
+
+
+@dataclass(frozen=True)
+class ExplainReport:
+    files: ProjectFiles
+    errors: tuple[Problem, ...]
+    """Static errors. They hide the POs of their clauses."""
+    explained: tuple[tuple[Result, Explanation | None], ...]
+    """Each PO with its explanation. A proved one, asked for by name, has none."""
+
+    @property
+    def ok(self) -> bool:
+        """There was nothing to explain."""
+        return not self.errors and all(explanation is None for _, explanation in self.explained)
+
+    def to_json(self) -> ExplainJson:
+        return ExplainJson(
+            format=1,
+            errors=[problem_json(error) for error in self.errors],
+            explanations=[_explanation_json(*pair) for pair in self.explained],
+        )
+
+
+def explain(
+    project: ProjectSource,
+    *,
+    pos: Sequence[str] = (),
+    components: Sequence[str] = (),
+    prover: ProverSettings | None = None,
+    rodin_proofs: bool = True,
+    progress: Progress | None = None,
+) -> ExplainReport:
+    """Explain every open PO, or those named in `pos`, alone or after a component and a slash."""
+    files = load(project)
+    names = chosen_components(files, components)
+    with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
+        if pos:
+            listing = Checker(None).diagnose(files.project, names)
+            keys = _named(listing, pos)
+            owners = {component for component, _ in keys}
+            diagnosis = checker.diagnose(files.project, owners, listing)
+            results = tuple(diagnosis.results[key] for key in keys)
+        else:
+            diagnosis = checker.diagnose(files.project, names)
+            results = diagnosis.open
+        explained: list[tuple[Result, Explanation | None]] = []
+        for result in results:
+            if progress:
+                progress(len(explained), len(results))
+            verdict, why = result.verdict, None
+            if not verdict.proved:
+                why = explain_obligation(
+                    diagnosis.checked, result.obligation, checker.prover, refuted=verdict.refuted
+                )
+            explained.append((result, why))
+    unread = (p for p in files.problems if p.component in names and p.severity is Severity.ERROR)
+    return ExplainReport(files, () if pos else (*unread, *diagnosis.errors), tuple(explained))
+
+
+def _named(listing: Diagnosis, names: Sequence[str]) -> list[Key]:
+    keys: list[Key] = []
+    for name in names:
+        found = [key for key in listing.results if name in (key[1], "/".join(key))]
+        if not found:
+            near = get_close_matches(name, [key[1] for key in listing.results], 1)
+            hint = f"; did you mean '{near[0]}'?" if near else ""
+            raise EventBError(f"{listing.checked.project.name} has no PO '{name}'{hint}")
+        keys += found
+    return list(dict.fromkeys(keys))
+
+
+def _explanation_json(result: Result, explanation: Explanation | None) -> ExplanationJson:
+    finding = explanation.finding if explanation else None
+    shown = explanation and (explanation.sibling or explanation)
+    return {
+        **obligation_json(result),
+        "reach": finding.reach.value if finding else None,
+        "blame": explanation.blame.value if explanation else None,
+        "message": explanation.verdict if explanation else None,
+        "trace": _trace_json(shown, shown.trace) if shown and shown.trace else None,
+    }
+
+
+def _trace_json(explanation: Explanation, trace: Trace) -> TraceJson:
+    return TraceJson(
+        po=explanation.obligation.name,
+        constants=trace.setting,
+        steps=[
+            StepJson(event=step.event, parameters=step.parameters, changes=step.changes)
+            for step in trace.texts()
+        ],
+        shortest=explanation.shortest,
+    )

@@ -1,0 +1,66 @@
+"""The `explain` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from eventb_repair.cli import options
+
+if TYPE_CHECKING:
+    from eventb_repair.api.explaining import ExplainReport
+
+
+def explain(
+    project: options.ProjectPath,
+    pos: Annotated[
+        list[str] | None,
+        typer.Option("--po", metavar="NAME", help="Only this PO, or COMPONENT/PO. Repeatable."),
+    ] = None,
+    components: options.Components = None,
+    as_json: options.AsJson = False,
+    timeout: options.Timeout = None,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+) -> None:
+    """Say why each open PO fails, and whether the machine can get there.
+
+    If it can, the event is at fault, and the steps are shown. If not, the invariants are probably
+    too weak. Exits 0 if there is nothing to explain, 1 if there is, and 2 if it could not check.
+
+    \b
+    Examples:
+      eventb-repair explain my-project
+      eventb-repair explain my-project --po m0/enter/inv2/INV --json
+    """
+    import eventb_repair
+    from eventb_repair.render.terminal import print_json, progress_bar
+
+    with progress_bar("Explaining") as progress:
+        report = eventb_repair.explain(
+            project,
+            pos=pos or (),
+            components=components or (),
+            prover=options.prover_settings(timeout, jobs, no_cache),
+            rodin_proofs=not ignore_rodin_proofs,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report.to_json())
+    else:
+        _print(report)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def _print(report: "ExplainReport") -> None:
+    from eventb_repair.render.explanations import explanation_lines
+    from eventb_repair.render.findings import problem_line
+    from eventb_repair.render.terminal import console, line
+
+    lines = [problem_line(error) for error in report.errors]
+    for result, explanation in report.explained:
+        lines += [line()] * bool(lines)
+        lines += explanation_lines(result, explanation)
+    if not lines:
+        lines.append(line((f"{report.files.project.name}: ", "bold"), "no PO is open"))
+    console().print(*lines, sep="\n")
