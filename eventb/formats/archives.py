@@ -21,8 +21,8 @@ _DAMAGE = (
     BadZipFile,
     EOFError,
     KeyError,
-    NotImplementedError,
     OSError,
+    RuntimeError,
     ValueError,
     lzma.LZMAError,
     zlib.error,
@@ -36,7 +36,10 @@ class _Tree:
 
 
 class ZipFolder(Folder):
-    def __init__(self, archive: Path, path: Path, tree: _Tree) -> None:
+    """The zip stays open while a folder of it is in use: its index is slow to read again."""
+
+    def __init__(self, opened: ZipFile, archive: Path, path: Path, tree: _Tree) -> None:
+        self._opened = opened
         self.archive = archive
         self.path = path
         self._tree = tree
@@ -50,20 +53,21 @@ class ZipFolder(Folder):
         return Listing(sizes, sorted(self._tree.folders))
 
     def child(self, name: str) -> ZipFolder:
-        return ZipFolder(self.archive, self.path / name, self._tree.folders[name])
+        return ZipFolder(self._opened, self.archive, self.path / name, self._tree.folders[name])
 
     def chunks(self, name: str) -> Iterator[bytes]:
         member = self._tree.files[name]
         if member.flag_bits & _ENCRYPTED:
             raise FormatError(self.path / name, "is encrypted; unpack the zip first")
-        with _opened(self.archive, self.path / name) as archive, archive.open(member) as stream:
+        with _blaming(self.path / name), self._opened.open(member) as stream:
             while chunk := stream.read(limits.MEGABYTE):
                 yield chunk
 
 
 def open_zip(path: Path) -> ZipFolder:
-    with _opened(path, path) as archive:
-        members = archive.infolist()
+    with _blaming(path):
+        opened = ZipFile(path)
+    members = opened.infolist()
     if len(members) > limits.ENTRIES:
         raise FormatError(path, f"has more members than the limit of {limits.ENTRIES:,}")
     if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
@@ -81,7 +85,7 @@ def open_zip(path: Path) -> ZipFolder:
         for part in parts[:-1]:
             tree = tree.folders.setdefault(part, _Tree())
         tree.files[parts[-1]] = member
-    return ZipFolder(path, path, root)
+    return ZipFolder(opened, path, path, root)
 
 
 def _name(member: ZipInfo) -> str:
@@ -94,10 +98,9 @@ def _name(member: ZipInfo) -> str:
 
 
 @contextmanager
-def _opened(archive: Path, blamed: Path) -> Iterator[ZipFile]:
+def _blaming(blamed: Path) -> Iterator[None]:
     try:
-        with ZipFile(archive) as opened:
-            yield opened
+        yield
     except _DAMAGE as error:
         raise FormatError(blamed, f"the zip is damaged or cannot be read ({error})") from None
 

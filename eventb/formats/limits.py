@@ -8,7 +8,8 @@ COMPONENT_FILES = 2_000
 CHAIN_LENGTH = 200
 """Components in one chain of `refines`, `sees` and `extends`."""
 XML_DEPTH = 256
-"""libxml2's own bound, which it enforces."""
+XML_VALUE_BYTES = 10_000_000
+"""These two are libxml2's own bounds, which it enforces."""
 PROOF_FILE_BYTES = 256 * MEGABYTE
 UNPACKED_BYTES = 2_048 * MEGABYTE
 """What a project in a zip may unpack to."""

@@ -33,6 +33,8 @@ def parse_xml(path: Path, text: str) -> Element:
 def _cause(text: str, message: str) -> str:
     if "Excessive depth" in message:
         return f"elements are nested more than {limits.XML_DEPTH} deep, which is the limit"
+    if "limit exceeded" in message or "length too long" in message:
+        return f"an attribute is longer than {limits.XML_VALUE_BYTES:,} bytes, which is the limit"
     detail = re.sub(r",? line \d+, column \d+$", "", " ".join(message.split()))
     if not re.search(r"</org\.eventb\.core\.\w+File\s*>", text):
         return f"the XML is truncated or not well formed ({detail})"

@@ -67,6 +67,8 @@ def cut(source: str, start: int, end: int, *, apart: bool = False) -> str:
     """Without that stretch, nor its line if nothing is left on it. `apart` is `insert_after`'s."""
     before, after = before_on_line(source, start), after_on_line(source, end)
     if before.strip():
+        if after[:1].strip():
+            return source[:start] + source[end:]
         return source[: start - len(before) + len(before.rstrip())] + source[end:]
     if after.strip():
         return source[:start] + source[end + len(after) - len(after.lstrip()) :]
