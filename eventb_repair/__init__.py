@@ -4,9 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agent.strategies import RepairOptions
     from eventb.errors import EventBError
-    from eventb.prover import ProverSettings
+    from eventb.formats import ProjectFiles
+    from eventb.prover import ProverSettings, Status
+    from eventb.repair import Outcome
     from eventb_repair.api.checking import CheckReport, check
+    from eventb_repair.api.converting import ConvertReport, convert
     from eventb_repair.api.experiments import Evaluation, evaluate, mutate
     from eventb_repair.api.explaining import ExplainReport, explain
     from eventb_repair.api.loading import load
@@ -15,12 +19,18 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {
     "CheckReport": "eventb_repair.api.checking",
+    "ConvertReport": "eventb_repair.api.converting",
     "Evaluation": "eventb_repair.api.experiments",
     "EventBError": "eventb.errors",
     "ExplainReport": "eventb_repair.api.explaining",
+    "Outcome": "eventb.repair",
+    "ProjectFiles": "eventb.formats",
     "ProverSettings": "eventb.prover",
+    "RepairOptions": "agent.strategies",
     "RepairReport": "eventb_repair.api.repairing",
+    "Status": "eventb.prover",
     "check": "eventb_repair.api.checking",
+    "convert": "eventb_repair.api.converting",
     "evaluate": "eventb_repair.api.experiments",
     "explain": "eventb_repair.api.explaining",
     "load": "eventb_repair.api.loading",
@@ -30,12 +40,18 @@ _HOMES = {
 
 __all__ = [
     "CheckReport",
+    "ConvertReport",
     "Evaluation",
     "EventBError",
     "ExplainReport",
+    "Outcome",
+    "ProjectFiles",
     "ProverSettings",
+    "RepairOptions",
     "RepairReport",
+    "Status",
     "check",
+    "convert",
     "evaluate",
     "explain",
     "load",
@@ -48,3 +64,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,6 +18,8 @@ class CheckReport:
     """Static errors and warnings."""
     results: tuple[Result, ...]
     """Each PO (`.obligation`) with its `.verdict`."""
+    components: tuple[str, ...]
+    """Those that were checked."""
     notes: tuple[str, ...] = ()
     """Remarks on the files, and what exploring left open."""
 
@@ -70,4 +72,5 @@ def check(
             found = survey(diagnosis.checked, checker.prover, names)
             problems += found.problems
             notes += found.notes
-    return CheckReport(files, tuple(problems), tuple(diagnosis.results.values()), tuple(notes))
+    results = tuple(diagnosis.results.values())
+    return CheckReport(files, tuple(problems), results, tuple(names), tuple(notes))

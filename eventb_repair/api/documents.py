@@ -1,4 +1,4 @@
-"""The JSON that `check` and `repair` print. The published schemas are made from these types."""
+"""The JSON that `check`, `show` and `repair` print. Its schemas are made from these types."""
 
 from typing import Literal, NotRequired
 
@@ -21,7 +21,11 @@ class ProblemJson(TypedDict):
 
 
 class ObligationJson(TypedDict):
-    """A PO is open unless its status is `proved`. Values are Event-B text."""
+    """A PO is open unless its status is `proved`. Values are Event-B text.
+
+    `after` has the variables' values after the counterexample's step, under their primed names, and
+    `failing` the conjunct of the goal that is false. `hint` may say what an unknown PO lacks.
+    """
 
     component: str
     name: str
@@ -29,6 +33,7 @@ class ObligationJson(TypedDict):
     by: str | None
     goal: str
     counterexample: dict[str, str] | None
+    after: NotRequired[dict[str, str]]
     failing: NotRequired[str]
     hint: NotRequired[str]
 
@@ -40,6 +45,19 @@ class CheckJson(TypedDict):
     problems: list[ProblemJson]
     obligations: list[ObligationJson]
     notes: list[str]
+
+
+class ComponentJson(TypedDict):
+    name: str
+    kind: Literal["context", "machine"]
+    text: str
+
+
+class ShowJson(TypedDict):
+    """The output of `show --json`."""
+
+    format: Literal[1]
+    components: list[ComponentJson]
 
 
 class EditJson(TypedDict):
@@ -110,11 +128,22 @@ def obligation_json(result: Result) -> ObligationJson:
         goal=to_text(obligation.sequent.goal),
         counterexample=dict(example.values) if example else None,
     )
+    if after := after_state(result):
+        document["after"] = dict(after)
     if example and example.failing:
         document["failing"] = example.failing
     if verdict.hint:
         document["hint"] = verdict.hint
     return document
+
+
+def after_state(result: Result) -> tuple[tuple[str, str], ...]:
+    """What the event makes of a counterexample: primed names with their values."""
+    if result.verdict.counterexample is None:
+        return ()
+    from eventb.refuter import after_values
+
+    return tuple(after_values(result.obligation, result.verdict.counterexample.values))
 
 
 def edit_json(edit: Edit) -> EditJson:

@@ -1,5 +1,6 @@
 """Opening a project, and setting up what diagnoses it."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -14,12 +15,17 @@ from eventb.stored import StoredProofs
 
 ProjectSource = ProjectFiles | str | PathLike[str]
 
+RECURSION_LIMIT = 10_000
+"""Passes recurse over formulas, and a PO nests several of the deepest that we read."""
+
 
 def load(project: ProjectSource) -> ProjectFiles:
     """Read a Rodin project folder, a zip of one, or one component file with its siblings.
 
-    The model is in `.project`. Input that can't be read raises `EventBError`.
+    The model is in `.project`. Input that can't be read raises `EventBError`. Python's recursion
+    limit is raised, if need be, to what the deepest formulas take.
     """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     return project if isinstance(project, ProjectFiles) else load_project(Path(project))
 
 
@@ -36,9 +42,15 @@ def open_checker(
         yield Checker(prover, stored, progress, trust_stored=rodin_proofs)
 
 
+def as_names(names: Sequence[str]) -> Sequence[str]:
+    """To a type checker one name is a sequence of strings too."""
+    return [names] if isinstance(names, str) else names
+
+
 def chosen_components(files: ProjectFiles, names: Sequence[str]) -> list[str]:
     """The named components, else the one whose file was given, else all."""
     known = [c.name for c in files.project.contexts] + [m.name for m in files.project.machines]
+    names = as_names(names)
     for name in names:
         if name not in known:
             near = get_close_matches(name, known, 1)

@@ -1,14 +1,15 @@
 """`repair`: run a strategy, then write its edits if the caller asks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
 from agent.strategies import RepairOptions, RepairResult, run_repair
+from agent.trace.events import Event
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Severity
+from eventb.model import Problem, Project, Severity
 from eventb.prover import ProverSettings
 from eventb.repair import Edit, Key, Objection, Outcome, Progress, RepairTask, Result
 from eventb_repair.api.documents import (
@@ -20,13 +21,15 @@ from eventb_repair.api.documents import (
     obligation_json,
     problem_json,
 )
-from eventb_repair.api.loading import ProjectSource, load, open_checker
+from eventb_repair.api.loading import ProjectSource, as_names, load, open_checker
 
 
 @dataclass(frozen=True)
 class RepairReport:
     files: ProjectFiles
     result: RepairResult
+    machine: str | None
+    """The one that the repair was confined to."""
     targets: tuple[Result, ...]
     target_errors: tuple[Problem, ...]
     stale_proofs: tuple[Key, ...]
@@ -41,6 +44,11 @@ class RepairReport:
         return self.result.assessment.edits
 
     @property
+    def project(self) -> Project:
+        """The model with the edits."""
+        return self.result.assessment.project
+
+    @property
     def objections(self) -> tuple[Objection, ...]:
         return self.result.assessment.objections
 
@@ -53,14 +61,23 @@ class RepairReport:
     def errors(self) -> tuple[Problem, ...]:
         """Every error that is left after the edits."""
         diagnosis = self.result.assessment.diagnosis
-        in_files = (p for p in self.files.problems if p.severity is Severity.ERROR)
+        in_files = (
+            problem
+            for problem in self.files.problems
+            if problem.severity is Severity.ERROR and self.machine in (None, problem.component)
+        )
         return (*in_files, *diagnosis.errors)
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """What to know before the edits are written, such as that a file will be upgraded."""
+        return tuple(self.files.write_warnings(self.project)) if self.edits else ()
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        edited = self.result.assessment
-        warnings = self.files.write_warnings(edited.project) if self.edits else ()
-        return tuple(dict.fromkeys((*self.result.notes, *edited.notes, *warnings)))
+        """On the files, the search and the objections, then the `warnings`."""
+        found = (*self.files.notes, *self.result.notes, *self.result.assessment.notes)
+        return tuple(dict.fromkeys((*found, *self.warnings)))
 
     @property
     def ok(self) -> bool:
@@ -79,11 +96,11 @@ class RepairReport:
         if not self.ok and not force:
             why = "has an objection" if self.objections else f"is {self.outcome}"
             raise EventBError(f"nothing was written, since the repair {why}")
-        return self.files.write(self.result.assessment.project)
+        return self.files.write(self.project)
 
     def write_to(self, folder: str | PathLike[str]) -> None:
         """Write the whole project, with the edits, to another folder."""
-        self.files.write_to(Path(folder), self.result.assessment.project)
+        self.files.write_to(Path(folder), self.project)
 
     def to_json(self, written: Sequence[Path] = ()) -> RepairJson:
         return RepairJson(
@@ -116,11 +133,13 @@ def repair(
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
+    on_event: Callable[[Event], None] | None = None,
 ) -> RepairReport:
     """Look for edits that close the static errors and the refuted POs. Nothing is written.
 
     `options` chooses the strategy and the LLM. `machine` confines the repair to one machine, `pos`
-    names the POs to close, and `unknown` takes undecided POs for false.
+    names the POs to close, and `unknown` takes undecided POs for false. `on_event` is given
+    each line of the trace as it is written.
     """
     files = load(project)
     options = options or RepairOptions()
@@ -129,7 +148,8 @@ def repair(
     if machine is None and any(each.name == files.focus for each in files.project.machines):
         machine = files.focus
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
-        task = RepairTask(checker, files.project, machine=machine, pos=pos, unknown=unknown)
-        result = run_repair(task, options)
+        named = as_names(pos)
+        task = RepairTask(checker, files.project, machine=machine, pos=named, unknown=unknown)
+        result = run_repair(task, options, on_event)
         stale = checker.stale_proofs(task.before.checked, result.assessment.diagnosis.checked)
-    return RepairReport(files, result, task.target_pos, task.target_errors, tuple(stale))
+    return RepairReport(files, result, machine, task.target_pos, task.target_errors, tuple(stale))

@@ -24,7 +24,10 @@ def check(
     as_json: options.AsJson = False,
     output: Annotated[Format, typer.Option("--format", help="SARIF is for CI.")] = Format.TEXT,
     no_prove: Annotated[
-        bool, typer.Option("--no-prove", help="Only check statically, and list the POs.")
+        bool, typer.Option("--no-prove", help="Only check statically, and count the POs.")
+    ] = False,
+    list_all: Annotated[
+        bool, typer.Option("--all", help="List every PO, not only the open ones.")
     ] = False,
     explore: Annotated[
         bool,
@@ -46,9 +49,11 @@ def check(
     Examples:
       eventb-repair check my-project
       eventb-repair check my-project.zip --component m1 --json
+      eventb-repair check my-project --format sarif > results.sarif
     """
     import eventb_repair
-    from eventb_repair.render.terminal import print_json, progress_bar
+    from eventb_repair.render.progress import progress_bar
+    from eventb_repair.render.terminal import print_json
 
     if as_json and output is Format.SARIF:
         raise typer.BadParameter("choose one of --json and --format sarif")
@@ -70,17 +75,25 @@ def check(
         pairs = [(result.obligation, result.verdict) for result in report.results]
         print_json(sarif_log(report.problems, pairs, report.files.locate))
     else:
-        _print(report)
+        _print(report, list_all)
     raise typer.Exit(0 if report.ok else 1)
 
 
-def _print(report: "CheckReport") -> None:
-    from eventb_repair.render.findings import obligation_lines, problem_line, summary_line
-    from eventb_repair.render.terminal import console, line
+def _print(report: "CheckReport", list_all: bool) -> None:
+    from eventb_repair.render import findings
+    from eventb_repair.render.terminal import console, note_line
 
-    lines = [line(("note: ", "yellow"), note) for note in report.notes]
-    lines += map(problem_line, report.problems)
-    for result in report.open:
-        lines += obligation_lines(result)
-    lines.append(summary_line(report.files.project.name, report.problems, report.results))
+    lines = [note_line(note) for note in report.notes]
+    lines += (findings.problem_line(problem, report.files) for problem in report.problems)
+    open_keys = {result.key for result in report.open}
+    for result in report.results:
+        if result.key in open_keys:
+            lines += findings.obligation_lines(result)
+        elif list_all:
+            lines.append(findings.status_line(result))
+    project = report.files.project
+    title = project.name
+    if len(report.components) < len(project.contexts) + len(project.machines):
+        title += f" (only {', '.join(report.components)})"
+    lines.append(findings.summary_line(title, report.problems, report.results))
     console().print(*lines, sep="\n")

@@ -30,12 +30,12 @@ def convert(
       eventb-repair convert my-text --to rodin --out my-rodin-project
     """
     from eventb_repair.api import converting
-    from eventb_repair.render.terminal import console, count, line, print_json
+    from eventb_repair.render.terminal import console, count, line, note_line, print_json
 
     report = converting.convert(project, out, to=to.value)
     if as_json:
         print_json(report.to_json())
         return
-    lines = [line(("note: ", "yellow"), note) for note in report.notes]
+    lines = [note_line(note) for note in report.notes]
     lines.append(line(f"Wrote {count(len(report.written), 'file')} to {out}"))
     console().print(*lines, sep="\n")

@@ -34,7 +34,8 @@ def explain(
       eventb-repair explain my-project --po m0/enter/inv2/INV --json
     """
     import eventb_repair
-    from eventb_repair.render.terminal import print_json, progress_bar
+    from eventb_repair.render.progress import progress_bar
+    from eventb_repair.render.terminal import print_json
 
     with progress_bar("Explaining") as progress:
         report = eventb_repair.explain(

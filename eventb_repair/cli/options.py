@@ -30,7 +30,9 @@ Components = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Timeout = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="SECONDS", callback=positive, help="The limit for each PO."),
+    typer.Option(
+        "--timeout", metavar="SECONDS", callback=positive, help="For each PO. Default: 10."
+    ),
 ]
 Jobs = Annotated[
     int | None,

@@ -22,18 +22,25 @@ def show(
     """
     from eventb.formats import component_text
     from eventb.model import Context, Machine
+    from eventb_repair.api.documents import ComponentJson, ShowJson
     from eventb_repair.api.loading import chosen_components, load
-    from eventb_repair.render.terminal import print_json, safe
+    from eventb_repair.render.terminal import console, note_line, print_json, safe
 
     files = load(project)
     names = chosen_components(files, components or ())
     everything: list[Context | Machine] = [*files.project.contexts, *files.project.machines]
     shown = [
-        {"name": each.name, "kind": type(each).__name__.lower(), "text": component_text(each)}
+        ComponentJson(
+            name=each.name,
+            kind="machine" if isinstance(each, Machine) else "context",
+            text=component_text(each),
+        )
         for each in everything
         if each.name in names
     ]
+    for note in files.notes:
+        console(stderr=True).print(note_line(note))
     if as_json:
-        print_json({"format": 1, "components": shown})
+        print_json(ShowJson(format=1, components=shown))
     else:
         print("\n\n".join(safe(each["text"]).rstrip() for each in shown))

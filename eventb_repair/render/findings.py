@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
+from eventb.formats import ProjectFiles
 from eventb.formula import to_text
 from eventb.model import Problem, Severity
-from eventb.prover import Counterexample, Status
+from eventb.prover import Status
 from eventb.repair import Result
+from eventb_repair.api.documents import after_state
 from eventb_repair.render.terminal import count, line, one_line
 
 _COLOURS = {Status.PROVED: "green", Status.REFUTED: "red", Status.UNKNOWN: "yellow"}
 _MOST_VALUES = 12
 
 
-def problem_line(problem: Problem) -> Text:
+def problem_line(problem: Problem, files: ProjectFiles | None = None) -> Text:
+    """With `files`, it ends in the file and line."""
     colour = "red" if problem.severity is Severity.ERROR else "yellow"
     position = f", character {problem.span[0] + 1}" if problem.span else ""
     place = "/".join(filter(None, (problem.component, problem.element)))
@@ -23,31 +26,44 @@ def problem_line(problem: Problem) -> Text:
         (f"{problem.severity} ", f"bold {colour}"),
         (one_line(place), "bold"),
         f"{position}: {problem.message}",
-        (f" [{problem.code}]", "dim"),
+        (f" [{problem.code}]{_source(problem, files) if files else ''}", "dim"),
+    )
+
+
+def _source(problem: Problem, files: ProjectFiles) -> str:
+    label = problem.element.removeprefix(f"{problem.event}/") if problem.event else problem.element
+    found = files.locate(problem.component, problem.event, label)
+    return "" if found is None else f" {one_line(found[0].name)}:{found[1]}"
+
+
+def status_line(result: Result) -> Text:
+    obligation, verdict = result.obligation, result.verdict
+    return line(
+        (f"{verdict.status} ", f"bold {_COLOURS.get(verdict.status, '')}"),
+        (one_line(f"{obligation.component}/{obligation.name}"), "bold"),
+        (f" by {verdict.by}" if verdict.proved and verdict.by else "", "dim"),
     )
 
 
 def obligation_lines(result: Result) -> Iterator[Text]:
     obligation, verdict = result.obligation, result.verdict
-    yield line(
-        (f"{verdict.status} ", f"bold {_COLOURS.get(verdict.status, '')}"),
-        (one_line(f"{obligation.component}/{obligation.name}"), "bold"),
-    )
+    yield status_line(result)
     goal = to_text(obligation.sequent.goal, spaced=True)
     yield _field("goal", goal)
     if example := verdict.counterexample:
         if example.failing and "".join(example.failing.split()) != "".join(goal.split()):
             yield _field("false part", example.failing)
-        yield from _state_lines(example)
+        yield from _value_lines("counterexample", example.values, example.relevant)
+        yield from _value_lines("after", after_state(result))
     if verdict.hint:
         yield _field("hint", verdict.hint)
 
 
-def _state_lines(example: Counterexample) -> Iterator[Text]:
-    shown = max(example.relevant, _MOST_VALUES)
-    values = [f"{name} = {value}" for name, value in example.values[:shown]]
-    if len(example.values) > shown:
-        values.append(f"… ({len(example.values) - shown} more with --json)")
+def _value_lines(title: str, state: Sequence[tuple[str, str]], relevant: int = 0) -> Iterator[Text]:
+    shown = max(relevant, _MOST_VALUES)
+    values = [f"{name} = {value}" for name, value in state[:shown]]
+    if len(state) > shown:
+        values.append(f"… ({len(state) - shown} more with --json)")
     rows: list[str] = []
     for value in values:
         if rows and len(rows[-1]) + len(value) < 60:
@@ -55,7 +71,7 @@ def _state_lines(example: Counterexample) -> Iterator[Text]:
         else:
             rows.append(value)
     for index, row in enumerate(rows):
-        yield _field("" if index else "counterexample", row)
+        yield _field("" if index else title, row)
 
 
 def _field(name: str, value: str) -> Text:

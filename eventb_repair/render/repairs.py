@@ -7,15 +7,15 @@ from rich.text import Text
 from eventb.repair import Outcome
 from eventb_repair.api.repairing import RepairReport
 from eventb_repair.render.diff import diff_lines
-from eventb_repair.render.findings import obligation_lines, problem_line
-from eventb_repair.render.terminal import count, line
+from eventb_repair.render.findings import obligation_lines, problem_line, status_line
+from eventb_repair.render.terminal import count, line, note_line
 
 _MOST_DETAILED = 5
 
 
 def repair_lines(report: RepairReport) -> Iterator[Text]:
     result = report.result
-    yield from map(problem_line, report.target_errors)
+    yield from (problem_line(error, report.files) for error in report.target_errors)
     closed = [target for target in report.targets if target.key in result.assessment.closed]
     for target in closed[:_MOST_DETAILED]:
         yield from obligation_lines(target)
@@ -30,24 +30,32 @@ def repair_lines(report: RepairReport) -> Iterator[Text]:
     if report.open or report.errors:
         yield line(("Still open:", "bold"))
         yield from map(problem_line, report.errors)
-        for each in report.open:
+        # What the repair was asked to close comes first; the rest may well be true.
+        remaining = {each.key for each in result.assessment.remaining}
+        ordered = sorted(report.open, key=lambda each: each.key not in remaining)
+        for each in ordered[:_MOST_DETAILED]:
             yield from obligation_lines(each)
+        yield from map(status_line, ordered[_MOST_DETAILED:])
     for number, alternative in enumerate(result.alternatives, 1):
         yield line((f"alternative {number}: ", "bold"), alternative.reason)
         yield from (line(f"  {edit}") for edit in alternative.edits)
-    yield from (line(("note: ", "yellow"), note) for note in report.notes)
-    if report.stale_proofs:
-        names = ", ".join("/".join(key) for key in report.stale_proofs)
-        yield line(("note: ", "yellow"), f"these manual Rodin proofs become stale: {names}")
+    yield from map(note_line, report.notes)
+    yield from stale_proof_lines(report)
     yield _verdict(report)
     if result.trace and report.outcome is not Outcome.UNNEEDED:
         yield line((f"trace: {result.trace}", "dim"))
 
 
+def stale_proof_lines(report: RepairReport) -> Iterator[Text]:
+    if report.stale_proofs:
+        names = ", ".join("/".join(key) for key in report.stale_proofs)
+        yield note_line(f"these manual Rodin proofs become stale: {names}")
+
+
 def _verdict(report: RepairReport) -> Text:
     heading = (f"{report.outcome}", "bold green" if report.ok else "bold red")
     if report.outcome is Outcome.UNNEEDED:
-        if report.open:
+        if any(not each.verdict.refuted for each in report.open):
             advice = "An unknown PO may be true; --unknown or --po makes it a target."
             return line(heading, f": there is no target. {advice}")
         return line(heading, ": there is nothing for a repair to close")

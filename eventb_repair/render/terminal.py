@@ -2,18 +2,11 @@
 
 import json
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
-
-from eventb.formula import displayable
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
-
-    from eventb.repair import Progress
 
 # Escape codes, the characters that reorder a line, and halves of characters.
 _HAZARDS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
@@ -21,7 +14,11 @@ _HAZARDS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 
 def safe(text: str) -> str:
     """Text that a terminal shows and does not obey."""
-    text = displayable(text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n")
+    if re.search("[\ue100-\ue103]", text):
+        from eventb.formula import displayable
+
+        text = displayable(text)
     return re.sub(f"[{_HAZARDS}]", lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -51,28 +48,5 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
-@contextmanager
-def progress_bar(title: str) -> Iterator["Progress | None"]:
-    """A bar on standard error, if that is a terminal. It keeps moving between rounds of POs."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-
-    columns = (
-        progress.SpinnerColumn(finished_text=""),
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TextColumn("{task.fields[done]}"),
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(*columns, console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task(safe(title), total=None, done="")
-
-        def advance(done: int, total: int) -> None:
-            if done < total:
-                bar.update(task, completed=done, total=total, done=f"{done}/{total} POs")
-            else:
-                bar.update(task, completed=0, done="")
-
-        yield advance
+def note_line(note: str) -> "Text":
+    return line(("note: ", "yellow"), note)

@@ -1,0 +1,83 @@
+"""Shows on standard error that work goes on: a bar in a terminal, else a line now and then."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from eventb_repair.render.terminal import console, one_line
+
+SECONDS_BEFORE_BAR = 0.2
+SECONDS_BETWEEN_LINES = 15.0
+
+
+class Meter:
+    """Call it with how many POs are done, and of how many."""
+
+    def __init__(self, activity: str) -> None:
+        self.activity = activity
+        self.counts: tuple[int, int] | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        self.counts = (done, total) if done < total else None
+
+
+@contextmanager
+def progress_bar(activity: str) -> Iterator[Meter]:
+    """A thread draws it, so it moves while a solver or an LLM keeps us waiting."""
+    meter, finished = Meter(activity), threading.Event()
+    show = _draw_bar if sys.stderr.isatty() else _log_lines
+    thread = threading.Thread(target=show, args=(meter, finished), daemon=True)
+    thread.start()
+    try:
+        yield meter
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _log_lines(meter: Meter, finished: threading.Event) -> None:
+    started = time.monotonic()
+    with suppress(OSError):
+        while not finished.wait(SECONDS_BETWEEN_LINES):
+            parts = f"{time.monotonic() - started:.0f} s", _fraction(meter.counts)
+            message = f"{one_line(meter.activity)}: {', '.join(filter(None, parts))}"
+            print(message, file=sys.stderr, flush=True)
+
+
+def _draw_bar(meter: Meter, finished: threading.Event) -> None:
+    if finished.wait(SECONDS_BEFORE_BAR):
+        return
+    from rich import progress
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.fields[done]}"),
+        progress.TimeElapsedColumn(),
+    )
+    bar = progress.Progress(
+        *columns,
+        console=console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+    )
+    task = bar.add_task(one_line(meter.activity), total=None, done="")
+    with suppress(OSError), bar:
+        while not finished.wait(0.1):
+            counts = meter.counts
+            done, bar.tasks[0].total = counts or (0, None)  # `update` can't take the total away
+            bar.update(
+                task,
+                description=one_line(meter.activity),
+                completed=done,
+                done=_fraction(counts),
+                refresh=True,
+            )
+
+
+def _fraction(counts: tuple[int, int] | None) -> str:
+    return "" if counts is None else f"{counts[0]}/{counts[1]} POs"
