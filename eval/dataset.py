@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -51,6 +51,7 @@ class Origin:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    format: Literal[1] = 1
     seed: int
     operators: tuple[str, ...]
     sample: int | None = None

@@ -20,8 +20,7 @@ class EvalError(EventBError):
 
 
 def to_json(value: object, *, indent: int | None = None) -> bytes:
-    fields = _adapter(type(value)).dump_python(value)
-    text = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, indent=indent)
+    text = json.dumps(_adapter(type(value)).dump_python(value), ensure_ascii=False, indent=indent)
     return (text + "\n").encode("utf-8", "backslashreplace")
 
 

@@ -2,13 +2,16 @@
 
 import csv
 import io
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal
 
-from eval.documents import FORMAT
+from typing_extensions import TypedDict
+
+from eval.documents import EvalError, replace_file
 from eval.records import Record
 from eval.statistics import Rate
-from eval.tables import Cell, Runs, gaps, report_tables
+from eval.tables import Cell, Runs, Table, gaps
 
 _COLUMNS: dict[str, Callable[[Record], object]] = {
     "mutant": lambda r: r.mutant,
@@ -34,32 +37,61 @@ _COLUMNS: dict[str, Callable[[Record], object]] = {
 }
 
 
-def report_json(runs: Runs, held_out: Collection[str] = ()) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "runs": [
-            {
-                "name": name,
-                "folder": str(run.folder),
-                "settings": run.info.settings,
-                "planned": run.info.planned,
-                "results": len(run.records),
-                "failures": len(run.failed),
-            }
+class RateJson(TypedDict):
+    count: int
+    total: int
+    rate: float
+    interval: tuple[float, float]
+
+
+class TableJson(TypedDict):
+    title: str
+    note: str
+    rows: list[dict[str, RateJson | str | int | float | None]]
+
+
+class RunJson(TypedDict):
+    name: str
+    folder: str
+    settings: dict[str, Any]
+    planned: int
+    results: int
+    failures: int
+
+
+class ReportJson(TypedDict):
+    """What `report --json` and `eval --json` print."""
+
+    format: Literal[1]
+    runs: list[RunJson]
+    warnings: list[str]
+    tables: dict[str, TableJson]
+
+
+def report_json(runs: Runs, tables: Iterable[Table]) -> ReportJson:
+    return ReportJson(
+        format=1,
+        runs=[
+            RunJson(
+                name=name,
+                folder=str(run.folder),
+                settings=run.info.settings,
+                planned=run.info.planned,
+                results=len(run.records),
+                failures=len(run.failed),
+            )
             for name, run in runs.items()
         ],
-        "warnings": gaps(runs),
-        "tables": {
-            table.key: {
-                "title": table.title,
-                "note": table.note,
-                "rows": [
-                    dict(zip(table.columns, map(_json, row), strict=True)) for row in table.rows
-                ],
-            }
-            for table in report_tables(runs, held_out)
+        warnings=gaps(runs),
+        tables={
+            table.key: TableJson(
+                title=table.title,
+                note=table.note,
+                rows=[dict(zip(table.columns, map(_json, r), strict=True)) for r in table.rows],
+            )
+            for table in tables
         },
-    }
+    )
 
 
 def report_csv(runs: Runs) -> bytes:
@@ -73,12 +105,22 @@ def report_csv(runs: Runs) -> bytes:
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
-def _json(cell: Cell) -> object:
+def save_report(path: Path, content: bytes, suffixes: tuple[str, ...]) -> None:
+    """A slip such as `--csv m0.bum` must not cost the user a model, or their results."""
+    if path.exists() and path.suffix.lower() not in suffixes:
+        raise EvalError(f"{path}: exists, and only a {suffixes[0]} file is written over")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, content)
+    except OSError as error:
+        raise EvalError(f"{path}: can't be written: {error.strerror}") from None
+
+
+def _json(cell: Cell) -> RateJson | str | int | float | None:
     if not isinstance(cell, Rate):
         return cell
-    interval = [round(cell.low, 4), round(cell.high, 4)]
-    share = round(cell.value, 4)
-    return {"count": cell.count, "total": cell.total, "rate": share, "interval": interval}
+    ends = round(cell.low, 4), round(cell.high, 4)
+    return RateJson(count=cell.count, total=cell.total, rate=round(cell.value, 4), interval=ends)
 
 
 def _inert(cell: object) -> object:

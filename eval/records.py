@@ -15,6 +15,7 @@ from eventb.repair import Edit, Objection, Outcome
 class Record:
     """A line of `results.jsonl`: one run of a strategy on one mutant."""
 
+    format: Literal[1] = 1
     mutant: MutantId
     repeat: int
     """Counted from 1."""
@@ -52,6 +53,13 @@ class Record:
     def in_abstract(self) -> bool:
         return all(change.in_abstract for change in self.changes)
 
+    @property
+    def verdict(self) -> str:
+        """The result in one word."""
+        if self.outcome is Outcome.SOLVED and self.objections:
+            return "objection"
+        return "restored" if self.restored else self.outcome.value
+
     def order(self) -> tuple[str, str, str, str, int]:
         """For listings, since results are stored as they end."""
         return self.project, self.machine, str(self.changes[0]), self.mutant, self.repeat
@@ -61,6 +69,7 @@ class Record:
 class Mishap:
     """A line of `failures.jsonl`: an attempt with no outcome. It is tried again on resume."""
 
+    format: Literal[1] = 1
     mutant: MutantId
     repeat: int
     cause: Literal["endpoint", "crash"]
@@ -79,6 +88,7 @@ class Counts:
 class RunInfo:
     """`run.json`. A folder takes results only from runs with the same `settings`."""
 
+    format: Literal[1] = 1
     settings: dict[str, Any]
     projects: dict[str, Counts] = field(default_factory=dict)
     """The dataset's mutants."""

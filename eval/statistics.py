@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from math import comb, sqrt
+from math import ceil, comb, floor, sqrt
 from statistics import NormalDist, fmean
 
 from eval.records import Record
@@ -24,6 +24,10 @@ class Rate:
     @property
     def value(self) -> float:
         return self.count / self.total if self.total else 0.0
+
+    @property
+    def bounds(self) -> str:
+        return f"[{floor(100 * self.low + 1e-9)}–{ceil(100 * self.high - 1e-9)}]"
 
 
 @dataclass(frozen=True)

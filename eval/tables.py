@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean, median
 
@@ -35,16 +35,15 @@ class Table:
     columns: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
     note: str = ""
+    published: tuple[int, ...] = ()
+    """The numbers of the rows that are the paper's."""
 
 
 def cell_text(cell: Cell, *, interval: bool = True) -> str:
     if isinstance(cell, Rate):
-        if not cell.total:
-            return "–"
-        bounds = f" [{100 * cell.low:.0f}–{100 * cell.high:.0f}]" if interval else ""
-        return f"{cell.count} {cell.value:.1%}{bounds}"
+        return f"{cell.count} ({cell.value:.1%})" + (f" {cell.bounds}" if interval else "")
     if isinstance(cell, float):
-        return f"{cell:.3g}" if 0 < cell < 0.1 else f"{cell:.2f}" if cell < 1000 else f"{cell:.0f}"
+        return f"{cell:.2g}" if 0 < cell < 0.1 else f"{cell:.2f}" if cell < 1000 else f"{cell:.0f}"
     return "–" if cell is None else str(cell)
 
 
@@ -144,11 +143,11 @@ def _rates(records: Sequence[Record]) -> tuple[Cell, ...]:
 def _name(run: Run) -> str:
     settings = run.info.settings
     parts = [settings.get("strategy"), settings.get("model"), settings.get("reasoning_effort")]
-    parts += [_prompt_set(run), "by kind" if settings.get("by_kind") else None]
+    parts += [prompt_set(run), "by kind" if settings.get("by_kind") else None]
     return " ".join(str(part) for part in parts if part)
 
 
-def _prompt_set(run: Run) -> str | None:
+def prompt_set(run: Run) -> str | None:
     """In the paper's notation, where R stands for retries."""
     settings = run.info.settings
     if "constraints" not in settings:
@@ -178,7 +177,7 @@ def _without_lone_run(table: Table, runs: Runs) -> Table:
     at = table.columns.index("Run")
     columns = table.columns[:at] + table.columns[at + 1 :]
     rows = [row[:at] + row[at + 1 :] for row in table.rows]
-    return Table(table.key, table.title, columns, rows, table.note)
+    return replace(table, columns=columns, rows=rows)
 
 
 def _too_strong(runs: Runs) -> Table:
@@ -192,15 +191,17 @@ def _too_strong(runs: Runs) -> Table:
     return Table("too-strong", "Too-strong invariants", columns, rows, note)
 
 
-def _outcome_counts(run: Run) -> tuple[int, ...]:
+def outcome_counts(run: Run) -> tuple[int, ...]:
     counts = Counter(record.outcome for record in rated(run))
-    return *(counts[outcome] for outcome in published.OUTCOMES), counts.total()
+    return tuple(counts[outcome] for outcome in published.OUTCOMES)
 
 
 def _outcomes(runs: Runs) -> Table:
-    rows: list[tuple[Cell, ...]] = [(name, *_outcome_counts(run)) for name, run in runs.items()]
+    rows: list[tuple[Cell, ...]] = [
+        (name, *outcome_counts(run), len(rated(run))) for name, run in runs.items()
+    ]
     unneeded = sum(r.outcome is Outcome.UNNEEDED for run in runs.values() for r in rated(run))
-    note = f"In {unneeded} more trials, the prover closed every target with no edit."
+    note = f"The total includes {unneeded} trials in which the prover left nothing to repair."
     columns = ("Run", *_OUTCOME_COLUMNS, "Total")
     return Table("outcomes", "Outcomes", columns, rows, note if unneeded else "")
 
@@ -259,23 +260,28 @@ def _comparisons(runs: Runs) -> Table:
 def _dataset(runs: Runs) -> Table:
     counts = [(name, each) for run in runs.values() for name, each in run.info.projects.items()]
     rows: list[tuple[Cell, ...]] = [(n, c.noticed, c.silent) for n, c in dict.fromkeys(counts)]
+    theirs = tuple(range(len(rows), len(rows) + len(published.MUTANTS)))
     rows += [(f"published: {name}", count, None) for name, count in published.MUTANTS.items()]
     columns = ("Name of original model", "Number of mutants", "Silent, left out")
-    return Table("I", "Table I: the mutants", columns, rows)
+    return Table("I", "Table I: the mutants", columns, rows, published.CAVEAT, theirs)
 
 
 def _paper_tables(runs: Runs) -> Iterator[Table]:
     """A run with no prompts stands below each table, as a baseline."""
     for number, (subject, prompt_sets) in published.TABLES.items():
         rows: list[tuple[Cell, ...]] = []
+        theirs = []
         for prompts in (*prompt_sets, None):
             for name, run in runs.items():
-                if _prompt_set(run) == prompts:
+                if prompt_set(run) == prompts:
                     source = name.replace(f" {prompts}", "")
                     clean = sum(record.clean for record in rated(run))
-                    rows.append((prompts or "none", source, *_outcome_counts(run), clean))
+                    counts = *outcome_counts(run), len(rated(run)), clean
+                    rows.append((prompts or "none", source, *counts))
             if prompts:
-                counts = published.RESULTS[prompts]
-                rows.append((prompts, "published", *counts, sum(counts), None))
+                figures = published.RESULTS[prompts]
+                theirs.append(len(rows))
+                rows.append((prompts, "published", *figures, sum(figures), None))
         columns = ("Prompts used", "Run", *_OUTCOME_COLUMNS, "Total", "Solved without objection")
-        yield Table(number, f"Table {number}: {subject}", columns, rows, published.CAVEAT)
+        title = f"Table {number}: {subject}"
+        yield Table(number, title, columns, rows, published.CAVEAT, tuple(theirs))

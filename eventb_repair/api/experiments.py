@@ -91,7 +91,7 @@ def evaluate(
     if dataset is not None and not isinstance(dataset, Dataset):
         dataset = load_dataset(dataset)
     require_own(folder, [folder / cell.subfolder / INFO for cell in cells])
-    with closing(_runner(jobs, scheduler)) as runner, locked(folder):
+    with closing(_runner(jobs, scheduler, progress)) as runner, locked(folder):
         if dataset is None:
             dataset = _examples(folder / DATASET, replace(prover, jobs=jobs, cache=True), progress)
         mutants = chosen_mutants(dataset, limit)
@@ -139,12 +139,16 @@ def _examples(folder: Path, prover: ProverSettings, progress: Stages | None) -> 
     return _mutate(example_projects(), folder, PAPER_OPERATORS, 0, None, prover, progress)
 
 
-def _runner(jobs: int | None, scheduler: str | None) -> Runner:
+def _runner(jobs: int | None, scheduler: str | None, progress: Stages | None) -> Runner:
     if not scheduler:
         return LocalRunner(jobs or os.cpu_count() or 1)
     from eval.cluster import ClusterRunner
 
-    return ClusterRunner(scheduler, jobs)
+    def on_no_worker() -> None:
+        if progress:
+            progress("Waiting for a Dask worker", 0, 1)
+
+    return ClusterRunner(scheduler, jobs, on_no_worker)
 
 
 def _require_positive(**numbers: int | None) -> None:

@@ -52,7 +52,7 @@ def evaluate(
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Run a repair strategy on each noticed mutant, and score it.
+    """Score a repair strategy on a dataset of mutants.
 
     The same command resumes a run that was stopped. Exits 0 once every trial has a result, 1 if the
     token budget ended the run, and 2 if a trial failed or the command could not do its work.
@@ -64,7 +64,7 @@ def evaluate(
     """
     import eventb_repair
     from eval.export import report_json
-    from eval.tables import gaps, headline_tables, named_runs
+    from eval.tables import gaps, headline_tables, named_runs, report_tables
     from eventb_repair.render.tables import print_tables, stage_progress
     from eventb_repair.render.terminal import console, count, line, one_line, print_json
 
@@ -89,7 +89,7 @@ def evaluate(
         raise typer.Exit(130) from None
     runs = named_runs(evaluation.runs)
     if as_json:
-        print_json(report_json(runs))
+        print_json(report_json(runs, report_tables(runs)))
     else:
         print_tables(headline_tables(runs))
         made = count(evaluation.new_results, "new result")

@@ -9,12 +9,17 @@ from typing import Annotated
 import typer
 
 from eventb.errors import EventBError
+from eventb_repair.cli import trace
+from eventb_repair.cli.chat import chat
 from eventb_repair.cli.check import check
 from eventb_repair.cli.convert import convert
+from eventb_repair.cli.doctor import doctor
 from eventb_repair.cli.eval import evaluate
-from eventb_repair.cli.mutate import mutate
 from eventb_repair.cli.explain import explain
+from eventb_repair.cli.mcp import mcp
+from eventb_repair.cli.mutate import mutate
 from eventb_repair.cli.repair import repair
+from eventb_repair.cli.report import report
 from eventb_repair.cli.show import show
 
 app = typer.Typer(
@@ -28,10 +33,15 @@ app = typer.Typer(
 app.command()(check)
 app.command()(explain)
 app.command()(repair)
+app.command()(chat)
 app.command()(show)
 app.command()(convert)
 app.command()(mutate)
 app.command("eval")(evaluate)
+app.command()(report)
+app.add_typer(trace.app)
+app.command()(mcp)
+app.command()(doctor)
 
 
 def _print_version(wanted: bool) -> None:

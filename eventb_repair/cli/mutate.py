@@ -33,7 +33,7 @@ def mutate(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
 ) -> None:
-    """Make a dataset of faulty models (mutants) from correct projects.
+    """Make a dataset of mutants from correct projects.
 
     A mutant that opens no PO and causes no error is silent: it is listed, and never evaluated.
     With --json, prints the manifest.
