@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from itertools import accumulate
 from typing import TypeAlias
 
 from eventb.evaluator.sets import InfiniteCarrier, Integers, LazySet, Origin, ordered, settled
 from eventb.evaluator.values import Element, State, Value
-from eventb.formula import to_text
+from eventb.formula import Formula, Name, free_names, substitute, to_text
 from eventb.formula.operators import Level, Op
 
 ElementNames: TypeAlias = Mapping[tuple[str, int], str]
@@ -82,19 +83,32 @@ def _run(first: int | None, last: int | None) -> str:
     return f"{{{_number(first)}}}" if first == last else f"({_number(first)}‥{_number(last)})"
 
 
+def _operand(value: Value, names: ElementNames) -> str:
+    text = value_text(value, names)
+    return text if text.isidentifier() or text.isdigit() or _is_closed(text) else f"({text})"
+
+
+def _is_closed(text: str) -> bool:
+    """Whether the text is `∅`, or ends with the bracket that it opens with."""
+    depths = accumulate((char in "({") - (char in ")}") for char in text[:-1])
+    return all(depths)
+
+
 def _written(members: LazySet, names: ElementNames) -> str:
     if isinstance(members, InfiniteCarrier):
         return members.name
     if isinstance(members.written, Origin):
-        return to_text(members.written.formula)
+        formula, state = members.written
+        values: dict[str, Formula] = {
+            key: Name(_operand(state[key], names), name.type)
+            for key, name in free_names(formula).items()
+            if not name.is_carrier
+        }
+        return to_text(substitute(formula, values))
     op, operands = members.written
     if op.level is Level.ATOM:
         return op.symbol
-    texts = [value_text(operand, names) for operand in operands]
     if op.level is Level.KEYWORD:
-        return f"{op.symbol}({texts[0]})"
-    texts = [
-        f"({text})" if isinstance(operand, LazySet) and not text.isalnum() else text
-        for operand, text in zip(operands, texts, strict=True)
-    ]
+        return f"{op.symbol}({value_text(operands[0], names)})"
+    texts = [_operand(operand, names) for operand in operands]
     return texts[0] + op.symbol if op is Op.CONVERSE else f" {op.symbol} ".join(texts)

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, State, evaluate
-from eventb.formula import conj, conjuncts, rename_bound, to_text
+from eventb.formula import TOP, conj, conjuncts, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
-from eventb.pog import Sequent
+from eventb.pog import Assumptions, Sequent
 from eventb.refuter.instances import conditions
-from eventb.refuter.judging import definedness, holds
+from eventb.refuter.judging import Finding, definedness, judge
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import shown_values
 from eventb.refuter.solver import Limits, OutOfTime
-from eventb.refuter.unknowns import names_in, typing
+from eventb.refuter.unknowns import known, names_in, typing
+
+Proves = Callable[[Sequent], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +42,15 @@ class _Case(NamedTuple):
 
 
 def find_counterexample(
-    sequent: Sequent, *, seconds: float = 5.0, effort: int = 1
+    sequent: Sequent, *, seconds: float = 5.0, effort: int = 1, proves: Proves | None = None
 ) -> Refutation | None:
-    """None proves nothing. `effort` is 0, 1 or 2, and unlike `seconds` gives repeatable results."""
+    """None proves nothing. `effort` is 0, 1 or 2, and unlike `seconds` gives repeatable results.
+
+    A hypothesis that cannot be decided in a state, such as a lemma about all sets of numbers, is
+    accepted if `proves` shows that it is well defined and follows from those that can.
+    """
     try:
-        return _refute(sequent, Limits(effort, time.monotonic() + seconds))
+        return _refute(sequent, Limits(effort, time.monotonic() + seconds), proves)
     except (OutOfTime, RecursionError):
         return None
 
@@ -53,14 +59,16 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
     """Whether the hypotheses are certainly true in the state, and the goal defined and false."""
     limits = Limits(1, time.monotonic() + seconds)
     try:
-        return not holds(sequent.goal, state, limits) and all(
-            holds(hypothesis, state, limits) for hypothesis in sequent.hypotheses
+        formulas = (*sequent.hypotheses, sequent.goal)
+        values = {k: known(name, state[k]) for f in formulas for k, name in names_in(f).items()}
+        return judge(sequent.goal, values, limits) is Finding.FALSE and all(
+            judge(hypothesis, values, limits) is Finding.TRUE for hypothesis in sequent.hypotheses
         )
-    except (EvaluationError, OutOfTime, RecursionError):
+    except (OutOfTime, RecursionError):
         return False
 
 
-def _refute(sequent: Sequent, limits: Limits) -> Refutation | None:
+def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutation | None:
     goal, hypotheses = sequent.goal, sequent.hypotheses
     names = {k: name for p in (*hypotheses, goal) for k, name in names_in(p).items()}
     facts = [part for hypothesis in hypotheses for part in conditions(hypothesis)]
@@ -70,13 +78,26 @@ def _refute(sequent: Sequent, limits: Limits) -> Refutation | None:
         whole = not case.premises and list(case.conclusions) == conjuncts(goal)
         defined = () if whole else conditions(definedness(goal))
         falsity = conditions(conj(case.conclusions), False)
-        state = satisfy([*facts, *defined, *case.premises, *falsity], limits)
-        if state is not None:
+        wanted = [*facts, *defined, *case.premises, *falsity]
+        found = satisfy(wanted, limits, tolerant=proves is not None)
+        if found and (not found.doubts or (proves and _follow(found.doubts, wanted, proves))):
+            state = found.state
             failing = _failing(case.conclusions, state)
             values, relevant = shown_values(sequent, state, [failing, *case.premises])
             free = {key: state[key] for key in names}
             return Refutation(free, values, relevant, to_text(failing, spaced=True))
     return None
+
+
+def _follow(doubts: Sequence[Formula], wanted: Sequence[Formula], proves: Proves) -> bool:
+    """Each doubtful conjunct may rely on all those before it, which are certain by then."""
+    for index, conjunct in enumerate(wanted):
+        if conjunct in doubts and conjunct not in wanted[:index]:
+            before = Assumptions(None, tuple(wanted[:index]))
+            goals = (definedness(conjunct), conjunct)
+            if not all(goal == TOP or proves(Sequent(before, (), goal)) for goal in goals):
+                return False
+    return True
 
 
 def _cases(goal: Formula, premises: tuple[Formula, ...], taken: frozenset[str]) -> Iterator[_Case]:

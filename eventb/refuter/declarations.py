@@ -3,35 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache
 
-from eventb.formula import is_type_set, make, substitute, walk
+from eventb.formula import carriers_in, is_type_set, make, substitute, walk
 from eventb.formula.nodes import Apply, Formula, Name, Number
-from eventb.formula.operators import ARROWS, Op
+from eventb.formula.operators import ARROWS, COMPARISONS, Op
 from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
 from eventb.refuter.meanings import FUNCTIONS, TOTAL
 from eventb.refuter.parts import Part, enumeration, equations
-from eventb.refuter.shapes import free_carrier, free_value
-from eventb.refuter.terms import Unencodable
-from eventb.refuter.unknowns import Defined, Unknown, names_in
+from eventb.refuter.templates import Case, function_cases, set_definition
+from eventb.refuter.unknowns import names_in
 
 _LARGEST_OPEN_CARRIER = 130
 
 
 class Declarations:
     def __init__(self, part: Part) -> None:
-        self._settled = {known.name.name: known for known in part.settled}
+        self.settled = {known.name.name: known for known in part.settled}
         self.names: dict[str, Name] = {}
         """Those that are still open."""
         for conjunct in part.conjuncts:
             self.names.update(names_in(conjunct))
-        for key in self._settled:
+        for key in self.settled:
             self.names.pop(key, None)
         self.definitions: dict[str, tuple[Formula, Formula]] = {}
         """For each name that an equation gives: the conjunct and the expression."""
         self.within: dict[str, Formula] = {}
+        self.cases: dict[str, list[Case]] = {}
+        self.finite: set[str] = set()
+        """The sets that are said to be finite, or are counted."""
+        self._doubted: set[str] = set()
         self._aliases: dict[str, Formula] = {}
         self._named: dict[str, dict[Formula, None]] = {}
         self._least: Counter[str] = Counter()
@@ -40,9 +41,12 @@ class Declarations:
             self._read_definition(conjunct)
             self._read_membership(conjunct)
             self._read_size(conjunct)
+            self._read_finiteness(conjunct)
+            for case in function_cases(conjunct):
+                self.cases.setdefault(case.function, []).append(case)
 
     def _read_definition(self, conjunct: Formula) -> None:
-        for name, expression in equations(conjunct):
+        for name, expression in filter(None, (*equations(conjunct), set_definition(conjunct))):
             key = name.name
             wanted = key in self.names and key not in self.definitions and not name.is_carrier
             if wanted and not _is_simple(name.type) and not self._rests_on(expression, key):
@@ -85,67 +89,56 @@ class Declarations:
                             if isinstance(member, Name) and isinstance(member.type, GivenType):
                                 self._named.setdefault(member.type.name, {})[member] = None
             case Apply(Op.EQ | Op.GE | Op.GT, (Apply(Op.CARD, (members,)), size)):
-                if isinstance(size, Name) and size.name in self._settled:
-                    size = Number(self._settled[size.name].value)
+                if isinstance(size, Name) and size.name in self.settled:
+                    size = Number(self.settled[size.name].value)
                 match members.type, size:
                     case PowerType(GivenType(carrier)), Number(least):
                         self._least[carrier] = max(self._least[carrier], least)
+
+    def _read_finiteness(self, conjunct: Formula) -> None:
+        for measure in _measures(conjunct):
+            (members,) = measure.args
+            if measure.op is Op.FINITE and measure != conjunct:
+                assert members.type is not None
+                self._doubted.update(carriers_in(members.type))
+            elif isinstance(members, Name) and _is_atomic(conjunct):
+                self.finite.add(members.name)
+
+    def to_satisfy(self, part: Part) -> list[Formula]:
+        """The conjuncts other than the definitions, which hold by construction."""
+        defining = {conjunct for conjunct, _ in self.definitions.values()}
+        return [conjunct for conjunct in part.conjuncts if conjunct not in defining]
 
     def largest_size(self, carrier: str, spare: int) -> int:
         """Room for the elements that the conjuncts ask for, and some more."""
         needed = max(len(self._named.get(carrier, ())), self._least[carrier], 1)
         return min(needed - 1 + spare, self._most.get(carrier, _LARGEST_OPEN_CARRIER))
 
-    def unknowns(self, spare: Mapping[str, int], window: int) -> dict[str, Unknown]:
-        found: dict[str, Unknown] = dict(self._settled)
-        started: set[str] = set()
-
-        def needs(formula: Formula) -> tuple[Unknown, ...]:
-            return tuple([unknown(key) for key in names_in(formula)])
-
-        def unknown(key: str) -> Unknown:
-            if key not in found:
-                if key in started:
-                    raise Unencodable("declarations rest on each other")
-                started.add(key)
-                try:
-                    found[key] = build(self.names[key])
-                finally:
-                    started.remove(key)
-            return found[key]
-
-        def build(name: Name) -> Unknown:
-            key = name.name
-            if name.is_carrier:
-                return free_carrier(name, self.largest_size(key, spare[key]))
-            if key in self.definitions:
-                expression = self.definitions[key][1]
-                return _defined(name, expression, needs(expression))
-            carriers = tuple([unknown(other) for other in names_in(name) if other != key])
-            if within := self.within.get(key):
-                with suppress(Unencodable):
-                    return free_value(name, within, carriers + needs(within), window)
-            return free_value(name, None, carriers, window if _holds_set(name.type) else 1)
-
-        for key in self.names:
-            unknown(key)
-        return found
+    def may_be_infinite(self, carrier: str) -> bool:
+        bounded = carrier in self.finite or carrier in self._most or carrier in self.settled
+        return carrier in self._doubted and not bounded
 
 
-_defined = lru_cache(maxsize=4096)(Defined)
+@lru_cache(maxsize=8192)
+def _measures(formula: Formula) -> tuple[Apply, ...]:
+    return tuple(x for x in walk(formula) if isinstance(x, Apply) and x.op in (Op.FINITE, Op.CARD))
 
 
-def _holds_set(type_: Type | None) -> bool:
+def holds_set(type_: Type | None) -> bool:
     if isinstance(type_, ProductType):
-        return _holds_set(type_.left) or _holds_set(type_.right)
+        return holds_set(type_.left) or holds_set(type_.right)
     return isinstance(type_, PowerType)
+
+
+def _is_atomic(predicate: Formula) -> bool:
+    return isinstance(predicate, Apply) and predicate.op in (Op.FINITE, *COMPARISONS)
 
 
 def _is_simple(type_: Type | None) -> bool:
     """Whether solver variables can stand for every value of the type."""
     if isinstance(type_, PowerType):
         return isinstance(type_.element, GivenType | BoolType)
-    return not _holds_set(type_)
+    return not holds_set(type_)
 
 
 def _precision(members: Formula | None) -> int:

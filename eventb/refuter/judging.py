@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from copy import copy
+from enum import Enum, auto
 from functools import lru_cache
 
 from eventb.evaluator import (
     IllDefined,
-    State,
+    LazySet,
+    Origin,
     Undecided,
     Value,
     compile_formula,
@@ -14,71 +18,156 @@ from eventb.evaluator import (
     is_total,
     settled,
 )
-from eventb.formula import conjuncts, well_definedness
-from eventb.formula.nodes import Apply, Formula
+from eventb.formula import canonical, conjuncts, typed_predicate, walk, well_definedness
+from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
 from eventb.refuter.solver import Answer, Limits, Solver
 from eventb.refuter.terms import Unencodable, render
-from eventb.refuter.unknowns import Known, encoder_over, names_in
+from eventb.refuter.unknowns import Known, encoder_over, known, names_in
 
 definedness = lru_cache(maxsize=8192)(well_definedness)
 
+Values = Mapping[str, Known]
 
-def holds(predicate: Formula, state: State, limits: Limits) -> bool:
-    """Raises `IllDefined` or `Undecided`, as the evaluator does."""
+_COMPOSITIONS = (Op.FORWARD, Op.BACKWARD, Op.DIRECT_PRODUCT, Op.PARALLEL_PRODUCT, Op.DOM, Op.RAN)
+
+
+class Finding(Enum):
+    TRUE = auto()
+    FALSE = auto()
+    ILL_DEFINED = auto()
+    UNDECIDED = auto()
+
+
+def judge(predicate: Formula, values: Values, limits: Limits) -> Finding:
+    return _judge(predicate, _used(predicate, values), limits)
+
+
+def compute(name: Name, expression: Formula, values: Values, limits: Limits) -> Known | Finding:
+    """The name with the expression's value, or why there is none."""
+    return _compute(name, expression, _used(expression, values), limits)
+
+
+def _used(formula: Formula, values: Values) -> tuple[Known, ...]:
+    return tuple([values[key] for key in names_in(formula)])
+
+
+def _state(used: tuple[Known, ...]) -> dict[str, Value]:
+    return {each.name.name: each.value for each in used}
+
+
+def _finding(truth: bool) -> Finding:
+    return Finding.TRUE if truth else Finding.FALSE
+
+
+@lru_cache(maxsize=16384)
+def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+    limits.seconds_left()
     try:
-        return bool(value_of(predicate, state, limits))
-    except _NeedsSolver:
-        return _solved(predicate, state, limits)
-
-
-def value_of(formula: Formula, state: State, limits: Limits) -> Value:
-    try:
-        return settled(evaluate(formula, state))
+        return _finding(evaluate(predicate, _state(used)))
+    except IllDefined:
+        return Finding.ILL_DEFINED
     except Undecided:
-        if is_total(formula):
-            raise _NeedsSolver("a formula cannot be evaluated") from None
-    for condition in conjuncts(definedness(formula)):
-        if not _holds_if_defined(condition, state, limits):
-            raise IllDefined("a formula is ill-defined")
+        return _flaw(predicate, used, limits) or _decide(predicate, used, limits)
+
+
+@lru_cache(maxsize=8192)
+def _compute(
+    name: Name, expression: Formula, used: tuple[Known, ...], limits: Limits
+) -> Known | Finding:
+    state = _state(used)
     try:
-        return settled(compile_formula(formula, assume_defined=True)(state))
+        try:
+            value = settled(evaluate(expression, state))
+        except Undecided:
+            if flaw := _flaw(expression, used, limits):
+                return flaw
+            value = settled(compile_formula(expression, assume_defined=True)(state))
+    except IllDefined:
+        return Finding.ILL_DEFINED
     except Undecided:
-        raise _NeedsSolver("a formula cannot be evaluated") from None
+        return Finding.UNDECIDED
+    if isinstance(value, LazySet) and any(map(_is_intricate, walk(expression))):
+        # The expression is easier to read, and to encode, than the steps that built the value.
+        value = copy(value)
+        value.written = Origin(expression, state)
+    return known(name, value)
 
 
-class _NeedsSolver(Undecided):
-    """The formula is well defined, but the evaluator cannot give its value."""
+def _is_intricate(node: Formula) -> bool:
+    return isinstance(node, Binder) or (isinstance(node, Apply) and node.op in _COMPOSITIONS)
 
 
-def _holds_if_defined(predicate: Formula, state: State, limits: Limits) -> bool:
+def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Finding | None:
+    """None if the formula is well defined."""
+    if not is_total(formula):
+        values = {each.name.name: each for each in used}
+        for condition in conjuncts(definedness(formula)):
+            found = _decide(condition, _used(condition, values), limits)
+            if found is not Finding.TRUE:
+                return Finding.ILL_DEFINED if found is Finding.FALSE else found
+    return None
+
+
+@lru_cache(maxsize=8192)
+def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+    """For a predicate that is known to be well defined."""
     try:
-        return bool(compile_formula(predicate, assume_defined=True)(state))
+        return _finding(compile_formula(predicate, assume_defined=True)(_state(used)))
+    except IllDefined:
+        return Finding.UNDECIDED
     except Undecided:
-        return _solved(predicate, state, limits)
-
-
-def _solved(predicate: Formula, state: State, limits: Limits) -> bool:
-    """For a well-defined predicate. Only `unsat` is believed, of it or of its negation."""
-    if isinstance(predicate, Apply) and predicate.op in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES):
+        pass
+    if isinstance(predicate, Apply) and predicate.op in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF):
         # The evaluator may be able to decide the parts that the encoding cannot.
-        parts = (_holds_if_defined(part, state, limits) for part in predicate.args)
-        if predicate.op is Op.NOT:
-            return not next(parts)
-        if predicate.op is Op.IMPLIES:
-            return not next(parts) or next(parts)
-        return all(parts) if predicate.op is Op.AND else any(parts)
-    values = [Known(name, state[key]) for key, name in names_in(predicate).items()]
+        values = {each.name.name: each for each in used}
+
+        def truth(part: Formula) -> bool:
+            found = _decide(part, _used(part, values), limits)
+            if found is Finding.UNDECIDED:
+                raise Undecided("a part is undecided")
+            return found is Finding.TRUE
+
+        try:
+            return _finding(_connect(predicate.op, map(truth, predicate.args)))
+        except Undecided:
+            pass
+    if canonical(predicate) in _inductions():
+        return Finding.TRUE
+    return _solve(predicate, used, limits)
+
+
+def _connect(op: Op, truths: Iterator[bool]) -> bool:
+    if op in (Op.AND, Op.OR):
+        return all(truths) if op is Op.AND else any(truths)
+    if op is Op.IFF:
+        return next(truths) == next(truths)
+    return not next(truths) or (op is Op.IMPLIES and next(truths))
+
+
+def _solve(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+    """Only `unsat` is believed, of the predicate or of its negation."""
     try:
-        term = encoder_over(values, 0, limits.work).encode(predicate, {})
+        term = encoder_over(used, 0, limits.work).encode(predicate, {})
         if isinstance(term, bool):
-            return term
+            return _finding(term)
         text = render(term)
-    except Unencodable as error:
-        raise Undecided(str(error)) from None
-    for verdict, contrary in ((True, f"(not {text})"), (False, text)):
+    except Unencodable:
+        return Finding.UNDECIDED
+    for finding, contrary in ((Finding.TRUE, f"(not {text})"), (Finding.FALSE, text)):
         solver = Solver(limits, closed=True)
         solver.add(f"(assert {contrary})")
         if solver.check() is Answer.UNSAT:
-            return verdict
-    raise Undecided("the solver cannot decide a formula")
+            return finding
+    return Finding.UNDECIDED
+
+
+@lru_cache(maxsize=1)
+def _inductions() -> frozenset[Formula]:
+    """Induction on the naturals: true, often stated as an axiom, and beyond any solver."""
+    return frozenset(
+        canonical(typed_predicate(f"∀s·{typed}0∈s∧(∀n·{step}⇒n+1∈s)⇒{everything}", {}))
+        for typed in ("", "s⊆ℕ∧", "s⊆ℤ∧", "s∈ℙ(ℕ)∧")
+        for step in ("n∈s", "n∈ℕ∧n∈s")
+        for everything in ("ℕ⊆s", *(("s=ℕ", "ℕ=s") if "ℕ" in typed else ()))
+    )

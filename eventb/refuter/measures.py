@@ -22,6 +22,8 @@ from eventb.refuter.terms import (
 )
 
 _LARGEST_EXPONENT = 8
+_FAR = 10**12
+"""The search takes a set with a member this large to be infinite; the judge does not."""
 
 
 def finite(members: SymbolicSet) -> Term:
@@ -35,7 +37,11 @@ def finite(members: SymbolicSet) -> Term:
     space = members.space
     outer: Variables = []
     inner: Variables = []
-    bound, member = space.bound(INT, outer), space.bound(members.element, inner)
+    if space.window and isinstance(members.element, IntType | GivenType):
+        typed = space.universe(members.element)
+        return negate(any_of(both(typed.contains(x), members.contains(x)) for x in (_FAR, -_FAR)))
+    bound = _FAR if space.window else space.bound(INT, outer)
+    member = space.bound(members.element, inner)
     beyond = any_of(
         either(compare("<", bound, x), compare("<", x, arithmetic("-", 0, bound)))
         for x, sort in inner

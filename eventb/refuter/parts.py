@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
-from eventb.evaluator import Element, EvaluationError, carrier_set
+from eventb.evaluator import Element, carrier_set
 from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import Op
 from eventb.formula.types import GivenType, PowerType
-from eventb.refuter.judging import value_of
+from eventb.refuter.judging import compute
 from eventb.refuter.solver import Limits
 from eventb.refuter.unknowns import Known, known, names_in
 
@@ -131,21 +131,10 @@ def _settle_equations(
     while progress:
         progress = False
         for conjunct, name, expression in waiting:
-            needs = names_in(expression)
-            if name.name not in settled and all(key in settled for key in needs):
-                value = _evaluated(name, expression, tuple([settled[k] for k in needs]), limits)
-                if value is not None:
+            if name.name not in settled and names_in(expression).keys() <= settled.keys():
+                value = compute(name, expression, settled, limits)
+                if isinstance(value, Known):
                     settled[name.name] = value
                     used.add(conjunct)
                     progress = True
     return [conjunct for conjunct in conjuncts if conjunct not in used]
-
-
-@lru_cache(maxsize=8192)
-def _evaluated(
-    name: Name, expression: Formula, needs: tuple[Known, ...], limits: Limits
-) -> Known | None:
-    try:
-        return known(name, value_of(expression, {k.name.name: k.value for k in needs}, limits))
-    except EvaluationError:
-        return None

@@ -24,6 +24,7 @@ from eventb.formula.types import GivenType, Type
 from eventb.pog import Obligation, Sequent
 from eventb.refuter.instances import conditions
 from eventb.refuter.parts import enumeration
+from eventb.refuter.templates import HELPER
 from eventb.refuter.unknowns import names_in
 
 Values = tuple[tuple[str, str], ...]
@@ -50,7 +51,9 @@ def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tu
             relevant.update(free_names(guard))
     first = sorted(relevant, key=lambda key: key in carriers)
     others = [k for f in (*sequent.local, *sequent.shared.all()[::-1]) for k in names_in(f)]
-    others = sorted([*others, *sorted(state)], key=lambda key: key in carriers)
+    others = sorted(
+        [*others, *sorted(k for k in state if HELPER not in k)], key=lambda key: key in carriers
+    )
     keys = [k for k in dict.fromkeys(first + others) if not _is_own_name(k, state, names)]
     values = tuple((key, _text(key, state[key], names)) for key in keys)
     return values, sum(key in relevant for key in keys)

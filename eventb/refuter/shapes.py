@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 
 from eventb.formula import is_type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import BOOL, BoolType, GivenType, PowerType, ProductType, Type
+from eventb.refuter.declarations import holds_set
 from eventb.refuter.meanings import FUNCTIONS, TOTAL
 from eventb.refuter.symbolic import Product, Symbolic, SymbolicSet, Table
-from eventb.refuter.terms import Node, Term, Unencodable, both, render, same
+from eventb.refuter.terms import Node, Term, Unencodable, both, implies, render, same
 from eventb.refuter.unknowns import Free, Unknown, encoder_over
 
 _WORK = 40_000
 _MOST_CANDIDATES = 320
 _MOST_SET_CANDIDATES = 16
 _FEW_SOURCES = 12
+WITHIN_WINDOW = "window"
+"""The solver's literal for the assumption that the intervals that give shapes are short."""
+
+
+class DomainTooLarge(Exception):
+    """A total relation cannot be listed."""
 
 
 def symbol_stem(name: Name) -> str:
@@ -30,7 +38,7 @@ def free_carrier(name: Name, most: int) -> Free:
     assert name.type is not None
     present = [f"{symbol_stem(name)}.{index}" for index in range(1, most)]
     commands = [f"(declare-const {symbol} Bool)" for symbol in present]
-    commands += [f"(assert (=> {b} {a}))" for a, b in zip(present, present[1:], strict=False)]
+    commands += [f"(assert (=> {b} {a}))" for a, b in pairwise(present)]
     choices = tuple((symbol, name.type) for symbol in present)
     return Free(name, Table(enumerate([True, *present])), choices, "".join(commands))
 
@@ -40,12 +48,13 @@ def free_value(name: Name, within: Formula | None, needs: tuple[Unknown, ...], w
     """`within` is a set that is known to hold the value."""
     assert name.type is not None
     shaper = _Shaper(name, needs, window)
-    symbolic = shaper.value(name.type, within)
-    restrictions = shaper.space.restrictions
-    asserted = [f"(assert {render(c)})" for c in shaper.constraints + restrictions if c is not True]
+    symbolic = shaper.value(name.type, within, outermost=True)
+    constraints = shaper.constraints + [
+        implies(WITHIN_WINDOW, c) for c in shaper.space.restrictions
+    ]
+    asserted = [f"(assert {render(c)})" for c in constraints if c is not True]
     commands = "".join(shaper.declarations + asserted)
-    narrowed = shaper.narrowed or bool(restrictions)
-    return Free(name, symbolic, tuple(shaper.choices), commands, needs, narrowed)
+    return Free(name, symbolic, tuple(shaper.choices), commands, needs, shaper.narrowed)
 
 
 class _Shaper:
@@ -58,7 +67,7 @@ class _Shaper:
         self.choices: list[tuple[str, Type]] = []
         self.narrowed = False
 
-    def value(self, type_: Type, within: Formula | None) -> Symbolic:
+    def value(self, type_: Type, within: Formula | None, outermost: bool = False) -> Symbolic:
         op, args = (within.op, within.args) if isinstance(within, Apply) else (None, ())
         if isinstance(type_, ProductType):
             left, right = args if op is Op.CARTESIAN else (None, None)
@@ -69,6 +78,8 @@ class _Shaper:
                 self.constraints.append(self.space.carrier(type_.name).contains(symbol))
             return symbol
         if op in ARROWS:
+            if outermost and op in TOTAL and self._candidates(_source(type_), args[0]) is None:
+                raise DomainTooLarge
             return self._relation(type_, op, *args)
         members = args[0] if op in (Op.POW, Op.POW1) else None
         if isinstance(type_.element, ProductType):
@@ -162,13 +173,12 @@ class _Shaper:
         return symbol
 
 
+def _source(relation: PowerType) -> Type:
+    assert isinstance(relation.element, ProductType)
+    return relation.element.left
+
+
 def _if_few(members: SymbolicSet, element: Type) -> Table | None:
     table = members.table()
-    most = _MOST_SET_CANDIDATES if _holds_sets(element) else _MOST_CANDIDATES
+    most = _MOST_SET_CANDIDATES if holds_set(element) else _MOST_CANDIDATES
     return table if table and len(table.entries) <= most else None
-
-
-def _holds_sets(type_: Type) -> bool:
-    if isinstance(type_, ProductType):
-        return _holds_sets(type_.left) or _holds_sets(type_.right)
-    return isinstance(type_, PowerType)

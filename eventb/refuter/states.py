@@ -23,12 +23,14 @@ def find_states(
     seconds: float = 5.0,
     names: Iterable[Name] = (),
     given: State | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
+    tolerant: bool = False,
 ) -> list[dict[str, Value]]:
     """Up to `limit` different states, each confirmed. An empty list proves nothing.
 
     A state has a value for each free name and carrier set, and for `names`; it extends `given`.
-    Seeds 0 and 1 ask for the liveliest states, and each state takes the next seed.
+    Seeds 0 and 1 ask for the liveliest states, and each state takes the next seed; None asks
+    for the smallest. If `tolerant`, a predicate that cannot be decided is taken to hold.
     """
     limits = Limits(1, time.monotonic() + seconds)
     given = given or {}
@@ -40,9 +42,10 @@ def find_states(
         for attempt in range(limit + _SPARE_TRIES):
             if len(found) == limit:
                 break
-            state = satisfy(conjuncts, limits, given=settled, seed=seed + attempt)
-            if state is not None:
-                state = {key: state[key] for key in used}
+            turn = (attempt - 1 if attempt else None) if seed is None else seed + attempt
+            solution = satisfy(conjuncts, limits, given=settled, seed=turn, tolerant=tolerant)
+            if solution is not None:
+                state = {key: solution.state[key] for key in used}
                 found.setdefault(tuple(map(value_text, state.values())), {**given, **state})
             elif not found:
                 break

@@ -7,12 +7,13 @@ for all the queries that give its names the same meaning.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
-from eventb.evaluator import Element, InfiniteCarrier, LazySet, Value, ordered
-from eventb.evaluator.sets import Integers, Origin
+from eventb.evaluator import Element, InfiniteCarrier, LazySet, Origin, Undecided, Value, ordered
+from eventb.evaluator.sets import Integers
 from eventb.formula import carriers_in, free_names, type_set, walk
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
@@ -43,7 +44,7 @@ class Free:
     symbolic: Symbolic
     """Made of constants and symbols only."""
     choices: tuple[tuple[str, Type], ...]
-    """The symbols that the solver chooses. One that says whether a set has a member has its type."""
+    """The symbols that the solver chooses. One that stands for a membership has the set's type."""
     commands: str
     """Their declarations and constraints."""
     needs: tuple[Unknown, ...] = ()
@@ -55,7 +56,11 @@ Unknown: TypeAlias = Known | Defined | Free
 
 
 def known(name: Name, value: Value) -> Known:
-    return _interned(name, value) if _is_listed(value) else Known(name, value)
+    if _is_listed(value):
+        # Sets with infinite members cannot always be compared.
+        with suppress(Undecided):
+            return _interned(name, value)
+    return Known(name, value)
 
 
 _interned = lru_cache(maxsize=8192)(Known)

@@ -77,9 +77,9 @@ class Wishes:
             )
         )
 
-    def best(self, model: dict[str, int]) -> dict[str, int]:
+    def best(self, model: dict[str, int], assumed: Sequence[str]) -> dict[str, int]:
         """A model that grants many wishes, or else the one given."""
-        granted: list[str] = []
+        granted = list(assumed)
         for wanted in self._rounds:
             for checks in range(_MOST_CHECKS):
                 if not wanted:
@@ -92,6 +92,8 @@ class Wishes:
                     break
                 core = self._solver.core()
                 conflict = [literal for literal in wanted if literal in core]
+                if not conflict:
+                    break
                 dropped = set(conflict[-1:] if checks < _CAREFUL_CHECKS else conflict)
                 wanted = [literal for literal in wanted if literal not in dropped]
         return model

@@ -1,0 +1,203 @@
+"""The search at one scale: the solver proposes a model, and the judge accepts it or objects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from eventb.evaluator import State
+from eventb.formula import Formula, GivenType, IntType, Type, conj
+from eventb.refuter import wishes
+from eventb.refuter.judging import Finding, compute, definedness, judge
+from eventb.refuter.scales import Scale
+from eventb.refuter.shapes import WITHIN_WINDOW
+from eventb.refuter.solver import Answer, Limits, Solver
+from eventb.refuter.terms import Unencodable, all_of, render
+from eventb.refuter.unknowns import (
+    Defined,
+    Free,
+    Known,
+    Unknown,
+    decode,
+    encoder_over,
+    known,
+    names_in,
+    with_needs,
+)
+
+WINDOW = "#window"
+"""Stands beside the carrier sets for the most members of a set that no carrier set bounds."""
+
+_MOST_DOUBTFUL_MODELS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Solution:
+    state: State
+    doubts: tuple[Formula, ...]
+    """The conjuncts that could not be decided."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    too_small: frozenset[str] = frozenset()
+    """The carrier sets, and the window, that may be to blame."""
+    too_hard: bool = False
+
+
+class _Encoded(NamedTuple):
+    text: str
+    narrowed: bool
+    quantified: bool
+
+
+@lru_cache(maxsize=16384)
+def _encode(
+    predicate: Formula, unknowns: tuple[Unknown, ...], window: int, work: int
+) -> _Encoded | None:
+    encoder = encoder_over(unknowns, window, work)
+    try:
+        term = encoder.encode(predicate, {})
+        text = render(all_of([term, *encoder.space.restrictions]))
+    except Unencodable:
+        return None
+    return _Encoded(text, encoder.space.narrowed, "(exists " in text)
+
+
+class Attempt:
+    """Quantified conjuncts and well-definedness reach the solver only once a model breaks them."""
+
+    def __init__(self, conjuncts: Sequence[Formula], scale: Scale, limits: Limits) -> None:
+        self._conjuncts, self._scale, self._limits = conjuncts, scale, limits
+        self._ordered = with_needs(scale.unknowns.values())
+        self._free = [unknown for unknown in self._ordered if isinstance(unknown, Free)]
+        self._solver = Solver(limits)
+        self._literals: dict[Formula, str] = {}
+        self._assumed: dict[str, Formula] = {}
+        self._blocked: list[Formula] = []
+
+    def solve(self, seed: int | None) -> Solution | Failure:
+        solver = self._solver
+        declarations = "".join(unknown.commands for unknown in self._free)
+        solver.add(f"(declare-const {WITHIN_WINDOW} Bool){declarations}")
+        self._assume([c for c in self._conjuncts if (e := self._encoded(c)) and not e.quantified])
+        steering = None
+        doubtful: list[Solution] = []
+        for _ in range(6 + 12 * self._limits.effort):
+            assumed = [WITHIN_WINDOW, *self._assumed]
+            answer = solver.check(assumed)
+            if answer is Answer.UNSAT:
+                return doubtful[0] if doubtful else self._blame(solver.core())
+            if answer is Answer.UNKNOWN:
+                if self._drop_quantifiers():
+                    continue
+                break
+            model = solver.model()
+            steering = steering or wishes.Wishes(solver, self._wishes(seed))
+            solution = self._judge(steering.best(model, assumed))
+            if solution is not None:
+                if not solution.doubts:
+                    return solution
+                doubtful.append(solution)
+                if len(doubtful) == _MOST_DOUBTFUL_MODELS:
+                    break
+        return doubtful[0] if doubtful else Failure(frozenset({WINDOW}), too_hard=True)
+
+    def _assume(self, predicates: Sequence[Formula]) -> bool:
+        """Whether any of them is news to the solver."""
+        commands = []
+        for predicate in predicates:
+            if predicate not in self._literals and (encoded := self._encoded(predicate)):
+                literal = self._literals[predicate] = f"h{len(self._literals)}"
+                self._assumed[literal] = predicate
+                commands.append(f"(declare-const {literal} Bool)")
+                commands.append(f"(assert (=> {literal} {encoded.text}))")
+        self._solver.add("".join(commands))
+        return bool(commands)
+
+    def _drop_quantifiers(self) -> bool:
+        hard = [h for h, p in self._assumed.items() if (e := self._encoded(p)) and e.quantified]
+        for literal in hard:
+            del self._assumed[literal]
+            self._solver.add(f"(assert (not {literal}))")
+        return bool(hard)
+
+    def _wishes(self, seed: int | None) -> list[list[str]]:
+        if seed is None:
+            return wishes.small(self._free)
+        sizes = {}
+        for unknown in self._ordered:
+            if isinstance(unknown, Free) and unknown.name.is_carrier:
+                sizes[unknown.name.name] = len(unknown.choices) + 1
+            elif isinstance(unknown, Known) and unknown.name.is_carrier:
+                listed = isinstance(unknown.value, frozenset)
+                sizes[unknown.name.name] = len(unknown.value) if listed else self._scale.window
+        return wishes.varied(self._free, sizes, seed)
+
+    def _used(self, formula: Formula) -> tuple[Unknown, ...]:
+        return tuple([self._scale.unknowns[key] for key in names_in(formula)])
+
+    def _encoded(self, predicate: Formula) -> _Encoded | None:
+        self._limits.seconds_left()
+        return _encode(predicate, self._used(predicate), self._scale.window, self._limits.work)
+
+    def _blame(self, core: set[str]) -> Failure:
+        assumed = [predicate for literal, predicate in self._assumed.items() if literal in core]
+        used = with_needs(u for formula in assumed + self._blocked for u in self._used(formula))
+        free = [unknown for unknown in used if isinstance(unknown, Free)]
+        blamed = {unknown.name.name for unknown in free if unknown.name.is_carrier}
+        if (
+            WITHIN_WINDOW in core
+            or any(unknown.narrowed for unknown in free)
+            or any(encoded.narrowed for encoded in filter(None, map(self._encoded, assumed)))
+        ):
+            blamed.add(WINDOW)
+        return Failure(frozenset(blamed))
+
+    def _judge(self, model: dict[str, int]) -> Solution | None:
+        """Tells the solver of every conjunct that the model is not known to satisfy."""
+        values: dict[str, Known] = {}
+        for unknown in self._ordered:
+            name = unknown.name
+            if isinstance(unknown, Defined):
+                value = compute(name, unknown.expression, values, self._limits)
+                if isinstance(value, Finding):
+                    if not self._assume([definedness(unknown.expression)]):
+                        self._block(unknown.expression, model)
+                    return None
+                values[name.name] = value
+            elif isinstance(unknown, Free):
+                values[name.name] = known(name, decode(unknown.symbolic, name.type, model))
+            else:
+                values[name.name] = unknown
+        doubts, wrong = [], False
+        for conjunct in self._conjuncts:
+            finding = judge(conjunct, values, self._limits)
+            if finding is Finding.UNDECIDED:
+                doubts.append(conjunct)
+            elif finding is not Finding.TRUE:
+                wrong = True
+                lesson = conjunct if finding is Finding.FALSE else definedness(conjunct)
+                if not self._assume([lesson]):
+                    self._block(conjunct, model)
+        if wrong:
+            return None
+        if doubts:
+            self._block(conj(doubts), model)
+        return Solution({key: each.value for key, each in values.items()}, tuple(doubts))
+
+    def _block(self, formula: Formula, model: dict[str, int]) -> None:
+        same = [
+            f"(= {symbol} {render(model.get(symbol, 0 if _is_number(type_) else False))})"
+            for unknown in with_needs(self._used(formula))
+            if isinstance(unknown, Free)
+            for symbol, type_ in unknown.choices
+        ]
+        self._blocked.append(formula)
+        self._solver.add(f"(assert (not (and true {' '.join(same)})))")
+
+
+def _is_number(type_: Type) -> bool:
+    return isinstance(type_, IntType | GivenType)
