@@ -106,6 +106,13 @@ def is_type_set(formula: Formula) -> bool:
     )
 
 
+def is_trivial(goal: Formula) -> bool:
+    """`⊤`, or membership or inclusion in a whole type: Rodin makes no obligation of these."""
+    if not isinstance(goal, Apply):
+        return False
+    return goal.op is Op.TOP or (goal.op in (Op.IN, Op.SUBSET_EQ) and is_type_set(goal.args[1]))
+
+
 def flatten(formula: Formula) -> Formula:
     """Rodin's normal form: nested chains and quantifiers merged, unused bound names dropped."""
     parts = [flatten(child) for child in children(formula)]

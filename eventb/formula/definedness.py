@@ -1,12 +1,11 @@
 """Well-definedness conditions, read from left to right as Rodin does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from eventb.formula.binding import canonical, free_names, fresh_name, rename_bound, walk
+from eventb.formula.binding import canonical, free_names, fresh_name, substitute, walk
 from eventb.formula.build import (
     TOP,
     conj,
-    conjuncts,
     empty_set,
     exists,
     flatten,
@@ -33,7 +32,7 @@ def well_definedness(formula: Formula | Assignment) -> Formula:
         condition = _condition(formula)
     if condition == TOP:
         return TOP
-    return flatten(_Pruner(condition).prune(condition, frozenset()))
+    return flatten(_Pruner({}).prune(flatten(condition), frozenset(), {}, 0))
 
 
 def _condition(formula: Formula) -> Formula:
@@ -51,16 +50,20 @@ def _condition(formula: Formula) -> Formula:
         rest: Formula = TOP
         for arg in reversed(formula.args):
             if rest != TOP:
-                rest = Apply(Op.OR, (arg, rest)) if formula.op is Op.OR else _given(arg, rest)
+                rest = _unless(arg, rest) if formula.op is Op.OR else _given(arg, rest)
             rest = conj((_condition(arg), rest))
         return rest
     return conj([*[_condition(arg) for arg in formula.args], *_own_conditions(formula)])
 
 
 def _given(premise: Formula, condition: Formula) -> Formula:
-    if isinstance(condition, Apply) and condition.op is Op.IMPLIES:
+    if premise != TOP and isinstance(condition, Apply) and condition.op is Op.IMPLIES:
         return _given(conj((premise, condition.args[0])), condition.args[1])
     return TOP if premise == condition else implies(premise, condition)
+
+
+def _unless(alternative: Formula, condition: Formula) -> Formula:
+    return TOP if alternative == TOP else Apply(Op.OR, (alternative, condition))
 
 
 def _own_conditions(node: Apply) -> Iterable[Formula]:
@@ -96,28 +99,70 @@ def _bounded(members: Formula, op: Op) -> Formula:
     return exists([bound], forall([member], implies(make(Op.IN, member, members), beyond)))
 
 
+_Slots = Mapping[str, Formula]
+"""Bound names by their depth, so that facts under different quantifiers can be compared."""
+_Premise = tuple[Formula, int | None]
+"""A fact, with the first slot that the premise itself quantifies, if any."""
+
+
 class _Pruner:
     """Drops each conjunct that an earlier one, or its own premises, already state."""
 
-    def __init__(self, condition: Formula) -> None:
-        self._names = set(free_names(condition))
-        self._known: dict[Formula, list[frozenset[Formula]]] = {}
+    def __init__(self, known: dict[Formula, tuple[frozenset[_Premise], ...]]) -> None:
+        self._known = known
+        """For each fact met so far, the sets of premises under which it was stated."""
 
-    def prune(self, condition: Formula, premises: frozenset[Formula]) -> Formula:
+    def prune(
+        self, condition: Formula, premises: frozenset[_Premise], slots: _Slots, depth: int
+    ) -> Formula:
         match condition:
             case Apply(Op.AND, parts):
-                return conj([self.prune(part, premises) for part in parts])
+                return conj([self.prune(part, premises, slots, depth) for part in parts])
+            case Binder(Op.FORALL, names, body):
+                inner = _with_slots(slots, names, depth)
+                return forall(names, self.prune(body, premises, inner, depth + len(names)))
             case Apply(Op.IMPLIES, (premise, conclusion)):
-                assumed = premises.union(map(canonical, conjuncts(premise)))
-                return implies(premise, self.prune(conclusion, assumed))
-            case Binder(Op.FORALL):
-                # Unique bound names keep a fact about one from passing for a fact about another.
-                binder = rename_bound(condition, self._names)
-                self._names.update(name.name for name in binder.names)
-                return forall(binder.names, self.prune(binder.predicate, premises))
-        fact = canonical(condition)
-        earlier = self._known.setdefault(fact, [])
-        if fact in premises or any(needed <= premises for needed in earlier):
+                # What a premise states is not known outside it, hence the copy.
+                premise = _Pruner(dict(self._known)).prune(premise, frozenset(), slots, depth)
+                assumed = dict(premises)
+                premise = _assume(premise, assumed, slots, depth, None)
+                return _given(
+                    premise, self.prune(conclusion, frozenset(assumed.items()), slots, depth)
+                )
+        fact = _fact(condition, slots)
+        earlier = self._known.get(fact, ())
+        if any(fact == held for held, _ in premises) or any(e <= premises for e in earlier):
             return TOP
-        earlier.append(premises)
+        self._known[fact] = (*earlier, premises)
         return condition
+
+
+def _assume(
+    premise: Formula,
+    assumed: dict[Formula, int | None],
+    slots: _Slots,
+    depth: int,
+    quantified_from: int | None,
+) -> Formula:
+    """Add the facts of a premise to `assumed`. The result is without those it already had."""
+    match premise:
+        case Apply(Op.AND, parts):
+            return conj([_assume(part, assumed, slots, depth, quantified_from) for part in parts])
+        case Binder(Op.FORALL, names, body):
+            first = depth if quantified_from is None else quantified_from
+            inner = _with_slots(slots, names, depth)
+            return forall(names, _assume(body, assumed, inner, depth + len(names), first))
+    fact = _fact(premise, slots)
+    if fact in assumed:
+        return TOP
+    assumed[fact] = quantified_from
+    return premise
+
+
+def _with_slots(slots: _Slots, names: Iterable[Name], depth: int) -> _Slots:
+    # No text can spell these names.
+    return {**slots, **{n.name: Name(f"@{i}", n.type) for i, n in enumerate(names, depth)}}
+
+
+def _fact(predicate: Formula, slots: _Slots) -> Formula:
+    return canonical(substitute(predicate, slots))

@@ -12,12 +12,12 @@ from eventb.formula import (
     PowerType,
     ProductType,
     Type,
+    is_trivial,
     make,
     well_definedness,
 )
 from eventb.pog.hypotheses import Prefixes, abstract_invariants, axioms_of, invariants_of
 from eventb.pog.obligation import Assumptions, Kind, Obligation, Sequent
-from eventb.pog.trivial import is_trivial
 from eventb.static import CheckedClause, CheckedContext, MachineState
 from eventb.static.checked import DEFAULT_VARIANT_LABEL
 

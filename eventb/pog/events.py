@@ -8,7 +8,6 @@ from itertools import accumulate
 from eventb.formula import (
     INT,
     Apply,
-    Assignment,
     Becomes,
     Formula,
     Name,
@@ -18,6 +17,7 @@ from eventb.formula import (
     exists,
     feasibility,
     free_names,
+    is_trivial,
     make,
     well_definedness,
 )
@@ -26,9 +26,9 @@ from eventb.pog.components import own_goals, po_name, variant_label
 from eventb.pog.hypotheses import axioms_of, invariants_of
 from eventb.pog.obligation import Kind, Obligation, Sequent
 from eventb.pog.transition import AfterValues, Transition, apply, witnessed_value
-from eventb.pog.trivial import is_trivial
 from eventb.static import CheckedClause, CheckedEvent, MachineState
 from eventb.static.refinement import assignment_key, weakest_convergence
+from eventb.static.simulation import simulations
 
 
 def event_obligations(state: MachineState, event: CheckedEvent) -> Iterator[Obligation]:
@@ -206,21 +206,9 @@ class _Generator:
 
     def simulation(self) -> Iterator[Obligation]:
         """SIM, for the abstract actions that are not repeated."""
-        if not self._abstract_actions:
-            return
-        repeated = {assignment_key(action.assignment) for action in self._event.actions}
-        for action in self._abstract_actions:
-            assignment = action.assignment
-            if assignment_key(assignment) in repeated:
-                continue
-            if assignment.kind is Becomes.EQUAL:
-                # What it gives a vanished variable is that variable's witness.
-                pairs = zip(assignment.targets, assignment.values, strict=True)
-                kept = {t: value for t, value in pairs if t.name in self._state.variables}
-                assignment = Assignment(Becomes.EQUAL, tuple(kept), tuple(kept.values()))
-            predicate = before_after(assignment)
-            if not is_trivial(predicate):
-                yield from self._refinement(action.label, Kind.SIM, predicate)
+        for simulation in simulations(self._event.actions, self._event.abstract, self._state):
+            if simulation.asked:
+                yield from self._refinement(simulation.label, Kind.SIM, simulation.predicate)
 
     def equalities(self) -> Iterator[Obligation]:
         """EQL, for the abstract variables that only the concrete event assigns."""

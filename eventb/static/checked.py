@@ -63,6 +63,8 @@ class CheckedContext:
     constants: dict[str, Type]
     types: dict[str, Type]
     """Every name in scope, those of its ancestors too."""
+    faulty: frozenset[str]
+    """Names that are declared, here or in an ancestor, but can't be used."""
     axioms: tuple[CheckedClause, ...]
     accurate: bool
     problems: tuple[Problem, ...]
@@ -104,6 +106,10 @@ class MachineState:
     variables: dict[str, Type]
     vanished: dict[str, Type]
     """The variables of the machine just above that this one drops."""
+    faulty: frozenset[str]
+    """Names that are declared, but can't be used."""
+    reserved: Mapping[str, str]
+    """The parameters of the machine just above, each with an event that has it."""
     invariants: tuple[CheckedClause, ...]
     variants: tuple[CheckedClause, ...]
     accurate: bool

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from eventb.formula import GivenType, PowerType
 from eventb.model import Clause, Context
@@ -18,7 +18,8 @@ def check_context(
     report = Report(context.name)
     scope = Scope(formulas, {}, {}, {})
     warn_of_redundant(extended, "extended", report)
-    ancestors = import_contexts(closure(extended), scope, report)
+    ancestors = import_contexts(extended, scope, report)
+    scope.refuse_repeated((*context.sets, *context.constants), report)
     sets = scope.declare(context.sets, Role.SET, report)
     for name in sets:
         scope.types[name] = scope.carriers[name] = PowerType(GivenType(name))
@@ -32,6 +33,7 @@ def check_context(
         sets=tuple(sets),
         constants=constants,
         types=dict(scope.types),
+        faulty=scope.faulty.union(declared - constants.keys()),
         axioms=axioms,
         accurate=not report.errors and all(ancestor.accurate for ancestor in ancestors),
         problems=tuple(report.problems),
@@ -73,27 +75,55 @@ def warn_of_redundant(direct: Sequence[CheckedContext], verb: str, report: Repor
 
 
 def import_contexts(
-    contexts: Iterable[CheckedContext], scope: Scope, report: Report
+    direct: Sequence[CheckedContext],
+    scope: Scope,
+    report: Report,
+    present: Container[CheckedContext] = (),
+    reserved: Mapping[str, str] = {},
 ) -> tuple[CheckedContext, ...]:
-    """The contexts that were brought into scope.
+    """Bring contexts into scope with those they extend, and give all that are then in it.
 
-    One whose names are taken is left out, with those that extend it: its axioms would otherwise
-    be read as facts about something else.
+    One that leads to a clash of names is left out, since its axioms would be read as facts about
+    something else. Those that are `present` are in scope already.
     """
-    imported = []
-    left_out: set[CheckedContext] = set()
+    new = [context for context in closure(direct) if context not in present]
+    clashing = _clashing(new, scope, reserved, report)
+    kept = closure(c for c in direct if clashing.isdisjoint((*c.ancestors, c)))
+    usable = set(kept)
+    for context in new:
+        if context in usable:
+            add_context(context, scope)
+        else:
+            scope.faulty = scope.faulty.union(context.sets, context.constants)
+    return tuple(kept)
+
+
+def add_context(context: CheckedContext, scope: Scope) -> None:
+    for name in context.sets:
+        scope.carriers[name] = context.types[name]
+        scope.add(name, Role.SET, context.types[name])
+    for name, type_ in context.constants.items():
+        scope.add(name, Role.CONSTANT, type_)
+    scope.faulty |= context.faulty
+
+
+def _clashing(
+    contexts: Iterable[CheckedContext], scope: Scope, reserved: Mapping[str, str], report: Report
+) -> set[CheckedContext]:
+    clashing = set()
+    owners: dict[str, CheckedContext] = {}
     for context in contexts:
-        taken = [name for name in (*context.sets, *context.constants) if name in scope.roles]
-        for name in taken:
-            message = f"'{context.name}' declares '{name}', which is already a {scope.roles[name]}"
+        for name in (*context.sets, *context.constants):
+            if name in scope.roles:
+                other = f"is already a {scope.roles[name]}"
+            elif name in reserved:
+                other = f"is a parameter of the abstract event '{reserved[name]}'"
+            elif owners.setdefault(name, context) is not context:
+                other = f"'{owners[name].name}' declares too"
+                clashing.add(owners[name])
+            else:
+                continue
+            clashing.add(context)
+            message = f"'{context.name}' declares '{name}', which {other}"
             report.error(name, Code.NAME_CLASH, message)
-        if taken or not left_out.isdisjoint(context.ancestors):
-            left_out.add(context)
-            continue
-        imported.append(context)
-        for name in context.sets:
-            scope.carriers[name] = context.types[name]
-            scope.add(name, Role.SET, context.types[name])
-        for name, type_ in context.constants.items():
-            scope.add(name, Role.CONSTANT, type_)
-    return tuple(imported)
+    return clashing

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from eventb.formula import TOP, Assignment, Becomes, Name, Type, fresh_name
+from eventb.formula import TOP, Assignment, Becomes, Name, Type
 from eventb.model import INITIALISATION, Event
 from eventb.static.checked import (
     CheckedAction,
@@ -29,6 +29,7 @@ from eventb.static.scope import (
     Scope,
     witness_place,
 )
+from eventb.static.simulation import warn_of_skipped_simulations
 
 _DEFAULT_ACTION_LABEL = "GEN"
 
@@ -42,11 +43,6 @@ def check_event(
     if event.extended:
         check_extension(event, refined, state, report)
     stands = not report.errors
-    if any(name in state.roles for above in refined for name in above.parameters):
-        # The machine reports the clash. Going on would confuse the two names in the obligations.
-        message = "it is left out, since a parameter of its abstract event has lost its name"
-        report.warn(None, Code.LEFT_OUT, message)
-        stands = False
     convergence = settle_convergence(event, refined, state, report)
     body = _Body(event, refined, state, scope.inner(), report)
     parameters, guards = body.parameters_and_guards()
@@ -54,6 +50,7 @@ def check_event(
     actions = body.actions()
     if not stands:
         return None
+    warn_of_skipped_simulations(actions, refined, state, report)
     return CheckedEvent(
         label=event.label,
         source=event,
@@ -115,6 +112,7 @@ class _Body:
             ]
         for name, type_ in inherited.items():
             scope.add(name, Role.PARAMETER, type_)
+        scope.refuse_repeated(event.parameters, report)
         declared = scope.declare(event.parameters, Role.PARAMETER, report)
         for clause in event.guards:
             if claim_label(self._labels, clause.label, "a guard", report):
@@ -210,5 +208,7 @@ class _Body:
             self._report.warn(None, Code.UNINITIALISED, message)
         if not rest:
             return []
-        label = fresh_name(_DEFAULT_ACTION_LABEL, self._labels)
+        label, number = _DEFAULT_ACTION_LABEL, 1
+        while label in self._labels:
+            label, number = f"{label}{number}", number + 1
         return [CheckedAction(label, Assignment(Becomes.SUCH_THAT, rest, (TOP,)), default=True)]

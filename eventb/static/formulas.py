@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from eventb.formula import (
+    Apply,
     Assignment,
+    Binder,
     Formula,
     Name,
     Op,
     Type,
     assignment_names,
+    children,
     free_names,
     typecheck,
     typecheck_assignment,
@@ -35,6 +38,8 @@ class Parsed:
     tree: Tree
     read: Mapping[str, Name]
     written: tuple[Name, ...]
+    bound: tuple[tuple[Name, bool], ...]
+    """Each bound name, and whether it hides another bound name."""
     _typings: list[tuple[Mapping[str, Type], Typed]] = field(default_factory=list)
 
     def typed(self, env: Mapping[str, Type]) -> Typed:
@@ -50,6 +55,21 @@ class Parsed:
         return result
 
 
+def _bound(
+    formulas: tuple[Formula, ...], outer: tuple[str, ...] = ()
+) -> tuple[tuple[Name, bool], ...]:
+    found: list[tuple[Name, bool]] = []
+    stack = list(formulas)
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Binder):
+            found += [(name, name.name in outer) for name in node.names]
+            found += _bound(children(node), (*outer, *(name.name for name in node.names)))
+        elif isinstance(node, Apply):
+            stack += node.args
+    return tuple(found)
+
+
 class FormulaCache:
     """It goes from one check of a project to the next. Equal clauses thus share one tree."""
 
@@ -62,8 +82,8 @@ class FormulaCache:
         if parsed is None:
             tree = parser(text, declared=declared_words)
             if isinstance(tree, Assignment):
-                parsed = Parsed(tree, assignment_names(tree), tree.targets)
+                parsed = Parsed(tree, assignment_names(tree), tree.targets, _bound(tree.values))
             else:
-                parsed = Parsed(tree, free_names(tree), ())
+                parsed = Parsed(tree, free_names(tree), (), _bound((tree,)))
             self._parsed[key] = parsed
         return parsed

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from eventb.formula import BOTTOM
@@ -26,10 +27,11 @@ def check_machine(
     if previous is not None and previous.abstract is abstract and previous.source == machine:
         return previous
     above = abstract.state if abstract else None
-    if previous is not None and _same_state(previous, machine, above):
+    reserved = _parameters(abstract)
+    if previous is not None and _same_state(previous, machine, above, reserved):
         state, earlier = previous.state, previous.events
     else:
-        state, earlier = check_state(machine, above, seen, formulas), {}
+        state, earlier = check_state(machine, above, seen, reserved, formulas), {}
 
     scope = event_scope(state, formulas)
     labels = {invariant.label: "an invariant" for invariant in state.invariants}
@@ -37,6 +39,7 @@ def check_machine(
     events: dict[str, CheckedEvent] = {}
     problems: list[Problem] = list(state.problems)
     whole = Report(machine.name)
+    uses = Counter(event.label for event in machine.events)
     for event in machine.events:
         if not claim_label(labels, event.label, "an event", whole):
             problems.append(replace(whole.problems.pop(), event=event.label))
@@ -48,19 +51,30 @@ def check_machine(
             report = Report(machine.name, event.label)
             checked = check_event(event, state, abstract, scope, report)
             problems += report.problems
-        if checked is not None:
+        if checked is not None and uses[event.label] == 1:
             events[event.label] = checked
 
     _check_whole(machine, state, events, whole)
     if abstract is not None:
-        _check_against_abstraction(machine, state, abstract, whole)
+        _check_against_abstraction(machine, abstract, whole)
     return CheckedMachine(machine, abstract, state, events, (*problems, *whole.problems))
 
 
-def _same_state(previous: CheckedMachine, machine: Machine, above: MachineState | None) -> bool:
+def _parameters(machine: CheckedMachine | None) -> dict[str, str]:
+    events = machine.events.values() if machine else ()
+    return {name: event.label for event in events for name in event.parameters}
+
+
+def _same_state(
+    previous: CheckedMachine,
+    machine: Machine,
+    above: MachineState | None,
+    reserved: Mapping[str, str],
+) -> bool:
     old = previous.source
     return (
         previous.state.abstract is above
+        and previous.state.reserved == reserved
         and old.variables == machine.variables
         and old.invariants == machine.invariants
         and old.variants == machine.variants
@@ -92,9 +106,7 @@ def _uses_variant(event: CheckedEvent) -> bool:
     return event.convergence is Convergence.ANTICIPATED
 
 
-def _check_against_abstraction(
-    machine: Machine, state: MachineState, abstract: CheckedMachine, report: Report
-) -> None:
+def _check_against_abstraction(machine: Machine, abstract: CheckedMachine, report: Report) -> None:
     refined: set[str] = set()
     for event in machine.events:
         labels = refined_labels(event, abstract)
@@ -104,17 +116,7 @@ def _check_against_abstraction(
             message = f"it does not refine '{event.label}' of '{abstract.name}', despite its label"
             own.warn(None, Code.SAME_LABEL, message)
             report.problems += own.problems
-    clashes = {}
     for above in abstract.events.values():
         if above.label not in refined and all(g.formula != BOTTOM for g in above.guards):
             message = f"no event refines '{above.label}' of '{abstract.name}'"
             report.warn(None, Code.NOT_REFINED, message)
-        for name in above.parameters:
-            if name in state.roles:
-                clashes[name] = above.label
-    for name, label in clashes.items():
-        message = (
-            f"the {state.roles[name]} '{name}' is named like a parameter"
-            f" of '{label}' in '{abstract.name}'"
-        )
-        report.error(name, Code.NAME_CLASH, message)

@@ -41,7 +41,8 @@ class Code(StrEnum):
     UNUSED_VARIANT = "unused-variant"
     REDUNDANT = "redundant"
     UNSEEN_CONTEXT = "unseen-context"
-    LEFT_OUT = "left-out"
+    SHADOWED = "shadowed-name"
+    NO_SIMULATION = "no-simulation"
 
 
 class Report:
@@ -58,8 +59,8 @@ class Report:
         self.errors += 1
         self._add(label, Severity.ERROR, code, message, span)
 
-    def warn(self, label: str | None, code: Code, message: str) -> None:
-        self._add(label, Severity.WARNING, code, message, None)
+    def warn(self, label: str | None, code: Code, message: str, span: Span | None = None) -> None:
+        self._add(label, Severity.WARNING, code, message, span)
 
     def _add(
         self, label: str | None, severity: Severity, code: Code, message: str, span: Span | None

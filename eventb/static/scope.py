@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections import ChainMap, Counter
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 
 from eventb.formula import (
@@ -19,7 +19,7 @@ from eventb.formula import (
 )
 from eventb.model import Clause, Declaration
 from eventb.static.checked import Role
-from eventb.static.formulas import ASCII_WORDS, FormulaCache, Parser, Tree
+from eventb.static.formulas import ASCII_WORDS, FormulaCache, Parsed, Parser, Tree
 from eventb.static.report import Code, Report, did_you_mean
 
 _FIXED = frozenset({Role.SET, Role.CONSTANT})
@@ -66,19 +66,23 @@ class Scope:
         roles: MutableMapping[str, Role],
         types: MutableMapping[str, Type],
         carriers: dict[str, Type],
+        faulty: frozenset[str] = frozenset(),
     ) -> None:
         self.roles = roles
         self.types = types
         self.carriers = carriers
+        self.faulty = faulty
+        """Names that are declared, but can't be used."""
         self.dropped: Mapping[str, Type] = {}
         """The abstract parameters that an event does not keep."""
+        self._refused: set[str] = set()
         self._formulas = formulas
         self._words = tuple(word for word in ASCII_WORDS if word in roles)
 
     def inner(self) -> Scope:
         """A scope for an event, which leaves this one as it is and copies nothing."""
         roles, types = ChainMap({}, self.roles), ChainMap({}, self.types)
-        return Scope(self._formulas, roles, types, self.carriers)
+        return Scope(self._formulas, roles, types, self.carriers, self.faulty)
 
     def add(self, name: str, role: Role, type_: Type | None = None) -> None:
         self.roles[name] = role
@@ -86,6 +90,19 @@ class Scope:
             self.types[name] = type_
         if name in ASCII_WORDS:
             self._words += (name,)
+
+    def refuse_repeated(self, declarations: Sequence[Declaration], report: Report) -> None:
+        """A new name that is declared twice is not declared at all."""
+        counts = Counter(declaration.name for declaration in declarations)
+        repeated = [name for name, count in counts.items() if count > 1 and name not in self.roles]
+        for name in repeated:
+            report.error(name, Code.NAME_CLASH, f"'{name}' is declared more than once")
+        self.refuse(repeated)
+
+    def refuse(self, names: Sequence[str]) -> None:
+        if names:
+            self.faulty = self.faulty.union(names)
+            self._refused.update(names)
 
     def declare(self, declarations: Iterable[Declaration], role: Role, report: Report) -> list[str]:
         """The names that could be declared."""
@@ -95,7 +112,7 @@ class Scope:
                 report.error(name, Code.BAD_NAME, f"'{name}' is not a valid name for a {role}")
             elif name in self.roles:
                 report.error(name, Code.NAME_CLASH, f"'{name}' is already a {self.roles[name]}")
-            else:
+            elif name not in self._refused:
                 self.add(name, role)
                 declared.append(name)
         return declared
@@ -163,7 +180,15 @@ class Scope:
         if report.errors > errors:
             return None
         self.types.update(inferred)
+        self._warn_of_hiding(parsed, clause, report)
         return tree
+
+    def _warn_of_hiding(self, parsed: Parsed, clause: Clause, report: Report) -> None:
+        hiding = {n.name: n for n, nested in parsed.bound if nested or n.name in self.roles}
+        for name, node in hiding.items():
+            hidden = f"the {self.roles[name]}" if name in self.roles else "another bound name"
+            message = f"'{name}' is bound here, which hides {hidden} '{name}'"
+            report.warn(clause.label, Code.SHADOWED, message, node.span)
 
     def _admit(
         self, node: Name, place: Place, env: dict[str, Type], clause: Clause, report: Report
@@ -190,6 +215,8 @@ class Scope:
             if role is Role.VARIABLE or (role is Role.VANISHED and place.after_values):
                 return Code.INITIALISATION, f"'{name}' has no value before the initialisation"
             return Code.VANISHED, f"'{name}' is a {role}, which this machine does not keep"
+        if name in self.faulty:
+            return Code.UNDECLARED, f"'{name}' can't be used until its declaration is mended"
         if name in self.dropped:
             return Code.UNDECLARED, (
                 f"'{name}' is a parameter of the abstract event, which this event does not keep"
@@ -222,7 +249,7 @@ class Scope:
             return
         if role is Role.VARIABLE:
             code, message = Code.UNTYPED, f"'{name}' has no type"
-        elif role in (Role.VANISHED, Role.GONE):
+        elif role in (Role.VANISHED, Role.GONE) or (role is None and name in self.faulty):
             code, message = self._refusal(name, ACTION)
         elif role is not None:
             code, message = Code.NOT_ASSIGNABLE, f"'{name}' is a {role}; only variables change"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from eventb.formula import INT, PowerType
@@ -14,7 +14,13 @@ from eventb.static.checked import (
     MachineState,
     Role,
 )
-from eventb.static.contexts import check_predicates, closure, import_contexts, warn_of_redundant
+from eventb.static.contexts import (
+    add_context,
+    check_predicates,
+    closure,
+    import_contexts,
+    warn_of_redundant,
+)
 from eventb.static.formulas import FormulaCache
 from eventb.static.report import Code, Report, claim_label
 from eventb.static.scope import INVARIANT, VARIANT, Scope
@@ -24,13 +30,14 @@ def check_state(
     machine: Machine,
     abstract: MachineState | None,
     seen: Sequence[CheckedContext],
+    reserved: Mapping[str, str],
     formulas: FormulaCache,
 ) -> MachineState:
     report = Report(machine.name)
     scope = Scope(formulas, {}, {}, {})
     warn_of_redundant(seen, "seen", report)
-    contexts = _import_surroundings(closure(seen), abstract, scope, report)
-    declared = _declare_variables(machine.variables, scope, report)
+    contexts = _import_surroundings(seen, abstract, reserved, scope, report)
+    declared = _declare_variables(machine.variables, reserved, scope, report)
     labels: dict[str, str] = {}
     invariants = check_predicates(
         machine.invariants, INVARIANT, "an invariant", labels, scope, report
@@ -45,6 +52,8 @@ def check_state(
         types=dict(scope.types),
         variables=variables,
         vanished={n: scope.types[n] for n, role in scope.roles.items() if role is Role.VANISHED},
+        faulty=scope.faulty,
+        reserved=reserved,
         invariants=invariants,
         variants=variants,
         accurate=not report.errors
@@ -57,30 +66,39 @@ def check_state(
 def event_scope(state: MachineState, formulas: FormulaCache) -> Scope:
     """The scope that the machine's events start from."""
     carriers = {name: state.types[name] for context in state.contexts for name in context.sets}
-    return Scope(formulas, state.roles, state.types, carriers)
+    return Scope(formulas, state.roles, state.types, carriers, state.faulty)
 
 
 def _import_surroundings(
-    seen: list[CheckedContext], abstract: MachineState | None, scope: Scope, report: Report
+    seen: Sequence[CheckedContext],
+    abstract: MachineState | None,
+    reserved: Mapping[str, str],
+    scope: Scope,
+    report: Report,
 ) -> tuple[CheckedContext, ...]:
     """Bring in contexts and abstract variables. In a clash, the abstraction keeps its names."""
     if abstract is None:
         return import_contexts(seen, scope, report)
-    inherited = set(import_contexts(abstract.contexts, scope, report))
+    for context in abstract.contexts:
+        add_context(context, scope)
     for name, role in abstract.roles.items():
         if name in abstract.variables:
             scope.add(name, Role.VANISHED, abstract.types[name])
         elif role in (Role.VANISHED, Role.GONE):
             scope.add(name, Role.GONE, abstract.types[name])
-    added = import_contexts([c for c in seen if c not in inherited], scope, report)
-    unseen = [context for context in abstract.contexts if context not in seen]
-    for context in unseen:
-        message = f"'{abstract.name}' sees '{context.name}', so this machine should see it too"
-        report.warn(context.name, Code.UNSEEN_CONTEXT, message)
-    return (*(c for c in seen if c in inherited or c in added), *unseen)
+    imported = import_contexts(seen, scope, report, set(abstract.contexts), reserved)
+    named = set(closure(seen))
+    for context in abstract.contexts:
+        if context not in named:
+            message = f"'{abstract.name}' sees '{context.name}', so this machine should see it too"
+            report.warn(context.name, Code.UNSEEN_CONTEXT, message)
+    return tuple(dict.fromkeys((*imported, *abstract.contexts)))
 
 
-def _declare_variables(variables: Sequence[Declaration], scope: Scope, report: Report) -> list[str]:
+def _declare_variables(
+    variables: Sequence[Declaration], reserved: Mapping[str, str], scope: Scope, report: Report
+) -> list[str]:
+    scope.refuse_repeated(variables, report)
     declared = []
     for variable in variables:
         name = variable.name
@@ -91,6 +109,10 @@ def _declare_variables(variables: Sequence[Declaration], scope: Scope, report: R
         elif role is Role.GONE:
             message = f"'{name}' vanished in an earlier refinement, so it can't be declared again"
             report.error(name, Code.VANISHED, message)
+        elif name in reserved:
+            message = f"'{name}' is already a parameter of the abstract event '{reserved[name]}'"
+            report.error(name, Code.NAME_CLASH, message)
+            scope.refuse([name])
         else:
             declared += scope.declare([variable], Role.VARIABLE, report)
     return declared

@@ -172,9 +172,21 @@ def test_a_bound_name_cannot_hide_a_carrier_set():
     assert to_text(well_definedness(formula)) == "∀S0·e∈S0 ⇒ e∈dom(f) ∧ f∈S ⇸ ℤ"
 
 
-def test_conditions_on_different_bound_names_are_all_kept():
-    formula = typed_predicate("(∀x·n÷x=1) ⇔ (∀x·m÷x=1 ∧ n÷m=1)", ENV)
-    assert to_text(well_definedness(formula)) == "(∀x·x≠0) ∧ (∀x0·x0≠0 ∧ (m ÷ x0=1 ⇒ m≠0))"
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        ("(∀x·n÷x=1) ⇔ (∀y·m÷y=1 ∧ n÷m=1)", "(∀x·x≠0) ∧ (∀y·m ÷ y=1 ⇒ m≠0)"),
+        ("∀x·n÷x=1 ⇒ (∀x·m÷x=1)", "∀x·x≠0 ∧ (n ÷ x=1 ⇒ (∀x·x≠0))"),
+        ("∀x·x>0 ∧ m>0 ∧ x>0 ⇒ n÷x=1", "∀x·x>0 ∧ m>0 ⇒ x≠0"),
+        ("⊤ ∨ n÷m=1", "⊤"),
+        ("n÷m=1 ∧ m≠0 ⇒ m÷n=1", "m≠0 ∧ (n ÷ m=1 ⇒ n≠0)"),
+        # Rodin loses a conjunct of each of these two.
+        ("(n>0 ⇒ n÷m=1) ⇔ (m≠0 ⇒ m÷n=1)", "(n>0 ⇒ m≠0) ∧ (m≠0 ⇒ n≠0)"),
+        ("((∀x·x>0) ⇒ m÷n=1) ⇔ (∀x·x>0 ⇒ m÷n=1)", "((∀x·x>0) ⇒ n≠0) ∧ (∀x·x>0 ⇒ n≠0)"),
+    ],
+)
+def test_only_conditions_that_are_already_stated_are_dropped(text, condition):
+    assert to_text(well_definedness(typed_predicate(text, ENV))) == condition
 
 
 def test_canonical_ignores_bound_names_only():
