@@ -1,0 +1,115 @@
+"""The search over a whole project, machine by machine, most abstract first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from eventb.repair import Assessment, Edit, Outcome, RepairTask
+from eventb.search.budget import Budget
+from eventb.search.machines import MachineSearch, Plan
+from eventb.search.obstacles import obstacles
+
+DEFAULT_BUDGET = 40.0
+_MOST_WEAKENINGS = 2
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    edits: tuple[Edit, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    best: Assessment
+    reason: str
+    """Why the best was chosen; empty if it has no edit."""
+    alternatives: list[Suggestion]
+    notes: list[str]
+
+
+def search_repair(
+    task: RepairTask, *, budget: float | None = None, alternatives: int = 0
+) -> SearchResult:
+    """`budget` is in seconds. When it is spent, the best repair so far is returned."""
+    clock = Budget(DEFAULT_BUDGET if budget is None else budget)
+    best = task.judge(())
+    current, reasons = best, []
+    searches: list[tuple[MachineSearch, Plan]] = []
+    while (name := _next_machine(current, [search.name for search, _ in searches])) is not None:
+        if clock.spent:
+            break
+        waiting = {result.obligation.component for result in current.remaining}
+        search = MachineSearch(task, current, name, clock.share(max(1, len(waiting))))
+        plan = search.best()
+        searches.append((search, plan))
+        current = task.judge(plan.edits)
+        reasons.append(plan.reason)
+        if _is_better(current, best):
+            best = current
+    notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
+    if notes and clock.spent:
+        notes.append("the search ran out of time; a larger --budget may find more")
+    found = list(_alternatives(task, searches, best, alternatives))
+    reason = "; ".join(dict.fromkeys(filter(None, reasons))) if best.edits else ""
+    return SearchResult(best, reason, found, notes)
+
+
+def _next_machine(assessment: Assessment, done: list[str]) -> str | None:
+    failing = {result.obligation.component for result in assessment.remaining}
+    failing.update(error.component for error in assessment.remaining_errors)
+    names = (machine.name for machine in assessment.project.machines)
+    return next((name for name in names if name in failing and name not in done), None)
+
+
+def _is_better(new: Assessment, old: Assessment) -> bool:
+    """With --machine, a repair that its refinements must follow is still worth showing."""
+    only_downstream = {objection.kind for objection in new.objections} == {"broken-refinement"}
+    return new.rank > old.rank or (only_downstream and new.outcome is Outcome.SOLVED)
+
+
+def _alternatives(
+    task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment, wanted: int
+) -> Iterator[Suggestion]:
+    """The next best, and where the repair fails, those that only the user can approve."""
+    weakened = [
+        Suggestion(plan.edits, plan.reason)
+        for search, _ in searches
+        if wanted or not best.clean
+        for plan in islice(search.weakened(), max(_MOST_WEAKENINGS, wanted * (not best.clean)))
+    ]
+    if not wanted:
+        yield from weakened[:1]
+        return
+    sound = islice(_sound_plans(task, searches, best), max(1, wanted - len(weakened)))
+    objected = (
+        Suggestion(plan.edits, f"{plan.reason}; but {task.judge(plan.edits).objections[0].message}")
+        for search, _ in searches
+        if not best.clean
+        for plan in search.objected
+    )
+    yield from islice(
+        (*sound, *weakened, *objected) if best.clean else (*weakened, *sound, *objected), wanted
+    )
+
+
+def _sound_plans(
+    task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment
+) -> Iterator[Suggestion]:
+    shown = {best.edits}
+    for search, chosen in searches:
+        later = tuple(edit for edit in best.edits if edit.machine not in _edited(chosen))
+        for plan in search.others(chosen):
+            for edits in dict.fromkeys([plan.edits, plan.edits + later]):
+                judged = task.judge(edits, objections=False)
+                if judged.edits not in shown and judged.rank[2:4] >= best.rank[2:4]:
+                    shown.add(judged.edits)
+                    if not task.judge(edits).objections:
+                        yield Suggestion(judged.edits, plan.reason)
+                    break
+
+
+def _edited(plan: Plan) -> set[str]:
+    return {edit.machine for edit in plan.edits}

@@ -1,0 +1,145 @@
+"""The repairs of one event, likeliest first, each checked by the prover."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from eventb.formula import Assignment
+from eventb.repair import Edit, Result
+from eventb.search.budget import Budget
+from eventb.search.ranking import Candidate
+from eventb.search.samples import Samples, focus_of, sampled
+from eventb.search.site import Site
+from eventb.search.stages import Family, stages
+from eventb.search.verifying import Verifier
+
+_MOST_REFUSALS = 30
+_LAST_STAGE = 9.0
+"""From this cost on, closing the POs one by one is worth a try."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    edits: tuple[Edit, ...]
+    cost: float
+    reason: str
+
+
+class EventSearch:
+    def __init__(
+        self,
+        site: Site,
+        failing: Sequence[str],
+        verifier: Verifier,
+        budget: Budget,
+        placeholder: str | None = None,
+    ) -> None:
+        self._site = site
+        self._failing = failing
+        self._verifier = verifier
+        self._budget = budget
+        self.samples = sampled(site, failing, budget)
+        self._stages = stages(self.samples, failing, budget, placeholder)
+        self._queues: dict[Family, list[Candidate]] = {}
+        self._tried: set[Candidate] = set()
+        self._found: list[Candidate] = []
+
+    def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
+        refusals = 0
+        while refusals < _MOST_REFUSALS and not self._budget.spent:
+            best = self._next()
+            if stepwise and (best is None or best[1].cost > _LAST_STAGE):
+                stepwise = False
+                yield from self._step_by_step(best[1].cost if best else None)
+            if best is None:
+                return
+            family, candidate = best
+            self._tried.add(candidate)
+            edits, still_open = self._verified(candidate)
+            if edits:
+                self._found.append(candidate)
+                yield Fix(edits, candidate.cost, candidate.reason)
+            else:
+                refusals += 1
+                self._learn(family.samples, still_open)
+        if stepwise:
+            yield from self._step_by_step(None)
+
+    def _next(self) -> tuple[Family, Candidate] | None:
+        while True:
+            known = {each.meaning for each in self._found}
+            for queue in self._queues.values():
+                while queue and (queue[-1] in self._tried or queue[-1].meaning in known):
+                    queue.pop()
+            heads = [(family, queue[-1]) for family, queue in self._queues.items() if queue]
+            best = min(heads, key=lambda head: head[1].cost, default=None)
+            if not self._stages or (best and best[1].cost <= self._stages[0][0]):
+                return best
+            for family in self._stages.pop(0)[1]():
+                if self._budget.spent:
+                    return None
+                self._fill(family)
+
+    def _fill(self, family: Family) -> None:
+        self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)[::-1]
+
+    def _verified(self, candidate: Candidate) -> tuple[tuple[Edit, ...], list[Result]]:
+        still_open: list[Result] = []
+        for edits in self._placings(candidate):
+            if (site := self._site.edited(edits)) is not None:
+                still_open = self._verifier.open_among(site.obligations)
+                if not still_open:
+                    return edits, []
+                if not all(site.is_of_guard(result.obligation) for result in still_open):
+                    break
+        return (), still_open
+
+    def _placings(self, candidate: Candidate) -> Iterator[tuple[Edit, ...]]:
+        site, clauses = self._site, candidate.clauses
+        if candidate.replaces is not None:
+            edits = site.replacement(candidate.replaces, clauses)
+            yield edits
+            if candidate.is_action:
+                return
+            if not candidate.features.get("sharpens"):
+                yield tuple(replace(edit, before=None) for edit in edits)
+            if candidate.features.get("replaces"):
+                return
+        failing = {*self._failing, *self.samples.failing}
+        needy = {po.label for po in site.obligations if po.name in failing and site.is_of_guard(po)}
+        first = next((guard.label for guard in site.event.guards if guard.label in needy), None)
+        if first is not None and not isinstance(clauses[0], Assignment):
+            yield site.additions(clauses, first)
+        else:
+            yield site.additions(clauses)
+
+    def _learn(self, samples: Samples, still_open: list[Result]) -> None:
+        """The prover's counterexample rules out other candidates too."""
+        for result in still_open[:1]:
+            if new := samples.solve_against(result.obligation.sequent, 2):
+                samples.spread(new, focus_of(samples.site, [result.obligation.name]), 60)
+                for family in self._queues:
+                    if family.samples is samples:
+                        self._fill(family)
+
+    def _step_by_step(self, to_beat: float | None) -> Iterator[Fix]:
+        """Several faults in one event: a repair for each failing PO in turn."""
+        site, failing = self._site, list(self._failing)
+        steps: list[Fix] = []
+        while failing and len(self._failing) > 1:
+            narrowed = replace(site, tolerated=site.tolerated | frozenset(failing[1:]))
+            search = EventSearch(narrowed, failing[:1], self._verifier, self._budget)
+            step = next(search.fixes(stepwise=False), None)
+            edited = site.edited(step.edits) if step else None
+            if step is None or edited is None:
+                return
+            steps.append(step)
+            site = edited
+            names = failing[1:]
+            pending = [po for po in site.obligations if po.name in names]
+            failing = [po.name for po in pending if self._verifier.open_among([po])]
+        cost = sum(max(step.cost, 0.0) + 2.0 for step in steps)
+        if steps and (to_beat is None or cost < to_beat):
+            edits = tuple(edit for step in steps for edit in step.edits)
+            yield Fix(edits, cost, "each edit closes some of the POs")

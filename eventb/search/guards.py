@@ -1,0 +1,247 @@
+"""Guards that are false wherever a PO fails, and true somewhere else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import combinations
+
+from eventb.evaluator import State
+from eventb.formula import (
+    Apply,
+    Assignment,
+    Formula,
+    Op,
+    conj,
+    conjuncts,
+    disj,
+    free_names,
+    implies,
+    is_predicate,
+    size,
+    walk,
+)
+from eventb.search.atoms import atoms
+from eventb.search.behaviour import Behaviour, mask_of, uniformly
+from eventb.search.gluing import Glue
+from eventb.search.idiom import Idiom, key_of
+from eventb.search.neighbours import neighbours
+from eventb.search.preconditions import expressible, readings
+from eventb.search.ranking import Candidate, Features, combined
+from eventb.search.rewriting import negated
+from eventb.search.samples import Samples, focus_of
+from eventb.search.site import Clause, typing
+from eventb.search.vocabulary import Vocabulary
+
+_SPELLINGS = 3
+"""How many of the guards that no state tells apart are ranked."""
+_MOST_PARTS = 260
+_MOST_COMPOUNDS = 60
+_CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.FORALL, Op.EXISTS)
+
+
+class Guards:
+    """With `replaces`, the guard of that label only holds the place of the one to be found."""
+
+    def __init__(
+        self,
+        samples: Samples,
+        failing: Iterable[str],
+        *,
+        replaces: str | None = None,
+        wrong: Formula | None = None,
+    ) -> None:
+        self.samples = samples
+        self._site = site = samples.site
+        self._replaces = replaces
+        self._wrong = wrong
+        self._open = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
+        self._idiom = Idiom(site)
+        self._glue = Glue(site)
+        states = [*samples.bad, *samples.good]
+        self._readings = [readings(site, po, self._glue, states) for po in self._open]
+        self._derived = {key_of(part) for each in self._readings for part in _parts(each)}
+        self._near = set(self._neighbours_of(wrong)) if wrong else set()
+        self._stricter = {
+            near: index
+            for index, guard in enumerate(site.event.guards)
+            if not guard.inherited and not guard.theorem and replaces is None
+            for near in self._neighbours_of(guard.formula)
+            if free_names(near).keys() == free_names(guard.formula).keys()
+        }
+        self._traits: dict[Formula, Features] = {}
+        self._survivors: list[Formula] | None = None
+
+    def _neighbours_of(self, guard: Formula) -> list[Formula]:
+        return _predicates(neighbours(guard, self._site.scope))
+
+    @cached_property
+    def _borrowed(self) -> list[Formula]:
+        """The guards that the model itself suggests."""
+        idiom, site = self._idiom, self._site
+        written = _predicates([*idiom.abstract, *idiom.below, *idiom.beside, *idiom.stated])
+        found = _parts(written) + _parts([each for group in self._readings for each in group])
+        found += [negated(each) for each in found]
+        if self._replaces is not None:
+            found += [typing([site.scope[name]]) for name in site.event.parameters]
+        found += [*self._stricter, *(self._neighbours_of(self._wrong) if self._wrong else ())]
+        distinct: dict[Clause, Formula] = {}
+        for each in found:
+            if free_names(each) and site.can_read(each):
+                distinct.setdefault(key_of(each), each)
+        return list(distinct.values())
+
+    @cached_property
+    def _proposals(self) -> list[Formula]:
+        states = [*self.samples.bad, *self.samples.good]
+        if self._wrong is not None or not states:
+            return self._borrowed
+        hints = [each for group in self._readings for each in group]
+        focus = focus_of(self._site, (po.name for po in self._open))
+        small = atoms(self._site, Vocabulary(self._site, focus, hints, states))
+        return list(dict.fromkeys([*self._borrowed, *small]))
+
+    def single(self) -> list[Candidate]:
+        pool = self._proposals if self._survivors is None else self._survivors
+        self._survivors = [guard for guard in pool if uniformly(guard, self.samples.bad, False)]
+        behaviour = Behaviour(self.samples, self._idiom)
+        classes: dict[object, list[Formula]] = {}
+        borrowed = set(self._borrowed)
+        for guard in self._survivors:
+            kept = mask_of(guard, self.samples.good)
+            if kept or (kept == 0 and not self.samples.good and guard in borrowed):
+                members = classes.setdefault(kept, [])
+                if guard in borrowed or sum(m not in borrowed for m in members) < _SPELLINGS:
+                    members.append(guard)
+        found = (self._candidate([guard], behaviour) for each in classes.values() for guard in each)
+        return [candidate for candidate in found if candidate]
+
+    def compound(self) -> list[Candidate]:
+        """Two or more of the simple ones together, and the failing goals as they stand."""
+        behaviour = Behaviour(self.samples, self._idiom)
+        groups = [*self._covers(), *([each] for each in self._alternatives())]
+        groups.append([min(each, key=size) for each in self._usable_readings() if each])
+        groups.append([expressible(self._site, po, self._glue) for po in self._open])
+        found = []
+        for group in groups:
+            parts = list(dict.fromkeys(part for guard in group for part in conjuncts(guard)))
+            whole = conj(parts)
+            if parts and self._site.can_read(whole) and uniformly(whole, self.samples.bad, False):
+                found.append(self._candidate(self._needed(parts), behaviour))
+        return [candidate for candidate in found if candidate]
+
+    def _usable_readings(self) -> list[list[Formula]]:
+        everywhere = (1 << len(self.samples.good)) - 1
+        return [
+            [
+                reading
+                for reading in group
+                if self._site.can_read(reading)
+                and mask_of(reading, self.samples.good) == everywhere
+                and mask_of(reading, self.samples.bad) != (1 << len(self.samples.bad)) - 1
+            ]
+            for group in self._readings
+        ]
+
+    def _needed(self, parts: list[Formula]) -> list[Formula]:
+        """Without the parts that hold in every sampled state, or that the others cover."""
+        for part in sorted(parts, key=size, reverse=True) if self.samples.bad else ():
+            rest = [other for other in parts if other is not part]
+            if rest and uniformly(conj(rest), self.samples.bad, False):
+                parts = rest
+        return parts
+
+    def _covers(self) -> list[list[Formula]]:
+        """Conjunctions in which each part shuts out some of the failures."""
+        good, bad = self.samples.good, self.samples.bad
+        everywhere, all_bad = (1 << len(good)) - 1, (1 << len(bad)) - 1
+        borrowed = set(self._borrowed)
+        parts: dict[tuple[int, int], Formula] = {}
+        for guard in self._proposals if good and bad else ():
+            if guard not in borrowed and not uniformly(guard, good, True):
+                continue
+            kept, let_in = mask_of(guard, good), mask_of(guard, bad, undefined=True)
+            if kept and let_in and let_in != all_bad:
+                known = parts.setdefault((kept, let_in), guard)
+                if known is not guard and self._form_cost(guard) < self._form_cost(known):
+                    parts[kept, let_in] = guard
+        ranked = sorted(parts.items(), key=lambda entry: self._form_cost(entry[1]))[:_MOST_PARTS]
+        pairs = [
+            (self._form_cost(a) + self._form_cost(b) + 2 * (kept & also != everywhere), [a, b])
+            for ((kept, let_in), a), ((also, too), b) in combinations(ranked, 2)
+            if not let_in & too and kept & also
+        ]
+        covers = [pair for _, pair in sorted(pairs, key=lambda entry: entry[0])[:_MOST_COMPOUNDS]]
+        needed = [(let_in, guard) for (kept, let_in), guard in ranked if kept == everywhere]
+        left, greedy = all_bad, []
+        while left and needed:
+            let_in, guard = min(needed, key=lambda entry: (left & entry[0]).bit_count())
+            if left & let_in == left:
+                break
+            left &= let_in
+            greedy.append(guard)
+        return [_defined_order(cover, bad) for cover in (*covers, greedy)]
+
+    def _alternatives(self) -> list[Formula]:
+        """Disjunctions that keep every good state, where no single guard does."""
+        everywhere = (1 << len(self.samples.good)) - 1
+        best: dict[int, Formula] = {}
+        for guard in sorted(self._survivors or (), key=size)[: 4 * _MOST_PARTS]:
+            if kept := mask_of(guard, self.samples.good):
+                best.setdefault(kept, guard)
+        if everywhere in best:
+            return []
+        pairs = [(a, b) for (x, a), (y, b) in combinations(best.items(), 2) if x | y == everywhere]
+        pairs.sort(key=lambda pair: sum(map(self._form_cost, pair)))
+        return [
+            form
+            for a, b in pairs[: _MOST_COMPOUNDS // 3]
+            for form in (disj([a, b]), implies(negated(a), b), implies(negated(b), a))
+        ]
+
+    def _form(self, guard: Formula) -> Features:
+        if guard not in self._traits:
+            nodes = list(walk(guard))
+            self._traits[guard] = self._idiom.features(guard) | {
+                "guard": 1,
+                "size": min(len(nodes), 12) + max(0, len(nodes) - 12) / 4,
+                "connectives": min(3, sum(getattr(n, "op", 0) in _CONNECTIVES for n in nodes)),
+                "derived": key_of(guard) in self._derived,
+                "near": guard in self._near,
+                "equation": isinstance(guard, Apply) and guard.op is Op.EQ,
+                "inequation": isinstance(guard, Apply) and guard.op is Op.NE,
+                "membership": isinstance(guard, Apply) and guard.op in (Op.IN, Op.NOT_IN),
+            }
+        return self._traits[guard]
+
+    def _form_cost(self, guard: Formula) -> float:
+        return Candidate((guard,), False, self._form(guard), None).cost
+
+    def _candidate(self, parts: Sequence[Formula], behaviour: Behaviour) -> Candidate | None:
+        whole = conj(parts)
+        kept = mask_of(whole, self.samples.good)
+        if self.samples.good and not kept:
+            return None
+        features = combined([self._form(part) for part in parts])
+        features |= behaviour.of_guard(whole, kept or 0)
+        replaces = self._replaces
+        features["replaces"] = self._wrong is not None
+        index = self._stricter.get(whole)
+        if index is not None and behaviour.implies_guard(whole, index):
+            replaces = self._site.event.guards[index].label
+            features |= {"subsumes": 0, "sharpens": 1}
+        meaning = (self._replaces, kept) if self.samples.good else whole
+        return Candidate(tuple(parts), False, features, meaning, replaces)
+
+
+def _predicates(clauses: Iterable[Clause]) -> list[Formula]:
+    return [clause for clause in clauses if not isinstance(clause, Assignment)]
+
+
+def _parts(predicates: Iterable[Formula]) -> list[Formula]:
+    return [node for predicate in predicates for node in walk(predicate) if is_predicate(node)]
+
+
+def _defined_order(parts: list[Formula], bad: Sequence[State]) -> list[Formula]:
+    """A part that needs another to be well defined comes after it."""
+    return sorted(parts, key=lambda part: mask_of(part, bad) is None)

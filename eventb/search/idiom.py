@@ -1,0 +1,235 @@
+"""How much a clause looks like what the author wrote elsewhere. Spelling of names plays no part."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from eventb.formula import (
+    Apply,
+    Assignment,
+    Formula,
+    Name,
+    Number,
+    Op,
+    canonical,
+    children,
+    free_names,
+    is_predicate,
+    walk,
+)
+from eventb.search.borrowing import adapted, from_above, reads, siblings
+from eventb.search.linear import MIRRORED
+from eventb.search.ranking import Features
+from eventb.search.rewriting import negated, transformed
+from eventb.search.site import Clause, Site, clauses_in, formulas_in
+from eventb.static import CheckedEvent, Role
+
+
+@lru_cache(maxsize=16384)
+def key_of(clause: Clause) -> Clause:
+    """The same for `0 < b` and `b > 0`, and whatever the bound names."""
+    if isinstance(clause, Assignment):
+        return Assignment(clause.kind, clause.targets, tuple(map(canonical, clause.values)))
+    return canonical(transformed(clause, _oriented))
+
+
+def _oriented(node: Formula) -> Formula:
+    match node:
+        case Apply(Op.GT | Op.GE, (left, right)):
+            return Apply(MIRRORED[node.op], (right, left))
+        case Apply(Op.NOT, (inner,)):
+            return negated(inner)
+    return node
+
+
+@dataclass
+class _Profile:
+    """An event as the sets of things that another event may have in common with it."""
+
+    event: CheckedEvent
+    keys: set[Clause]
+    shapes: Counter[Hashable]
+    outlines: Counter[Hashable]
+    read: set[str]
+    written: set[str]
+    likeness: float = 0.0
+    """To the event under repair, clause for clause."""
+
+
+class Idiom:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._own = self._profile(site.event)
+        self._others = [self._profile(event) for event in siblings(site)]
+        for other in self._others:
+            other.likeness = self._likeness(other)
+        self._later = [each for each in self._others if not each.event.is_initialisation]
+        self.abstract = [c for clause in from_above(site) for c in adapted(clause, site)]
+        self.below = self._adapted(c for event in site.heirs for c in clauses_in(event))
+        self.beside = self._adapted(c for each in self._others for c in clauses_in(each.event))
+        self._abstract, self._below = set(map(key_of, self.abstract)), set(map(key_of, self.below))
+        self._beside = set(map(key_of, self.beside))
+        invariants = [clause.formula for clause in site.machine.invariants]
+        self.stated = self._adapted(n for f in invariants for n in walk(f) if is_predicate(n))
+        """The predicates that occur in the invariants."""
+        self._stated = set(map(key_of, self.stated))
+        clauses = [c for each in (self._own, *self._others) for c in clauses_in(each.event)]
+        written = [*invariants, *(f for clause in clauses for f in formulas_in(clause))]
+        self._terms = {node for formula in written for node in walk(formula)}
+        self._tested = {
+            key_of(node)
+            for clause in clauses
+            if not isinstance(clause, Assignment)
+            for node in walk(clause)
+            if is_predicate(node)
+        }
+        above = site.machine.abstract
+        self._old_variables = above.variables.keys() if above else frozenset[str]()
+
+    @property
+    def twins(self) -> list[CheckedEvent]:
+        """The events that look like other cases of this one."""
+        ours = set(self._site.event.abstract)
+        return [
+            each.event
+            for each in self._later
+            if each.likeness >= 0.4 or not ours.isdisjoint(each.event.abstract)
+        ]
+
+    def features(self, clause: Clause) -> Features:
+        key = key_of(clause)
+        holders = [each for each in self._others if key in each.keys]
+        shape, outline = self._shape(key, True), self._shape(key, False)
+        parts = [n for f in formulas_in(clause) for n in walk(f) if not is_predicate(n)]
+        found: Features = {
+            "abstract": key in self._abstract,
+            "below": key in self._below,
+            "beside": key in self._beside,
+            "beside_alike": max((each.likeness for each in holders), default=0.0),
+            "goes_with": max((self._confidence(own, holders) for own in self._own.keys), default=0),
+            "shape": any(shape in each.shapes for each in (self._own, *self._others)),
+            "outline": any(outline in each.outlines for each in (self._own, *self._others)),
+            "fills_shape": self._completion(shape, fine=True),
+            "fills_outline": self._completion(outline, fine=False),
+            "new_terms": sum(not isinstance(n, Name) and n not in self._terms for n in parts),
+        }
+        if isinstance(clause, Assignment):
+            return found | self._of_action(clause)
+        return found | self._of_guard(clause)
+
+    def invariant_features(self, invariant: Formula) -> Features:
+        key = key_of(invariant)
+        written = [key_of(clause.formula) for clause in self._site.machine.invariants]
+        terms = [node for node in walk(invariant) if not is_predicate(node)]
+        return {
+            "shape": any(self._shape(key, True) == self._shape(w, True) for w in written),
+            "outline": any(self._shape(key, False) == self._shape(w, False) for w in written),
+            "new_terms": sum(not isinstance(n, Name) and n not in self._terms for n in terms),
+        }
+
+    def _of_guard(self, guard: Formula) -> Features:
+        site = self._site
+        variables = {name for name in free_names(guard) if site.role(name) is Role.VARIABLE}
+        parameters = free_names(guard).keys() & site.event.parameters.keys()
+        opposite = key_of(negated(guard))
+        rivals = [each.likeness for each in self._others if opposite in each.keys]
+        return {
+            "opposite": bool(rivals),
+            "opposite_alike": max(rivals, default=0.0),
+            "stated": key_of(guard) in self._stated,
+            "denied": opposite in self._stated,
+            "fixed": site.is_fixed(guard),
+            "parameter": bool(parameters),
+            "no_parameter": bool(site.event.parameters) and not parameters,
+            "loose_parameter": not parameters <= self._own.read,
+            "reads_written": not variables.isdisjoint(self._own.written),
+            "reads_again": bool(variables) and variables <= self._own.read,
+            "reads_unread": any(
+                all(name not in each.read for each in (self._own, *self._others))
+                for name in variables
+            ),
+            "reads_as_alike": max(
+                (e.likeness for e in self._others if variables and variables <= e.read), default=0
+            ),
+            "old_variables": bool(variables) and variables <= self._old_variables,
+        }
+
+    def _of_action(self, action: Assignment) -> Features:
+        site = self._site
+        targets = {target.name for target in action.targets}
+        used = {n for a in site.event.actions for n in reads(a.assignment)}
+        tested = key_of(Apply(Op.EQ, (action.targets[0], action.values[0]))) in self._tested
+        elsewhere = any(key_of(action) in each.keys for each in self._later)
+        return {
+            "sole_writer": all(targets.isdisjoint(each.written) for each in self._later),
+            "writes_as_alike": max(
+                (each.likeness for each in self._later if targets <= each.written), default=0.0
+            ),
+            "writes_read": not targets.isdisjoint(self._own.read),
+            "awaited": tested and not elsewhere and not site.event.is_initialisation,
+            "idle_parameter": any(n in site.event.parameters.keys() - used for n in reads(action)),
+            "reads_others": sum(
+                site.role(name) is Role.VARIABLE and name not in targets for name in reads(action)
+            ),
+            "updates": not targets.isdisjoint(reads(action)),
+        }
+
+    def _adapted(self, clauses: Iterable[Clause]) -> list[Clause]:
+        found = (c for clause in dict.fromkeys(clauses) for c in adapted(clause, self._site))
+        return list(dict.fromkeys(found))
+
+    def _profile(self, event: CheckedEvent) -> _Profile:
+        clauses = clauses_in(event)
+        keys = [key_of(clause) for clause in clauses]
+        return _Profile(
+            event,
+            set(keys),
+            Counter(self._shape(key, True) for key in keys),
+            Counter(self._shape(key, False) for key in keys),
+            {name for c in clauses if not isinstance(c, Assignment) for name in free_names(c)},
+            {t.name for c in clauses if isinstance(c, Assignment) for t in c.targets},
+        )
+
+    def _likeness(self, other: _Profile) -> float:
+        own = self._own
+        if other.event.is_initialisation != own.event.is_initialisation:
+            return 0.0
+        pairs = ((own.keys, other.keys), (own.written, other.written), (own.read, other.read))
+        return sum(len(a & b) for a, b in pairs) / max(1, sum(len(a | b) for a, b in pairs))
+
+    def _confidence(self, own: Clause, holders: list[_Profile]) -> float:
+        """How surely an event that has this clause of ours is among the holders."""
+        together = sum(own in each.keys for each in holders)
+        return together and together / (1 + sum(own in each.keys for each in self._others))
+
+    def _completion(self, shape: Hashable, *, fine: bool) -> float:
+        """How close, with a clause of this shape, the event comes to another that has one more."""
+        ours = self._own.shapes if fine else self._own.outlines
+        best = 0.0
+        for other in self._later:
+            theirs = other.shapes if fine else other.outlines
+            if theirs[shape] > ours[shape]:
+                common = (ours & theirs).total() + 1
+                best = max(best, common / (ours.total() + 1 + theirs.total() - common))
+        return best * best
+
+    def _shape(self, clause: Clause, fine: bool) -> Hashable:
+        """The clause with its variables blanked out; unless `fine`, its constants too."""
+        if isinstance(clause, Assignment):
+            own = {target.name for target in clause.targets}
+            values = tuple(self._skeleton(value, fine, own) for value in clause.values)
+            return clause.kind, values, tuple(t.type for t in clause.targets) if fine else None
+        return self._skeleton(clause, fine, set())
+
+    def _skeleton(self, node: Formula, fine: bool, own: set[str]) -> Hashable:
+        if isinstance(node, Name):
+            role = self._site.machine.state.roles.get(node.name)
+            if role in (Role.SET, Role.CONSTANT):
+                return node if fine else "constant"
+            return role, node.name in own, node.type if fine else None
+        if isinstance(node, Number) or not children(node):
+            return node if fine else "constant"
+        return node.op, tuple(self._skeleton(child, fine, own) for child in children(node))

@@ -1,0 +1,199 @@
+"""The repairs of one machine: a fix for each failing event, or invariants for them all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from eventb.repair import Assessment, Edit, RepairTask
+from eventb.search.budget import Budget
+from eventb.search.events import EventSearch, Fix
+from eventb.search.invariants import InvariantSearch
+from eventb.search.lemmas import Standstill
+from eventb.search.mending import mend_errors
+from eventb.search.site import Site
+from eventb.search.verifying import Verifier
+from eventb.search.weakening import weakenings
+from eventb.static import check_project
+
+_MOST_JUDGED = 10
+"""Of one event's fixes, how many may draw an objection before it is given up."""
+_SIMPLE = 4.0
+"""Up to this cost, the fix of one event is taken without looking for an invariant."""
+_PER_EVENT = 3.0
+_PER_OPENED = 2.0
+"""What it costs to open POs in a refinement, which then needs a repair of its own."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    edits: tuple[Edit, ...]
+    """All of them, those to earlier machines too."""
+    cost: float
+    reason: str
+
+
+class _Stream:
+    """The fixes of a search, each found when it is first asked for."""
+
+    def __init__(self, fixes: Iterator[Fix]) -> None:
+        self._fixes = fixes
+        self._found: list[Fix] = []
+
+    def __iter__(self) -> Iterator[Fix]:
+        for index in range(_MOST_JUDGED):
+            if index == len(self._found):
+                self._found += islice(self._fixes, 1)
+            if index >= len(self._found):
+                return
+            yield self._found[index]
+
+
+class MachineSearch:
+    def __init__(self, task: RepairTask, start: Assessment, name: str, budget: Budget) -> None:
+        self._task = task
+        self.name = name
+        self._budget = budget
+        errors = [error for error in start.remaining_errors if error.component == name]
+        mended = mend_errors(start.diagnosis.checked, name, errors)
+        self._placeholders = mended.placeholders
+        self._base = task.judge([*start.edits, *mended.edits], objections=False)
+        diagnosis = self._base.diagnosis
+        self._whole = diagnosis.checked
+        self._checked = check_project(self._whole.project.up_to(name), self._whole)
+        self._failing = [r.obligation for r in self._base.remaining if r.key[0] == name]
+        still_open = {result.key[1] for result in diagnosis.open if result.key[0] == name}
+        self._tolerated = frozenset(still_open - {po.name for po in self._failing})
+        self._verifier = Verifier(task.checker.prover, diagnosis, budget)
+        labels = [*self._placeholders, *(po.event for po in self._failing if po.event)]
+        self._events = list(dict.fromkeys(labels))
+        self._streams: dict[str, _Stream] = {}
+        self._chosen: dict[str, Fix] = {}
+        self.objected: list[Plan] = []
+        """The repairs that were passed over for an objection."""
+
+    def best(self) -> Plan:
+        """A plan with no objection, even if it leaves POs open."""
+        by_invariants = None
+        if len(self._events) > 1 or any(po.event is None for po in self._failing):
+            by_invariants = self._first_without_objection(self._invariants)
+            if by_invariants and by_invariants.cost <= _PER_EVENT * len(self._events):
+                return by_invariants
+        by_events = self._by_events()
+        if self._is_whole(by_events) and by_events.cost <= _SIMPLE + _PER_EVENT:
+            return by_events
+        by_invariants = by_invariants or self._first_without_objection(self._invariants)
+        if by_invariants and (not self._is_whole(by_events) or by_invariants.cost < by_events.cost):
+            return by_invariants
+        return by_events
+
+    def others(self, best: Plan) -> Iterator[Plan]:
+        """Plans that differ from the best in one event, or in the invariants."""
+        streams = [(label, iter(self._fixes_of(label))) for label in self._events]
+        invariants = iter(self._invariants)
+        for _ in range(_MOST_JUDGED):
+            plans = [self._plan([fix]) for fix in islice(invariants, 1)]
+            for label, stream in streams:
+                rest = [fix for event, fix in self._chosen.items() if event != label]
+                plans += [self._plan([*rest, fix], fix.reason) for fix in islice(stream, 1)]
+            yield from (p for p in sorted(plans, key=lambda p: p.cost) if p.edits != best.edits)
+
+    def weakened(self) -> Iterator[Plan]:
+        arguments = self._failing, self._tolerated, self._verifier, self._budget
+        return (self._plan([fix]) for fix in weakenings(self._standstill, *arguments))
+
+    @cached_property
+    def _standstill(self) -> Standstill:
+        return Standstill(self._checked, self._whole, self.name, "")
+
+    @cached_property
+    def _invariants(self) -> _Stream:
+        if not self._failing:
+            return _Stream(iter(()))
+        arguments = self._failing, self._tolerated, self._verifier, self._budget.share(3)
+        return _Stream(InvariantSearch(self._standstill, *arguments).fixes())
+
+    def _fixes_of(self, label: str) -> _Stream:
+        if label not in self._streams:
+            site = Site(self._checked, self._whole, self.name, label, self._tolerated)
+            failing = [po.name for po in self._failing if po.event == label]
+            budget = self._budget.share(len(self._events) - len(self._streams))
+            search = EventSearch(
+                site, failing, self._verifier, budget, self._placeholders.get(label)
+            )
+            self._streams[label] = _Stream(search.fixes())
+        return self._streams[label]
+
+    def _by_events(self) -> Plan:
+        """The likeliest fixes together. If they draw an objection, event by event."""
+        for label in self._events:
+            if not self._budget.spent and (fix := self._least_disruptive(label)):
+                self._chosen[label] = fix
+        plan = self._plan(list(self._chosen.values()))
+        if not self._draws_objection(plan):
+            return plan
+        self._chosen = {}
+        for label in self._events:
+            earlier = list(self._chosen.values())
+            for fix in self._streams.get(label, ()):
+                if not self._draws_objection(self._plan([*earlier, fix])):
+                    self._chosen[label] = fix
+                    break
+                if self._budget.spent:
+                    break
+        return self._plan(list(self._chosen.values()))
+
+    def _least_disruptive(self, label: str) -> Fix | None:
+        best, least = None, float("inf")
+        for fix in islice(self._fixes_of(label), 4):
+            if fix.cost >= least:
+                break
+            opens = bool(self._whole.project.refinements(self.name)) and any(
+                component != self.name and (component, name) not in self._base.opened
+                for component, name in self._judged(self._plan([fix]), objections=False).opened
+            )
+            if fix.cost + _PER_OPENED * opens < least:
+                best, least = fix, fix.cost + _PER_OPENED * opens
+            if not opens:
+                break
+        return best
+
+    def _first_without_objection(self, fixes: _Stream) -> Plan | None:
+        plans = (self._plan([fix]) for fix in islice(fixes, 3))
+        return next((plan for plan in plans if not self._draws_objection(plan)), None)
+
+    def _plan(self, fixes: Sequence[Fix], reason: str | None = None) -> Plan:
+        edits = net_of([*self._base.edits, *(edit for fix in fixes for edit in fix.edits)])
+        cost = sum(max(fix.cost, 0.0) + _PER_EVENT for fix in fixes)
+        return Plan(edits, cost, reason or "; ".join(dict.fromkeys(fix.reason for fix in fixes)))
+
+    def _judged(self, plan: Plan, *, objections: bool = True) -> Assessment:
+        return self._task.judge(plan.edits, objections=objections)
+
+    def _draws_objection(self, plan: Plan) -> bool:
+        """What breaks a refinement outside the task can't be helped by another choice here."""
+        kinds = {objection.kind for objection in self._judged(plan).objections}
+        if kinds - {"broken-refinement"} and plan not in self.objected:
+            self.objected.append(plan)
+        return plan in self.objected
+
+    def _is_whole(self, plan: Plan) -> bool:
+        remaining = self._judged(plan, objections=False).remaining
+        return all(result.obligation.component != self.name for result in remaining)
+
+
+def net_of(edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """Without the clauses that were added only to be removed again."""
+    kept: list[Edit] = []
+    for edit in edits:
+        place = edit.machine, edit.event, edit.kind, edit.label
+        added = [
+            e for e in kept if e.op == "add" and (e.machine, e.event, e.kind, e.label) == place
+        ]
+        if edit.op == "remove" and added:
+            kept.remove(added[-1])
+        else:
+            kept.append(edit)
+    return tuple(kept)

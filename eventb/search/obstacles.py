@@ -1,0 +1,57 @@
+"""Saying why a target is left: what would have to change, that a repair may not touch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eventb.formula import free_names
+from eventb.pog import Kind
+from eventb.repair import Assessment, Result
+from eventb.static import CheckedProject, Role
+
+_MOST_NAMED = 3
+_BY_KIND = {
+    Kind.WWD: "only a change to the witness, or a guard that was not found, would close {}",
+    Kind.WFIS: "only a change to the witness, or a guard that was not found, would close {}",
+    Kind.VAR: "no guard or action was found for {}; the variant may be wrong, which is not edited",
+    Kind.NAT: "no guard or invariant was found for {}; the variant may be wrong, which is not edited",
+    Kind.FIN: "no invariant was found for {}; the variant may be wrong, or lack an axiom of finiteness",
+    Kind.VWD: "no invariant was found for {}; the variant may be wrong, which is not edited",
+}
+
+
+def obstacles(assessment: Assessment) -> Iterator[str]:
+    checked = assessment.diagnosis.checked
+    for error in assessment.remaining_errors[:_MOST_NAMED]:
+        place = f"{error.component}/{error.element}"
+        if error.component in checked.contexts:
+            yield f"the error in {place} is in a context, which a repair never changes"
+        else:
+            yield f"no added or replaced guard, action or invariant mends the error in {place}"
+    groups: dict[str, list[str]] = {}
+    for result in assessment.remaining:
+        groups.setdefault(_cause(checked, result), []).append("/".join(result.key))
+    for cause, names in groups.items():
+        more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+        yield cause.replace("{}", ", ".join(names[:_MOST_NAMED]) + more)
+
+
+def _cause(checked: CheckedProject, result: Result) -> str:
+    """A sentence with `{}` for the POs."""
+    po = result.obligation
+    if po.component in checked.contexts:
+        advice = ": it does not follow from the axioms before it" if po.kind is Kind.THM else ""
+        return "only a change to the context would close {}" + advice * result.verdict.refuted
+    roles = checked.machines[po.component].state.roles
+    goal = po.sequent.goal
+    if not result.verdict.refuted:
+        hint = f" ({result.verdict.hint})" if result.verdict.hint else ""
+        return "{} may be true as it stands, and no edit was found that lets it be proved" + hint
+    if all(roles.get(name) in (Role.SET, Role.CONSTANT) for name in free_names(goal)):
+        return (
+            "the goal of {} speaks of constants alone, and no other action was found that keeps "
+            "the invariants: a context may lack an axiom, or an invariant may ask too much"
+        )
+    return _BY_KIND.get(
+        po.kind, "no guard, action or invariant without an objection was found for {}"
+    )

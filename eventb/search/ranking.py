@@ -1,0 +1,73 @@
+"""Which of the clauses that close the same POs the author most likely meant."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from eventb.search.site import Clause
+from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, SHARED_WEIGHTS
+
+Features = dict[str, float]
+
+_REASONS = {
+    "abstract": "the abstract event has it",
+    "as_abstract": "it says what an abstract guard says",
+    "below": "a refinement of the event has it",
+    "beside": "another event has it",
+    "goes_with": "other events pair it with a clause of this one",
+    "fills_shape": "it completes the pattern of another event",
+    "fills_outline": "it completes the pattern of another event",
+    "opposite": "another event has the opposite guard",
+    "separates": "it sets the event apart from a similar one",
+    "exact": "it keeps every sampled step that broke no PO",
+    "derived": "it follows from the failing goal",
+    "stated": "an invariant speaks of it",
+    "arms": "it makes sure that an action changes something",
+    "awaited": "a guard waits for this value",
+    "consumes": "it undoes what the guard waits for",
+    "near": "it differs from the present clause in one place",
+    "sharpens": "it is the present guard, made stricter",
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Guards or actions to add, perhaps in the place of a clause that is there."""
+
+    clauses: tuple[Clause, ...]
+    is_action: bool
+    features: Features = field(compare=False)
+    meaning: object = field(compare=False)
+    """Equal for the candidates that no sampled state tells apart."""
+    replaces: str | None = None
+
+    @cached_property
+    def cost(self) -> float:
+        """Lower is likelier."""
+        return sum(self._shares.values())
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        weights = ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS
+        return {
+            name: value * (weights.get(name, 0.0) + SHARED_WEIGHTS.get(name, 0.0))
+            for name, value in self.features.items()
+            if value
+        }
+
+    @property
+    def reason(self) -> str:
+        merits = sorted((share, name) for name, share in self._shares.items() if share < -0.2)
+        phrases = dict.fromkeys(_REASONS[name] for _, name in merits if name in _REASONS)
+        return "; ".join(list(phrases)[:2]) or "it is among the smallest that close the POs"
+
+
+def combined(parts: list[Features]) -> Features:
+    """For clauses added together: their sizes add up, and their other traits average out."""
+    total: Features = {"more_clauses": len(parts) - 1}
+    for part in parts:
+        for name, value in part.items():
+            share = value if name in ("size", "new_terms", "term_cost") else value / len(parts)
+            total[name] = total.get(name, 0.0) + share
+    return total

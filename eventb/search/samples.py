@@ -1,0 +1,152 @@
+"""Concrete states before an event, sorted by whether its POs fail there."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from eventb.evaluator import State, Value
+from eventb.formula import Formula, GivenType, free_names, neg
+from eventb.pog import Sequent
+from eventb.refuter import find_states
+from eventb.search.budget import Budget
+from eventb.search.oracle import failure_test, holds
+from eventb.search.site import Site
+from eventb.search.wander import Wanderer
+from eventb.static import Role
+
+_MOST_GOOD = 90
+_MOST_ALIKE = 36
+"""Of the states that fail the very same POs."""
+_MOST_BAD = 100
+_MOST_BLOCKED = 16
+
+
+class Samples:
+    """In each state the axioms and invariants hold, and the parameters have values."""
+
+    def __init__(self, site: Site, budget: Budget) -> None:
+        self.site = site
+        self.good: list[State] = []
+        """The guards hold, and no PO fails."""
+        self.bad: list[State] = []
+        self.enabled: list[State] = []
+        """The guards hold."""
+        self.blocked: list[list[State]] = [[] for _ in site.guards]
+        """For each guard, states in which it alone is false."""
+        self.failing: set[str] = set()
+        self._budget = budget
+        self._seen: set[tuple[Value, ...]] = set()
+        self._alike: Counter[tuple[str, ...]] = Counter()
+        self._guards = [holds(guard) for guard in site.guards]
+        tests = [(po, failure_test(site, po, site.names)) for po in site.obligations]
+        self._tests = [(po.name, test) for po, test in tests]
+        self._guard_tests = [(po.name, test) for po, test in tests if site.is_of_guard(po)]
+        self._wanderer: Wanderer | None = None
+        self._random = Random(0)
+
+    @property
+    def states(self) -> list[State]:
+        return [*self.good, *self.bad, *(state for states in self.blocked for state in states)]
+
+    def solve(self, predicates: Iterable[Formula], limit: int) -> list[State]:
+        """Takes in states from the solver, which satisfy the assumptions and these predicates."""
+        site = self.site
+        query, names = [*site.assumptions, *predicates], list(site.names.values())
+        found = find_states(query, limit=limit, seconds=self._budget.at_most(3), names=names)
+        states: list[State] = [
+            {name: state[name] for name in site.names if name in state} for state in found
+        ]
+        return [state for state in states if self.add(state, wanted=True)]
+
+    def solve_against(
+        self, sequent: Sequent, limit: int, also: Sequence[Formula] = ()
+    ) -> list[State]:
+        return self.solve([*also, *sequent.local, neg(sequent.goal)], limit)
+
+    def add(self, state: State, *, wanted: bool = False) -> bool:
+        """Whether it is new, and there was room for one of its sort. A `wanted` one makes room."""
+        key = tuple(state.values())
+        if key in self._seen:
+            return False
+        self._seen.add(key)
+        verdicts = [guard(state) for guard in self._guards]
+        enabled = all(verdicts)
+        tests = self._tests if enabled else self._guard_tests
+        failed = tuple(name for name, fails in tests if fails(state))
+        if failed:
+            room = not self._alike[failed] or (
+                self._alike[failed] < _MOST_ALIKE and len(self.bad) < _MOST_BAD
+            )
+            home = self.bad
+        elif enabled:
+            home, room = self.good, len(self.good) < _MOST_GOOD
+        elif verdicts.count(False) == 1:
+            home = self.blocked[verdicts.index(False)]
+            room = len(home) < _MOST_BLOCKED
+        else:
+            return False
+        if room or wanted:
+            home.append(state)
+            self._alike[failed] += 1
+            self.failing.update(failed)
+            if enabled:
+                self.enabled.append(state)
+        return room or wanted
+
+    def spread(self, starts: Sequence[State], focus: Sequence[str], steps: int) -> None:
+        """Takes in the states met on random walks that keep close to where the event can occur."""
+        movable = {
+            name: node
+            for name, node in self.site.names.items()
+            if not node.is_carrier
+            and not (self.site.role(name) is Role.CONSTANT and isinstance(node.type, GivenType))
+        }
+        if not starts or not movable:
+            return
+        if self._wanderer is None:
+            self._wanderer = Wanderer(self.site.assumptions, movable)
+        changing = [name for name in movable if self.site.role(name) is not Role.CONSTANT]
+        near = [name for name in focus if name in movable]
+        favoured = (changing[:60] or list(movable)) + near * 2 + [*self.site.event.parameters] * 2
+        # A walk goes on for a while between two samples, so that they differ in more than one name.
+        walkers = list(starts)
+        for count in range(steps):
+            if count % 64 == 0 and self._budget.spent:
+                return
+            at = count % len(walkers)
+            state = self._wanderer.step(walkers[at], favoured)
+            if state is None:
+                continue
+            inside = all(guard(state) is not False for guard in self._guards)
+            if inside or not all(guard(walkers[at]) is not False for guard in self._guards):
+                walkers[at] = state
+            if self._random.random() < 0.4:
+                self.add(state)
+
+
+def focus_of(site: Site, failing: Iterable[str]) -> list[str]:
+    """The names in the failing goals and in the event itself."""
+    wanted = set(failing)
+    formulas = [po.sequent.goal for po in site.obligations if po.name in wanted]
+    formulas += site.guards
+    formulas += [value for action in site.event.actions for value in action.assignment.values]
+    names = [name.rstrip("'") for formula in formulas for name in free_names(formula)]
+    names += [*site.event.parameters, *sorted(site.assigned)]
+    return [name for name in dict.fromkeys(names) if name in site.names]
+
+
+def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
+    """States on both sides of each failing PO."""
+    samples = Samples(site, budget)
+    open_pos = [po for po in site.obligations if po.name in failing]
+    for po in open_pos:
+        if po.name not in samples.failing and not budget.spent:
+            samples.solve_against(po.sequent, 3)
+    known = site.names.keys()
+    goals = [po.sequent.goal for po in open_pos if free_names(po.sequent.goal).keys() <= known]
+    if not samples.solve([*site.guards, *goals], 3) and not samples.bad:
+        samples.solve(site.guards, 3)
+    samples.spread(samples.states, focus_of(site, failing), 1200)
+    return samples

@@ -1,0 +1,168 @@
+"""One event under repair: its POs, the names it may use, and how a clause becomes an edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
+from eventb.pog import Kind, Obligation, obligations
+from eventb.pog.hypotheses import axioms_of, invariants_of
+from eventb.repair import ClauseKind, Edit, apply_edits, free_label, removal
+from eventb.repair.additions import errors_of, new_errors
+from eventb.search.spelling import spelled
+from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role, check_project
+
+Clause = Formula | Assignment
+"""A guard or an action."""
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    checked: CheckedProject
+    """The project down to this machine."""
+    whole: CheckedProject
+    """The project with the later refinements, as it was when the work on this machine began."""
+    machine_name: str
+    label: str
+    tolerated: frozenset[str] = frozenset()
+    """The POs that may stay open."""
+
+    @property
+    def machine(self) -> CheckedMachine:
+        return self.checked.machines[self.machine_name]
+
+    @cached_property
+    def event(self) -> CheckedEvent:
+        return self.machine.events[self.label]
+
+    @cached_property
+    def obligations(self) -> tuple[Obligation, ...]:
+        found = obligations(self.checked, self.machine_name, self.label)
+        return tuple(po for po in found if po.name not in self.tolerated)
+
+    @cached_property
+    def guards(self) -> tuple[Formula, ...]:
+        return tuple(guard.formula for guard in self.event.guards)
+
+    @cached_property
+    def assumptions(self) -> tuple[Formula, ...]:
+        """What holds before the guards are read."""
+        if self.event.is_initialisation:
+            return axioms_of(self.machine.contexts).all()
+        return invariants_of(self.machine.state).all()
+
+    @cached_property
+    def names(self) -> dict[str, Name]:
+        """All that has a value before the event, vanished variables too."""
+        roles = self.machine.state.roles
+        types = {
+            name: type_
+            for name, type_ in self.machine.types.items()
+            if not self.event.is_initialisation or roles[name] in (Role.SET, Role.CONSTANT)
+        }
+        return {name: Name(name, type_) for name, type_ in (types | self.event.parameters).items()}
+
+    @cached_property
+    def scope(self) -> dict[str, Name]:
+        """The names that a guard or an action may read."""
+        hidden = (Role.VANISHED, Role.GONE)
+        return {name: node for name, node in self.names.items() if self.role(name) not in hidden}
+
+    def role(self, name: str) -> Role | None:
+        if name in self.event.parameters:
+            return Role.PARAMETER
+        return self.machine.state.roles.get(name)
+
+    def can_read(self, formula: Formula) -> bool:
+        return all(self.scope.get(name) == node for name, node in free_names(formula).items())
+
+    def is_fixed(self, formula: Formula) -> bool:
+        """Whether it speaks of the contexts alone."""
+        return all(self.role(name) in (Role.SET, Role.CONSTANT) for name in free_names(formula))
+
+    @cached_property
+    def assigned(self) -> frozenset[str]:
+        return frozenset(written_by(self.event))
+
+    @cached_property
+    def assignable(self) -> dict[str, Name]:
+        """The variables that a new action may change without leaving the refinement."""
+        above = self.machine.abstract.variables if self.machine.abstract else {}
+        changed_above = {n for event in self.event.abstract for n in written_by(event)}
+        return {
+            name: Name(name, type_)
+            for name, type_ in self.machine.variables.items()
+            if name not in self.assigned
+            and (name not in above or name in changed_above or self.event.is_initialisation)
+        }
+
+    @cached_property
+    def heirs(self) -> tuple[CheckedEvent, ...]:
+        """The events that refine this one, directly or not."""
+        line = [self.whole.machines[self.machine_name].events.get(self.label)]
+        for below in self.whole.project.refinements(self.machine_name):
+            events = self.whole.machines[below.name].events.values()
+            line += [event for event in events if any(above in line for above in event.abstract)]
+        return tuple(event for event in line[1:] if event)
+
+    def is_of_guard(self, po: Obligation) -> bool:
+        return po.kind in (Kind.WD, Kind.THM) and any(
+            guard.label == po.label for guard in self.event.guards
+        )
+
+    def edited(self, edits: Sequence[Edit]) -> Site | None:
+        """None if the edits bring in an error."""
+        checked = check_project(apply_edits(self.checked.project, edits), self.checked)
+        if new_errors(errors_of(self.checked), errors_of(checked)):
+            return None
+        return replace(self, checked=checked)
+
+    def additions(
+        self, clauses: Iterable[Clause], before: str | None = None, after: Sequence[Edit] = ()
+    ) -> tuple[Edit, ...]:
+        """`after`, then the edits that add the clauses. The first takes over a removed label."""
+        edits = list(after)
+        freed = [edit.label for edit in after if edit.op == "remove"]
+        for clause in clauses:
+            kind: ClauseKind = "action" if isinstance(clause, Assignment) else "guard"
+            project = apply_edits(self.whole.project.with_machine(self.machine.source), edits)
+            wanted = freed.pop(0) if freed else None
+            label = free_label(project, kind, self.machine_name, self.label, wanted)
+            text = spelled(clause, self.machine.source)
+            edits.append(Edit("add", kind, self.machine_name, self.label, label, text, before))
+        return tuple(edits)
+
+    def replacement(self, label: str, clauses: Iterable[Clause]) -> tuple[Edit, ...]:
+        """The edits that put clauses in the place of another."""
+        gone = removal(self.checked.project, self.machine_name, self.label, label)
+        source = self.event.source
+        labels = [c.label for c in (source.guards if gone.kind == "guard" else source.actions)]
+        following = labels[labels.index(label) + 1 :]
+        return self.additions(clauses, following[0] if following else None, [gone])
+
+    def without(self, label: str) -> Site | None:
+        """The event less one of its own clauses. A guard leaves its parameters' types behind."""
+        guard = next((g.formula for g in self.event.guards if g.label == label), None)
+        if guard is None:
+            return self.edited(self.replacement(label, []))
+        used = [node for name, node in free_names(guard).items() if name in self.event.parameters]
+        return self.edited(self.replacement(label, [typing(used)]))
+
+
+def typing(names: Iterable[Name]) -> Formula:
+    return conj(make(Op.IN, name, type_set(name.type)) for name in names if name.type)
+
+
+def written_by(event: CheckedEvent) -> list[str]:
+    return [t.name for a in event.actions if not a.default for t in a.assignment.targets]
+
+
+def clauses_in(event: CheckedEvent) -> list[Clause]:
+    actions = [action.assignment for action in event.actions if not action.default]
+    return [*(guard.formula for guard in event.guards if not guard.theorem), *actions]
+
+
+def formulas_in(clause: Clause) -> tuple[Formula, ...]:
+    return clause.values if isinstance(clause, Assignment) else (clause,)

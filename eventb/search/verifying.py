@@ -1,0 +1,42 @@
+"""Asking the prover whether an edited event has the POs that it should."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from eventb.pog import Obligation
+from eventb.prover import Prover
+from eventb.repair import Diagnosis, Result
+from eventb.repair.diagnosis import Lender
+from eventb.search.budget import Budget
+
+_MOST_HARD = 6
+
+
+class Verifier:
+    def __init__(self, prover: Prover, diagnosis: Diagnosis, budget: Budget) -> None:
+        self._prover = prover
+        self._lender = Lender(diagnosis)
+        self._budget = budget
+        self._hard_failures = 0
+
+    def open_among(self, obligations: Sequence[Obligation]) -> list[Result]:
+        """Some of those that can't be proved; none only if all are proved."""
+        pending = [
+            po
+            for po in obligations
+            if (known := self._lender.verdict_for(po)) is None or not known.proved
+        ]
+        verdicts = self._prover.prove_all([po.sequent for po in pending], quick=True)
+        left = [Result(po, v) for po, v in zip(pending, verdicts, strict=True) if not v.proved]
+        if any(result.verdict.refuted for result in left):
+            return [result for result in left if result.verdict.refuted]
+        for result in left:
+            # A PO that stays undecided costs the full timeout, so only so many may.
+            if self._hard_failures >= _MOST_HARD or self._budget.spent:
+                return [result]
+            verdict = self._prover.prove(result.obligation.sequent)
+            if not verdict.proved:
+                self._hard_failures += not verdict.refuted
+                return [Result(result.obligation, verdict)]
+        return []
