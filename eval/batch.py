@@ -12,7 +12,6 @@ from eval.run_folder import Run
 from eval.trial import Attempt, Trial
 from eval.workers import Runner
 from eventb.errors import EventBError
-from eventb.prover import ProverSettings
 
 ENDPOINT_PATIENCE = 10
 """After this many endpoint failures in a row, no more trials are started."""
@@ -47,9 +46,10 @@ def run_trials(
     wanted: Sequence[Wanted],
     dataset: Dataset,
     runner: Runner,
-    prover: ProverSettings,
-    tokens_left: int | None,
     on_result: Callable[[Record | Mishap], None],
+    *,
+    tokens_left: int | None,
+    timeout: float,
 ) -> str | None:
     """Returns why it stopped early, if it did. Trials under way are always finished and kept."""
     waiting = deque(wanted)
@@ -66,7 +66,7 @@ def run_trials(
     while True:
         while waiting and not reason_to_stop() and len(running) < runner.capacity():
             each = waiting.popleft()
-            running[_submit(each, dataset, runner, prover)] = each
+            running[_submit(each, dataset, runner, timeout)] = each
         if not running:
             return reason_to_stop() if waiting else None
         # With a time limit, workers that join a cluster get work, and Ctrl-C works on Windows.
@@ -80,9 +80,7 @@ def run_trials(
             on_result(result)
 
 
-def _submit(
-    wanted: Wanted, dataset: Dataset, runner: Runner, prover: ProverSettings
-) -> Future[Attempt]:
+def _submit(wanted: Wanted, dataset: Dataset, runner: Runner, timeout: float) -> Future[Attempt]:
     try:
         case = dataset.case(wanted.mutant)
     except EventBError as error:
@@ -91,4 +89,5 @@ def _submit(
         mishap = Mishap(mutant=mutant, repeat=repeat, cause="crash", message=str(error))
         unreadable.set_result(Attempt(mishap))
         return unreadable
-    return runner.submit(Trial(case, wanted.repeat, wanted.configuration.options, prover))
+    cell = wanted.configuration
+    return runner.submit(Trial(case, wanted.repeat, cell.options, cell.prover, timeout))

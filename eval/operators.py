@@ -12,7 +12,7 @@ from eval import rewrites
 from eval.changes import Change
 from eval.rewrites import Rewrite, Vocabulary
 from eventb.errors import EventBError
-from eventb.formula import Assignment, Binder, Formula, Name, canonical, to_text, walk
+from eventb.formula import Assignment, Binder, Formula, Name, canonical, free_names, walk
 from eventb.repair import ClauseKind
 from eventb.repair.edits import clauses_of
 from eventb.static import CheckedEvent, CheckedMachine, Role
@@ -28,6 +28,8 @@ class _Site:
     deletion: Change
     formula: Formula | Assignment
     event: CheckedEvent | None
+    types: set[str]
+    """The variables or parameters that get their types from it. A near miss keeps them."""
 
 
 def _deleting(*kinds: ClauseKind) -> Operator:
@@ -39,10 +41,8 @@ def _rewriting(rewrite: Rewrite, *kinds: ClauseKind) -> Operator:
 
     def operator(machine: CheckedMachine, random: Random) -> Iterator[Mutation]:
         for site in _sites(machine, kinds):
-            # The new text is spaced as the old was, so that its looks don't give it away.
-            spaced = bool(re.search(r"\s[=≠<>≤≥∈∉⊆+∪]\s", site.deletion.original))
             if options := list(_near_misses(site, rewrite, _vocabulary(machine, site))):
-                text = to_text(random.choice(options), spaced=spaced)
+                text = rewrites.written_like(site.deletion.original, random.choice(options))
                 yield (replace(site.deletion, mutated=text),)
 
     return operator
@@ -95,6 +95,7 @@ def _sites(machine: CheckedMachine, kinds: Iterable[ClauseKind]) -> Iterator[_Si
                 for above in (event.abstract if event else ())
                 for formula in _typed_clauses(machine, above, kind).values()
             ]
+            introduced = _introduced(machine, event)
             for position, clause in enumerate(clauses_of(machine.source, label, kind)):
                 if clause.label in typed and not clause.theorem:
                     deletion = Change(
@@ -105,7 +106,19 @@ def _sites(machine: CheckedMachine, kinds: Iterable[ClauseKind]) -> Iterator[_Si
                         original=clause.text,
                         in_abstract=_normal(typed[clause.label]) in abstract,
                     )
-                    yield _Site(deletion, typed[clause.label], event)
+                    types = introduced.get(clause.label, set())
+                    yield _Site(deletion, typed[clause.label], event, types)
+
+
+def _introduced(machine: CheckedMachine, event: CheckedEvent | None) -> dict[str, set[str]]:
+    """For each guard or invariant, the new names that it is the first to use."""
+    inherited = machine.abstract.variables if machine.abstract else {}
+    untyped = set(event.parameters) if event else machine.variables.keys() - inherited.keys()
+    found = {}
+    for clause in event.guards if event else machine.invariants:
+        found[clause.label] = untyped & free_names(clause.formula).keys()
+        untyped -= found[clause.label]
+    return found
 
 
 def _typed_clauses(
@@ -126,7 +139,7 @@ def _near_misses(
     site: _Site, rewrite: Rewrite, names: Vocabulary
 ) -> Iterator[Formula | Assignment]:
     if not isinstance(site.formula, Assignment):
-        yield from rewrite(site.formula, names)
+        yield from (f for f in rewrite(site.formula, names) if site.types <= free_names(f).keys())
         return
     values = site.formula.values
     for index, value in enumerate(values):

@@ -21,6 +21,7 @@ class Configuration:
     """Empty, unless it is a cell of the grid."""
     options: RepairOptions
     """With the strategy and the LLM settings spelled out, so that every worker uses the same."""
+    prover: ProverSettings
     settings: dict[str, Any]
     """All that can change a result."""
 
@@ -63,7 +64,7 @@ def _configuration(
         settings |= {"by_kind": options.by_kind, "intent": options.intent, **llm.public()}
         # A slow endpoint gives no outcome, so more patience on resume mixes nothing.
         del settings["llm_timeout"]
-    return Configuration(subfolder, replace(options, strategy=strategy), settings)
+    return Configuration(subfolder, replace(options, strategy=strategy), prover, settings)
 
 
 def chosen_mutants(dataset: Dataset, limit: int | None) -> list[Mutant]:

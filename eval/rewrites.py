@@ -1,11 +1,14 @@
 """The well-typed near misses of a formula. Each function yields them in a fixed order."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 
 from eventb.formula import (
     INT,
     Apply,
+    Assignment,
     Binder,
     Formula,
     GivenType,
@@ -18,9 +21,11 @@ from eventb.formula import (
     is_type_set,
     make,
     neg,
+    to_text,
     type_set,
     with_children,
 )
+from eventb.formula.lexer import tokenize
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,23 @@ def stronger(predicate: Formula, names: Vocabulary) -> Iterator[Formula]:
             yield make(op, left, _plus(right, -1 if op is Op.LT else 1))
         case Apply(Op.IN, (member, Apply(Op.SET, elements))) if len(elements) > 1:
             yield from (make(Op.IN, member, make(Op.SET, *e)) for e in _without_one(elements))
+
+
+def written_like(original: str, new: Formula | Assignment) -> str:
+    """The original's own text around the change, so that looks don't give the fault away."""
+    printed = to_text(new, spaced=bool(re.search(r"\s[=≠<>≤≥∈∉⊆+−∪∖]\s", original)))
+    theirs, ours = tokenize(original)[:-1], tokenize(printed)[:-1]
+    old, wanted = _spellings(original), _spellings(printed)
+    # At least one token of each is left between the common head and the common tail.
+    head = len(commonprefix([old[:-1], wanted[:-1]]))
+    tail = len(commonprefix([old[:head:-1], wanted[:head:-1]]))
+    middle = printed[ours[head].start : ours[-1 - tail].end]
+    spliced = original[: theirs[head].start] + middle + original[theirs[-1 - tail].end :]
+    return spliced if _spellings(spliced) == wanted else printed
+
+
+def _spellings(text: str) -> list[str]:
+    return [token.text for token in tokenize(text)[:-1]]
 
 
 def _shifted(predicate: Formula, names: Vocabulary, *, widen: bool) -> Iterator[Formula]:

@@ -1,11 +1,9 @@
-"""One strategy on one mutant, and the score. It needs no file but a temporary one."""
+"""One strategy on one mutant, and the score."""
 
 import os
-import tempfile
 import time
 import traceback
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 from agent.strategies import EndpointError, RepairOptions, RepairResult, SettingsError, run_repair
@@ -21,6 +19,7 @@ from eventb.repair import Checker, Outcome, RepairTask, apply_edits
 from eventb.repair.additions import errors_of, new_errors
 from eventb.static import check_project
 
+TRIAL_SECONDS = 3600.0
 SUGGESTIONS = 3
 """How many alternatives are asked for where the right repair is bound to draw an objection."""
 
@@ -31,6 +30,8 @@ class Trial:
     repeat: int
     options: RepairOptions
     prover: ProverSettings
+    timeout: float = TRIAL_SECONDS
+    """After this, a worker gives it up as crashed."""
 
     def mishap(
         self, cause: Literal["endpoint", "crash"], message: str, details: str = ""
@@ -63,7 +64,7 @@ def is_restored(case: Case, repaired: Project, prover: Prover) -> bool:
     return restored(case.original, repaired, case.mutant.machine, places, prover)
 
 
-def run_trial(trial: Trial) -> Attempt:
+def run_trial(trial: Trial) -> Record | Mishap:
     """A failure is returned, not raised."""
     tokens = 0
 
@@ -72,27 +73,23 @@ def run_trial(trial: Trial) -> Attempt:
         if isinstance(event, Reply):
             tokens += event.input_tokens + event.output_tokens
 
-    with tempfile.TemporaryDirectory(prefix="eventb-repair-") as scratch:
-        trace = Path(scratch, "trace.jsonl")
-        options = replace(trial.options, trace=trace)
-        if trial.case.mutant.operator == TOO_STRONG:
-            options = replace(options, alternatives=max(options.alternatives, SUGGESTIONS))
-        result: Record | Mishap
-        try:
-            started, cpu_started = time.perf_counter(), _cpu_time()
-            with Prover(trial.prover) as prover:
-                task = repair_task(trial.case, Checker(prover))
-                repair = run_repair(task, options, count_tokens)
-            seconds, cpu = time.perf_counter() - started, _cpu_time() - cpu_started
-            with Prover(trial.prover) as prover:
-                record = _scored(trial, task, repair, prover)
-            result = replace(record, seconds=round(seconds, 3), cpu_seconds=round(cpu, 3))
-        except (EndpointError, SettingsError) as error:
-            result = replace(trial.mishap("endpoint", str(error)), tokens=tokens)
-        except Exception as error:
-            message = f"{type(error).__name__}: {error}"
-            result = replace(trial.mishap("crash", message, traceback.format_exc()), tokens=tokens)
-        return Attempt(result, trace.read_bytes() if trace.exists() else b"")
+    options = trial.options
+    if trial.case.mutant.operator == TOO_STRONG:
+        options = replace(options, alternatives=max(options.alternatives, SUGGESTIONS))
+    try:
+        started, cpu_started = time.perf_counter(), _cpu_time()
+        with Prover(trial.prover) as prover:
+            task = repair_task(trial.case, Checker(prover))
+            repair = run_repair(task, options, count_tokens)
+        seconds, cpu_seconds = time.perf_counter() - started, _cpu_time() - cpu_started
+        with Prover(trial.prover) as prover:
+            record = _scored(trial, task, repair, prover)
+    except (EndpointError, SettingsError) as error:
+        return replace(trial.mishap("endpoint", str(error)), tokens=tokens)
+    except Exception as error:
+        message = f"{type(error).__name__}: {error}"
+        return replace(trial.mishap("crash", message, traceback.format_exc()), tokens=tokens)
+    return replace(record, seconds=round(seconds, 3), cpu_seconds=round(cpu_seconds, 3))
 
 
 def _cpu_time() -> float:

@@ -10,12 +10,18 @@ import pickle
 import queue
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Protocol
 
+from eval.documents import EvalError
+from eval.records import Mishap, Record
 from eval.trial import Attempt, Trial, run_trial
 
 # The child takes our import path, so the current folder's own `agent` or `tools` can't hide ours.
@@ -104,17 +110,34 @@ class _Child:
         return self._trials < _TRIALS_PER_PROCESS and self.process.poll() is None
 
     def run(self, trial: Trial) -> Attempt:
-        assert self.process.stdin and self.process.stdout
+        """The trace is in our hands, so that it outlives a crash."""
         self._trials += 1
+        try:
+            with tempfile.TemporaryDirectory(prefix="eventb-repair-") as scratch:
+                trace = Path(scratch, "trace.jsonl")
+                result = self._ask(replace(trial, options=replace(trial.options, trace=trace)))
+                return Attempt(result, trace.read_bytes() if trace.exists() else b"")
+        except OSError as error:
+            raise EvalError(f"can't use the folder for temporary files: {error}") from None
+
+    def _ask(self, trial: Trial) -> Record | Mishap:
+        assert self.process.stdin and self.process.stdout
+        watchdog = threading.Timer(trial.timeout, self.process.kill)
+        watchdog.daemon = True
+        deadline = time.monotonic() + trial.timeout
+        watchdog.start()
         try:
             pickle.dump(trial, self.process.stdin)
             self.process.stdin.flush()
-            attempt: Attempt = pickle.load(self.process.stdout)
+            result: Record | Mishap = pickle.load(self.process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.end()
-            message = f"the worker process ended with status {self.process.returncode}"
-            return Attempt(trial.mishap("crash", message))
-        return attempt
+            if time.monotonic() >= deadline:
+                return trial.mishap("crash", f"it was stopped after {trial.timeout:g} seconds")
+            return trial.mishap("crash", f"its process ended with status {self.process.returncode}")
+        finally:
+            watchdog.cancel()
+        return result
 
     def end(self) -> None:
         self.process.kill()

@@ -18,6 +18,7 @@ from eval.operators import PAPER_OPERATORS, chosen_operators
 from eval.plan import chosen_mutants, configurations, run_info
 from eval.records import Mishap, Record
 from eval.run_folder import DATASET, INFO, Run, locked, open_run, require_own
+from eval.trial import TRIAL_SECONDS
 from eval.workers import LocalRunner, Runner
 from eventb.model import Project
 from eventb.prover import Prover, ProverSettings
@@ -74,6 +75,7 @@ def evaluate(
     jobs: int | None = None,
     grid: bool = False,
     token_budget: int | None = None,
+    trial_timeout: float = TRIAL_SECONDS,
     scheduler: str | None = None,
     prover: ProverSettings | None = None,
     progress: Stages | None = None,
@@ -109,7 +111,9 @@ def evaluate(
 
         on_result()
         tokens_left = None if token_budget is None else token_budget - sum(r.tokens for r in runs)
-        stopped = run_trials(wanted, dataset, runner, prover, tokens_left, on_result)
+        stopped = run_trials(
+            wanted, dataset, runner, on_result, tokens_left=tokens_left, timeout=trial_timeout
+        )
     failures = tuple(result for result in results if isinstance(result, Mishap))
     return Evaluation(tuple(runs), len(results) - len(failures), failures, stopped)
 

@@ -33,6 +33,12 @@ def evaluate(
         int | None,
         typer.Option(metavar="N", min=1, help="Start no trial once the folder has cost N tokens."),
     ] = None,
+    trial_timeout: Annotated[
+        float,
+        typer.Option(
+            metavar="SECONDS", callback=options.positive, help="Give up a trial as crashed."
+        ),
+    ] = 3600,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -80,6 +86,7 @@ def evaluate(
                 jobs=jobs,
                 grid=grid,
                 token_budget=token_budget,
+                trial_timeout=trial_timeout,
                 scheduler=scheduler,
                 prover=options.prover_settings(timeout, 1, no_cache=not cache),
                 progress=progress,
