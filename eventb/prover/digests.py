@@ -6,7 +6,7 @@ from hashlib import blake2b
 from weakref import WeakKeyDictionary
 
 from eventb.formula import Apply, Formula, Name, Number
-from eventb.pog import Assumptions
+from eventb.pog import Assumptions, Sequent
 from eventb.prover.tasks import Block
 
 
@@ -22,18 +22,22 @@ class Digests:
         self._of_block: WeakKeyDictionary[Assumptions, bytes] = WeakKeyDictionary()
         self._of_formula: dict[Formula, bytes] = {}
 
+    def of_sequent(self, sequent: Sequent) -> bytes:
+        own = map(self._of, (*sequent.local, sequent.goal))
+        return digest(self.of_block(sequent.shared), *own)
+
     def of_block(self, shared: Assumptions) -> bytes:
         if shared not in self._of_block:
             parent = None
             for block in shared.blocks():
                 if block not in self._of_block:
-                    key = digest(parent or b"", *map(self.of_formula, block.predicates))
+                    key = digest(parent or b"", *map(self._of, block.predicates))
                     self._of_block[block] = key
                     self.blocks.setdefault(key, Block(key, parent, block.predicates))
                 parent = self._of_block[block]
         return self._of_block[shared]
 
-    def of_formula(self, formula: Formula) -> bytes:
+    def _of(self, formula: Formula) -> bytes:
         known = self._of_formula.get(formula)
         if known is None:
             known = self._of_formula[formula] = digest(_spelling(formula).encode())

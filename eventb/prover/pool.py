@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import subprocess
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from eventb.errors import EventBError
-from eventb.prover.tasks import Block, Outcome, Task
-from eventb.prover.verdict import Status, Verdict
+from eventb.prover.tasks import Block, Effort, Outcome, Task, failure
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from eventb.prover.worker import main; main()"
-_GRACE_SECONDS = 10.0
-_LARGEST_BATCH = 12
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+"""Each z3 context takes large tables. This lets glibc reuse their pages."""
+_GRACE_SECONDS = 5.0
+_LARGEST_BATCH = 24
+_FIRST_WORKERS = 2
+_DOUBLING_SECONDS = 0.25
 _POLL_SECONDS = 0.25
 
 Replies = SimpleQueue[tuple["_Worker", Outcome | None]]
@@ -34,6 +38,7 @@ class _Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
+                env={**_MALLOC, **os.environ},
                 start_new_session=True,
             )
         except OSError as error:
@@ -77,12 +82,17 @@ class _Worker:
 
 
 class Pool:
+    """It grows to `size` only while work is left waiting: most calls end sooner than a start."""
+
     def __init__(self, size: int) -> None:
         self._size = size
         self._workers: list[_Worker] = []
         self._replies: Replies = SimpleQueue()
 
-    def start(self, count: int) -> None:
+    def warm_up(self) -> None:
+        self._grow(_FIRST_WORKERS)
+
+    def _grow(self, count: int) -> None:
         while len(self._workers) < min(count, self._size):
             self._workers.append(_Worker(self._replies))
 
@@ -92,23 +102,24 @@ class Pool:
 
     def run(
         self, tasks: Sequence[Task], blocks: Mapping[bytes, Block]
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Generator[tuple[int, Outcome], None, None]:
         """Each task's index and outcome, as they come."""
-        waiting = deque(range(len(tasks)))
+        waiting, start = deque(range(len(tasks))), time.monotonic()
         try:
             while waiting or any(worker.pending for worker in self._workers):
+                doublings = min(int((time.monotonic() - start) / _DOUBLING_SECONDS), 16)
+                busy = sum(bool(worker.pending) for worker in self._workers)
+                self._grow(min(busy + len(waiting), _FIRST_WORKERS << doublings))
                 self._feed(waiting, tasks, blocks)
-                worker, outcome = self._next_reply(tasks)
-                if isinstance(outcome, Outcome):
+                for worker, outcome in self._reports(tasks):
+                    index = worker.pending.popleft() if worker.pending else None
                     worker.since = time.monotonic()
-                    yield worker.pending.popleft(), outcome
-                    continue
-                self._workers.remove(worker)
-                worker.stop()
-                if worker.pending:
-                    index = worker.pending.popleft()
-                    waiting.extendleft(reversed(worker.pending))
-                    yield index, Outcome(Verdict(Status.UNKNOWN, hint=outcome), lasting=False)
+                    if outcome.fatal:
+                        self._workers.remove(worker)
+                        worker.stop()
+                        waiting.extendleft(reversed(worker.pending))
+                    if index is not None:
+                        yield index, outcome
         except BaseException:
             self.close()  # Their late replies would pass for those of the next run.
             raise
@@ -116,21 +127,25 @@ class Pool:
     def _feed(
         self, waiting: deque[int], tasks: Sequence[Task], blocks: Mapping[bytes, Block]
     ) -> None:
-        self.start(len(waiting))
         for worker in self._workers:
             if waiting and not worker.pending:
-                count = min(_LARGEST_BATCH, 1 + len(waiting) // (4 * len(self._workers)))
+                count = min(_LARGEST_BATCH, 1 + len(waiting) // (2 * len(self._workers) + 1))
+                count = count if tasks[waiting[0]].effort is Effort.QUICK else 1
                 batch = [waiting.popleft() for _ in range(count)]
                 worker.send({index: tasks[index] for index in batch}, blocks)
 
-    def _next_reply(self, tasks: Sequence[Task]) -> tuple[_Worker, Outcome | str]:
-        """An outcome, or why a worker must be replaced."""
-        while True:
-            with suppress(Empty):
-                worker, outcome = self._replies.get(timeout=_POLL_SECONDS)
-                if worker in self._workers:
-                    return worker, outcome or "the solver crashed or ran out of memory"
-            for worker in self._workers:
-                waited = time.monotonic() - worker.since
-                if worker.pending and waited > tasks[worker.pending[0]].timeout + _GRACE_SECONDS:
-                    return worker, "the solver did not stop at the time limit"
+    def _reports(self, tasks: Sequence[Task]) -> list[tuple[_Worker, Outcome]]:
+        """The next reply. If none comes for a while, the workers that hang."""
+        try:
+            worker, outcome = self._replies.get(timeout=_POLL_SECONDS)
+        except Empty:
+            now = time.monotonic()
+            return [
+                (each, failure("the solver did not stop at the time limit"))
+                for each in self._workers
+                if each.pending
+                and now > each.since + tasks[each.pending[0]].timeout + _GRACE_SECONDS
+            ]
+        if worker not in self._workers:
+            return []
+        return [(worker, outcome or failure("the solver crashed or ran out of memory"))]

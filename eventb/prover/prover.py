@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from eventb.home import cache_folder
 from eventb.pog import Sequent
+from eventb.prover.audit import AuditFolder
+from eventb.prover.cache import DiskCache, prover_version
 from eventb.prover.digests import Digests, digest
 from eventb.prover.pool import Pool
-from eventb.prover.tasks import Effort, Task
+from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.verdict import Status, Verdict
 
 OnVerdict = Callable[[int, Verdict], None]
@@ -19,30 +24,41 @@ OnVerdict = Callable[[int, Verdict], None]
 
 @dataclass(frozen=True, slots=True)
 class ProverSettings:
-    timeout: float = 10.0
+    timeout: float = DEFAULT_TIMEOUT
     """The most seconds to spend on one sequent."""
     jobs: int | None = None
-    """How many processes to use. None is one for each core."""
+    """The most processes to use. None is one for each core."""
     cache: bool = True
     """Whether to keep verdicts on disk."""
     emit_smt: Path | None = None
-    """A folder for the solver queries."""
+    """A folder for the solver queries of the sequents that have names."""
 
 
 class Prover:
     """Use it in a `with` block, which ends its worker processes."""
 
     def __init__(self, settings: ProverSettings | None = None) -> None:
-        self.settings = settings or ProverSettings()
-        self._pool = Pool(self.settings.jobs or _cores())
+        self.settings = settings = settings or ProverSettings()
+        self._pool = Pool(settings.jobs or _cores())
         self._digests = Digests()
-        self._known: dict[tuple[bytes, Effort | None], Verdict] = {}
+        self._known: dict[bytes, Verdict] = {}
+        self._disk = DiskCache(cache_folder(), prover_version()) if settings.cache else None
+        self._audit = settings.emit_smt and AuditFolder(settings.emit_smt)
+        self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
+        # Workers take a moment to start, which the caller can spend on making sequents.
+        if self._disk is None or not os.access(self._disk.path, os.F_OK):
+            self._pool.warm_up()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should hear of: trouble with the cache."""
+        return self._disk.notes if self._disk else []
 
     def prove(self, sequent: Sequent, *, quick: bool = False) -> Verdict:
         return self.prove_all([sequent], quick=quick)[0]
@@ -56,41 +72,79 @@ class Prover:
         quick: bool = False,
     ) -> list[Verdict]:
         """With `quick`, only the easy ones are decided. `names` are for the emitted queries."""
-        return self._decide(sequents, Effort.QUICK if quick else Effort.FULL, on_verdict)
+        efforts = [Effort.QUICK] if quick else [Effort.QUICK, Effort.FULL]
+        return self._decide(sequents, efforts, on_verdict, names)
 
     def refute_all(self, sequents: Sequence[Sequent]) -> list[Verdict]:
         """Only look for counterexamples."""
-        return self._decide(sequents, Effort.REFUTE, None)
+        return self._decide(sequents, [Effort.REFUTE], None, None)
 
     def _decide(
-        self, sequents: Sequence[Sequent], effort: Effort, on_verdict: OnVerdict | None
+        self,
+        sequents: Sequence[Sequent],
+        efforts: Sequence[Effort],
+        on_verdict: OnVerdict | None,
+        names: Sequence[str] | None,
     ) -> list[Verdict]:
         verdicts: dict[int, Verdict] = {}
-        places: dict[bytes, list[int]] = {}
-        tasks = []
-
-        def settle(index: int, verdict: Verdict) -> None:
-            verdicts[index] = verdict
-            if on_verdict:
-                on_verdict(index, verdict)
-
-        for index, sequent in enumerate(sequents):
-            shared = self._digests.of_block(sequent.shared)
-            key = digest(shared, *map(self._digests.of_formula, (*sequent.local, sequent.goal)))
-            if known := self._known.get((key, None)) or self._known.get((key, effort)):
-                settle(index, known)
-                continue
-            if key not in places:
-                timeout = self.settings.timeout
-                tasks.append(Task(shared, sequent.local, sequent.goal, effort, timeout, False))
-            places.setdefault(key, []).append(index)
-        keys = list(places)
-        for number, outcome in self._pool.run(tasks, self._digests.blocks):
-            unknown = outcome.verdict.status is Status.UNKNOWN
-            self._known[keys[number], effort if unknown else None] = outcome.verdict
-            for index in places[keys[number]]:
-                settle(index, outcome.verdict)
+        with self._lock:
+            places: dict[bytes, list[int]] = {}
+            for index, sequent in enumerate(sequents):
+                places.setdefault(self._digests.of_sequent(sequent), []).append(index)
+            distinct = {key: sequents[indices[0]] for key, indices in places.items()}
+            with closing(self._outcomes(distinct, efforts, bool(self._audit and names))) as found:
+                for key, outcome in found:
+                    for index in places[key]:
+                        verdicts[index] = outcome.verdict
+                        if self._audit and names:
+                            self._audit.write(names[index], sequents[index], outcome)
+                        if on_verdict:
+                            on_verdict(index, outcome.verdict)
         return [verdicts[index] for index in range(len(sequents))]
+
+    def _outcomes(
+        self, waiting: dict[bytes, Sequent], efforts: Sequence[Effort], audit: bool
+    ) -> Generator[tuple[bytes, Outcome], None, None]:
+        """All the easy sequents come first, so that none waits behind a hard one."""
+        if not audit:
+            for key, verdict in self._recall(list(waiting), efforts[-1]):
+                del waiting[key]
+                yield key, Outcome(verdict)
+        try:
+            for effort in efforts:
+                keys = list(waiting)
+                tasks = [self._task(waiting[key], effort, audit) for key in keys]
+                with closing(self._pool.run(tasks, self._digests.blocks)) as outcomes:
+                    for number, outcome in outcomes:
+                        key, decided = keys[number], outcome.verdict.status is not Status.UNKNOWN
+                        self._remember(key if decided else self._undecided(key, effort), outcome)
+                        if decided or outcome.fatal or effort is efforts[-1]:
+                            del waiting[key]
+                            yield key, outcome
+        finally:
+            if self._disk:
+                self._disk.flush()
+
+    def _task(self, sequent: Sequent, effort: Effort, audit: bool) -> Task:
+        shared = self._digests.of_block(sequent.shared)
+        return Task(shared, sequent.local, sequent.goal, effort, self.settings.timeout, audit)
+
+    def _undecided(self, key: bytes, effort: Effort) -> bytes:
+        """An unknown verdict only stands for the limits that gave it."""
+        return digest(key, f"{effort} {float(self.settings.timeout)}".encode())
+
+    def _recall(self, keys: list[bytes], effort: Effort) -> Iterator[tuple[bytes, Verdict]]:
+        for decided in True, False:
+            wanted = {key if decided else self._undecided(key, effort): key for key in keys}
+            if self._disk:
+                self._known |= self._disk.find([k for k in wanted if k not in self._known])
+            keys = [key for k, key in wanted.items() if k not in self._known]
+            yield from ((key, self._known[k]) for k, key in wanted.items() if k in self._known)
+
+    def _remember(self, key: bytes, outcome: Outcome) -> None:
+        self._known[key] = outcome.verdict
+        if self._disk and outcome.lasting:
+            self._disk.add(key, outcome.verdict)
 
 
 def _cores() -> int:

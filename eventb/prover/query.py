@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +10,10 @@ from eventb.formula import Formula, free_names
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.translator import Translator
 from eventb.prover.encoding.vocabulary import Untranslatable, Vocabulary, renumber
+from eventb.prover.theory import Theory
+
+Arguments = tuple[tuple[str, Formula], ...]
+"""Values for some of a predicate's free names."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,16 +28,20 @@ class Translation:
 class Dialect:
     """A way to translate, which rests on what the hypotheses say of carrier sets and functions."""
 
-    def __init__(
-        self, enumerations: Mapping[str, tuple[str, ...]], functions: Container[str], copies: int
-    ) -> None:
-        self._enumerations = tuple(enumerations.items())
-        self._functions = functions
+    def __init__(self, theory: Theory, copies: int, *, arrays: bool) -> None:
+        self._arrays = arrays
+        self._enumerations = tuple(theory.enumerations.items())
+        self._is_function = theory.is_function
         self._copies = copies
 
-    def translate(self, predicate: Formula) -> Translation | None:
-        functions = tuple(name for name in free_names(predicate) if name in self._functions)
-        return _translate(predicate, functions, self._enumerations, self._copies)
+    def translate(self, predicate: Formula, arguments: Arguments = ()) -> Translation | None:
+        """Each argument is translated once, so it has one value even where it is undefined."""
+        formulas = (predicate, *(value for _, value in arguments))
+        names = dict.fromkeys(name for formula in formulas for name in free_names(formula))
+        functions = tuple(filter(self._is_function, names))
+        return _translate(
+            predicate, arguments, functions, self._enumerations, self._copies, self._arrays
+        )
 
     def translate_all(self, hypotheses: Iterable[Formula]) -> list[Translation]:
         """A hypothesis that can't be translated is left out, which can only lose proofs."""
@@ -43,15 +51,23 @@ class Dialect:
 @lru_cache(maxsize=20_000)
 def _translate(
     predicate: Formula,
+    arguments: Arguments,
     functions: tuple[str, ...],
     enumerations: tuple[tuple[str, tuple[str, ...]], ...],
     copies: int,
+    arrays: bool,
 ) -> Translation | None:
-    words = Vocabulary(dict(enumerations), copies)
+    words = Vocabulary(dict(enumerations), copies, arrays=arrays)
     try:
-        truth = Translator(words, functions).truth(predicate, {})
+        translator = Translator(words, functions)
+        scope = {name: translator.value(value, {}) for name, value in arguments}
+        truth = translator.truth(predicate, scope)
     except (Untranslatable, RecursionError):
-        return _translate(predicate, functions, enumerations, 1) if copies > 1 else None
+        return (
+            _translate(predicate, arguments, functions, enumerations, 1, arrays)
+            if copies > 1
+            else None
+        )
     parts = tuple(renumber(part) for part in smt.conjuncts(truth) if part != smt.TRUE)
     return Translation(parts, tuple(words.lemmas), words.declarations)
 

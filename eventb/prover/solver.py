@@ -1,9 +1,11 @@
-"""z3's C interface, given SMT-LIB text. Its Python package takes longer to import than most proofs."""
+"""z3's C interface, given SMT-LIB text. Its Python package is slower to import than most proofs."""
 
 from __future__ import annotations
 
 import ctypes
 import sys
+import threading
+import time
 from collections.abc import Mapping
 from ctypes import c_bool, c_char_p, c_double, c_int, c_uint, c_void_p
 from enum import Enum
@@ -16,7 +18,8 @@ from eventb.errors import EventBError
 
 Options = Mapping[str, bool | int | float]
 
-_MEGABYTES = 3000
+_MEGABYTES = 2000
+_POLL_SECONDS = 0.02
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "global_param_set": (None, c_char_p, c_char_p),
     "mk_config": (c_void_p,),
@@ -41,6 +44,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "solver_from_string": (None, c_void_p, c_void_p, c_char_p),
     "solver_push": (None, c_void_p, c_void_p),
     "solver_pop": (None, c_void_p, c_void_p, c_uint),
+    "solver_interrupt": (None, c_void_p, c_void_p),
     "solver_check": (c_int, c_void_p, c_void_p),
 }
 _SETTERS = {bool: "params_set_bool", int: "params_set_uint", float: "params_set_double"}
@@ -123,3 +127,33 @@ class Solver:
 
     def check(self) -> Answer:
         return Answer(self._call("solver_check", self._solver))
+
+    def interrupt(self) -> None:
+        """From another thread: end the check that is running, if any."""
+        self._z3["solver_interrupt"](self._context, self._solver)
+
+
+class Watchdog:
+    """Stops a check that ignores its resource limit, by processor time, which load can't sway."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._watched: tuple[Solver, float, float] | None = None
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def check(self, solver: Solver, processor_seconds: float, deadline: float) -> Answer:
+        self._watched = solver, time.process_time() + processor_seconds, deadline
+        try:
+            return solver.check()
+        finally:
+            with self._lock:
+                self._watched = None
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(_POLL_SECONDS)
+            with self._lock:
+                if self._watched:
+                    solver, most, deadline = self._watched
+                    if time.process_time() > most or time.monotonic() > deadline:
+                        solver.interrupt()

@@ -3,37 +3,110 @@
 from __future__ import annotations
 
 import time
-from contextlib import closing
+from collections.abc import Sequence
 
+from eventb.formula import Apply, Formula, GivenType, Op, carriers_in, make, type_set, walk
 from eventb.pog import Sequent
-from eventb.prover.query import Dialect, Script, deny
-from eventb.prover.solver import Answer, Solver
-from eventb.prover.tasks import Effort, Outcome, Task
+from eventb.prover import portfolio
+from eventb.prover.encoding.binders import type_of
+from eventb.prover.portfolio import Attempt
+from eventb.prover.proofs import Proof, Solvers
+from eventb.prover.solver import Answer
+from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
+from eventb.prover.terms import MEASURES, operators
 from eventb.prover.theory import Theory
-from eventb.prover.verdict import Status, Verdict
+from eventb.prover.verdict import Counterexample, Status, Verdict
+
+_PROVED = Verdict(Status.PROVED, "z3")
+_UNHINDERED = 0.8
+"""With this share of a core, it was not the machine's load that used up the time."""
 
 
-class Strategy:
-    def decide(self, task: Task, theory: Theory, sequent: Sequent) -> Outcome:
-        deadline = time.monotonic() + task.timeout
-        full = Theory(theory, sequent.local)
-        dialect = Dialect(full.enumerations, full.functions, 64)
-        goal = dialect.translate(sequent.goal)
-        text = ""
-        if goal and task.effort is not Effort.REFUTE:
-            text = Script().assume(dialect.translate_all(full.hypotheses()), goal) + deny(
-                goal.parts
-            )
-            limit = 100_000 if task.effort is Effort.QUICK else 2_000_000
-            with closing(
-                Solver({"rlimit": limit, "timeout": int(task.timeout * 500) + 1})
-            ) as solver:
-                solver.add(text)
-                if solver.check() is Answer.UNSAT:
-                    return Outcome(Verdict(Status.PROVED, "z3"), queries=(text,))
-        try:
-            from eventb.refuter import find_counterexample
-        except ImportError:
-            return Outcome(Verdict(Status.UNKNOWN), lasting=False)
-        found = find_counterexample(sequent, seconds=deadline - time.monotonic())
-        return Outcome(Verdict(Status.REFUTED, "z3", found) if found else Verdict(Status.UNKNOWN))
+def decide(solvers: Solvers, task: Task, theory: Theory, sequent: Sequent) -> Outcome:
+    start, processor = time.monotonic(), time.process_time()
+    search = _Search(solvers, task, theory, sequent, start + task.timeout)
+    verdict = search.run()
+    queries = tuple(search.proof.queries)
+    if verdict and verdict.proved:
+        return Outcome(verdict, queries=queries)
+    queries += (search.proof.stuck,) if search.proof.stuck else ()
+    if verdict:
+        return Outcome(verdict, queries=queries)
+    spent = time.monotonic() - start
+    if spent < task.timeout:
+        return Outcome(Verdict(Status.UNKNOWN, hint=search.hint), queries=queries)
+    hint = search.hint or f"no verdict within {task.timeout:g} s; a longer --timeout may give one"
+    lasting = time.process_time() - processor >= _UNHINDERED * spent
+    return Outcome(Verdict(Status.UNKNOWN, hint=hint), lasting, queries)
+
+
+class _Search:
+    def __init__(
+        self, solvers: Solvers, task: Task, theory: Theory, sequent: Sequent, deadline: float
+    ) -> None:
+        self._solvers, self._task, self._theory = solvers, task, theory
+        self._sequent, self._deadline = sequent, deadline
+        self.proof = self._proof_with(())
+        self.hint: str | None = None
+
+    def _proof_with(self, assumed: Sequence[Formula]) -> Proof:
+        local, goal = (*self._sequent.local, *assumed), self._sequent.goal
+        audit = self._task.audit
+        return Proof(self._solvers, self._theory, local, goal, self._deadline, audit=audit)
+
+    def run(self) -> Verdict | None:
+        effort = self._task.effort
+        if effort is Effort.REFUTE:
+            return self._refute(1)
+        verdict = self._easy()
+        if verdict or effort is Effort.QUICK:
+            return verdict
+        verdict = self._prove(portfolio.STEADY) or self._refute(1)
+        if verdict is None:
+            self.hint = self._missing_finiteness()
+        return verdict or self._prove(portfolio.THOROUGH) or self._refute(2) or self._persist()
+
+    def _easy(self) -> Verdict | None:
+        answer = self.proof.open()
+        if answer is Answer.UNSAT:
+            return _PROVED
+        if answer is Answer.SAT and operators(self._sequent.goal).isdisjoint(MEASURES):
+            return self._refute(0) or self._prove(portfolio.QUICK)
+        return self._prove(portfolio.QUICK) or self._refute(0)
+
+    def _prove(self, attempts: Sequence[Attempt]) -> Verdict | None:
+        return _PROVED if self.proof.advance(attempts) else None
+
+    def _persist(self) -> Verdict | None:
+        """A timeout above the default buys resources in proportion."""
+        factor = min(int(self._task.timeout / DEFAULT_TIMEOUT), 200)
+        if factor < 2:
+            return None
+        attempts = portfolio.STEADY + portfolio.THOROUGH
+        return self._prove([each._replace(resources=each.resources * factor) for each in attempts])
+
+    def _refute(self, effort: int) -> Verdict | None:
+        # A project that is correct seldom needs the refuter, and it is slow to import.
+        from eventb.refuter import find_counterexample
+
+        seconds = self._deadline - time.monotonic()
+        found = seconds > 0 and find_counterexample(self._sequent, seconds=seconds, effort=effort)
+        if not found:
+            return None
+        shown = Counterexample(found.values, found.relevant, found.failing)
+        return Verdict(Status.REFUTED, "z3", shown, self._missing_finiteness())
+
+    def _missing_finiteness(self) -> str | None:
+        """Advice for a goal that fails only where a carrier set is infinite."""
+        carriers = {
+            carrier: make(Op.FINITE, type_set(GivenType(carrier)))
+            for node in walk(self._sequent.goal)
+            if isinstance(node, Apply) and node.op is Op.FINITE
+            for carrier in carriers_in(type_of(node.args[0]))
+        }
+        choices = [[name] for name in carriers] + [list(carriers)] * (len(carriers) > 1)
+        for names in choices:
+            if self._proof_with([carriers[name] for name in names]).advance(portfolio.QUICK):
+                axiom = " ∧ ".join(f"finite({name})" for name in names)
+                return f"a carrier set may be infinite; this holds with the axiom {axiom}"
+        return None

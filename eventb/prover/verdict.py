@@ -29,7 +29,7 @@ class Verdict:
     by: str | None = None
     counterexample: Counterexample | None = None
     hint: str | None = None
-    """For an unknown verdict: why, or what would help."""
+    """If it is not proved: why, or what would help."""
 
     @property
     def proved(self) -> bool:

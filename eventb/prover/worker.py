@@ -10,10 +10,10 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from eventb.pog import Assumptions, Sequent
-from eventb.prover.strategy import Strategy
-from eventb.prover.tasks import Block, Outcome, Task
+from eventb.prover.proofs import Solvers
+from eventb.prover.strategy import decide
+from eventb.prover.tasks import Block, Task, failure
 from eventb.prover.theory import Theory
-from eventb.prover.verdict import Status, Verdict
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     inbox: SimpleQueue[tuple[list[Block], list[Task]]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    strategy = Strategy()
+    solvers = Solvers()
     known: dict[bytes | None, tuple[Assumptions, Theory]] = {}
     while True:
         blocks, tasks = inbox.get()
@@ -35,17 +35,15 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         for task in tasks:
             shared, theory = known[task.shared]
             try:
-                outcome = strategy.decide(task, theory, Sequent(shared, task.local, task.goal))
+                outcome = decide(solvers, task, theory, Sequent(shared, task.local, task.goal))
             except Exception as error:
-                strategy = Strategy()
-                hint = f"the prover failed: {type(error).__name__}: {error}"
-                outcome = Outcome(Verdict(Status.UNKNOWN, hint=hint), lasting=False)
-            pickle.dump(outcome if task.audit else outcome._replace(queries=()), replies)
+                outcome = failure(f"the prover failed: {type(error).__name__}: {error}")
+            pickle.dump(outcome, replies)
             replies.flush()
 
 
 def _listen(requests: BinaryIO, inbox: SimpleQueue[tuple[list[Block], list[Task]]]) -> None:
-    """The pipe closes however the parent ends, and then this process ends too, even in mid-proof."""
+    """The pipe closes however the parent ends, and then so does this process, even in mid-proof."""
     try:
         while True:
             inbox.put(pickle.load(requests))

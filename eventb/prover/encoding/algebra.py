@@ -27,6 +27,9 @@ from eventb.prover.encoding.sets import (
 from eventb.prover.encoding.smt import FALSE, TRUE
 from eventb.prover.encoding.vocabulary import Vocabulary
 
+_INTERVAL_COST = 8
+"""The solver reasons well about a range of integers, so only a short one is worth listing."""
+
 
 class Whole(Set):
     """A carrier set or BOOL."""
@@ -52,7 +55,7 @@ class Interval(Set):
 
     def listing(self) -> list[Case] | None:
         low, high = smt.literal(self.low or ""), smt.literal(self.high or "")
-        if low is None or high is None or high - low >= self.words.copies:
+        if low is None or high is None or high - low > self.words.copies // _INTERVAL_COST:
             return None
         return [Case((), TRUE, smt.number(n)) for n in range(low, high + 1)]
 

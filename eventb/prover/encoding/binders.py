@@ -50,6 +50,25 @@ def holds_sets(type_: Type) -> bool:
     return isinstance(type_, PowerType)
 
 
+def bound_claimed(predicate: Formula) -> tuple[Formula, bool] | None:
+    """Of `∃b·∀x·x∈S ⇒ b≤x`, or the same with `≥`: the set, and whether the bound is below it."""
+    match predicate:
+        case Binder(
+            Op.EXISTS,
+            (b,),
+            Binder(Op.FORALL, (x,), Apply(Op.IMPLIES, (Apply(Op.IN, (member, members)), order))),
+        ) if (
+            b.name != x.name
+            and member == x
+            and free_names(members).keys().isdisjoint((b.name, x.name))
+        ):
+            if order in (Apply(Op.LE, (b, x)), Apply(Op.GE, (x, b))):
+                return members, True
+            if order in (Apply(Op.GE, (b, x)), Apply(Op.LE, (x, b))):
+                return members, False
+    return None
+
+
 def quantified(meaning: Meaning, binder: Binder, scope: Scope) -> str:
     names, body = {name.name: name for name in binder.names}, binder.predicate
     if binder.op is Op.EXISTS:

@@ -1,13 +1,13 @@
 """Integers that come from division, powers and sets.
 
-Where Event-B leaves a value undefined it is left open here, and no lemma says anything of it.
+Where Event-B leaves a value undefined it is some integer here, and for `card` a natural number.
 """
 
 from __future__ import annotations
 
-from eventb.formula.types import INT, PowerType
+from eventb.formula.types import BOOL, INT, PowerType, Type
 from eventb.prover.encoding import smt
-from eventb.prover.encoding.algebra import Interval
+from eventb.prover.encoding.algebra import Interval, Whole
 from eventb.prover.encoding.sets import Set, as_term, equal
 from eventb.prover.encoding.smt import TRUE
 from eventb.prover.encoding.vocabulary import Vocabulary
@@ -41,27 +41,25 @@ def power(words: Vocabulary, base: str, exponent: str) -> str:
     return smt.call(words.declare("power.@", ["Int", "Int"], "Int"), [base, exponent])
 
 
-def _measure(members: Set, name: str, sort: str) -> str:
-    words, type_ = members.words, PowerType(members.element)
-    symbol = words.declare(f"{name}.@{words.tag(type_)}", words.sorts(type_), sort)
-    return smt.call(symbol, [members.term()])
-
-
 def finite(members: Set) -> str:
-    if members.listing() is not None:
+    if members.words.is_finite(members.element) or members.listing() is not None:
         return TRUE
     if isinstance(members, Interval):
         return TRUE if members.low and members.high else smt.FALSE
-    return _measure(members, "finite", "Bool")
+    return _measure(members, "finite", BOOL)
 
 
 def card(members: Set) -> str:
     if isinstance(members, Interval) and members.low and members.high:
         length = smt.total((members.high, smt.opposite(members.low), "1"))
         return smt.ite(members.nonempty(), length, "0")
+    if isinstance(members, Whole) and (values := members.words.scalars(members.element)):
+        return smt.number(len(values))
     listing = members.listing()
     if listing is None:
-        return _measure(members, "card", "Int")
+        count = _measure(members, "card", INT)
+        members.words.lemma(smt.at_most("0", count))
+        return count
     ones = []
     for index, (_, condition, value) in enumerate(listing):
         repeated = smt.any_of(smt.both(c, equal(value, v)) for _, c, v in listing[:index])
@@ -69,24 +67,36 @@ def card(members: Set) -> str:
     return members.words.spend(smt.total(ones))
 
 
+def _measure(members: Set, name: str, result: Type) -> str:
+    """Only a set that is an array already is measured as one: arrays slow the solver down."""
+    if not members.is_stored:
+        return as_term(members.invent(name, result))
+    words, type_ = members.words, PowerType(members.element)
+    [symbol] = words.declare_each(f"{name}.@{words.tag(type_)}", words.sorts(type_), result)
+    return smt.call(symbol, [members.term()])
+
+
 def extreme(members: Set, *, least: bool) -> str:
-    """The minimum or the maximum."""
+    """The minimum or the maximum if there is one, and otherwise any integer."""
     if isinstance(members, Interval) and (end := members.low if least else members.high):
         return end
-    best = as_term(members.invent("min" if least else "max", INT))
+    best = _measure(members, "min" if least else "max", INT)
+    is_bound = _is_bound(members, best, least)
     attained = smt.implies(members.nonempty(), members.has(best))
-    is_best = smt.both(attained, _is_bound(members, best, least))
-    members.words.lemma(smt.implies(bounded(members, below=least), is_best))
+    if members.listing() is None:
+        members.words.lemma(smt.implies(is_bound, attained))
+    else:
+        members.words.lemma(smt.both(is_bound, attained))
     return best
 
 
 def bounded(members: Set, *, below: bool) -> str:
+    """If a set has any bound then its extreme is one, which spares the solver a search."""
     if members.listing() is not None:
         return TRUE
     if isinstance(members, Interval):
         return TRUE if (members.low if below else members.high) else smt.FALSE
-    [(bound, sort)] = members.words.variables(INT)
-    return smt.exists([(bound, sort)], _is_bound(members, bound, below))
+    return _is_bound(members, extreme(members, least=below), below)
 
 
 def _is_bound(members: Set, bound: str, below: bool) -> str:

@@ -109,6 +109,8 @@ class Set:
         return self.element.right if side else self.element.left
 
     def within(self, other: Set) -> str:
+        if isinstance(other, Listed) and not other.listing():
+            return smt.negate(self.nonempty())
         return TRUE if self is other else self.every(other.has)
 
     def unique(self, side: int) -> str:
@@ -262,6 +264,11 @@ class Stored(Symbolic):
         self._array = array
 
     def has(self, value: Value) -> str:
+        if not self.words.arrays:
+            words, type_ = self.words, PowerType(self.element)
+            sorts = words.sorts(type_) + words.sorts(self.element)
+            symbol = words.declare(f"in.@{words.tag(type_)}", sorts, "Bool")
+            return smt.call(symbol, [self._array, *flatten(value)])
         term = self._array
         for index in flatten(value):
             term = f"(select {term} {index})"
@@ -410,9 +417,25 @@ def equal(left: Value, right: Value) -> str:
         return first if first == FALSE else smt.both(first, equal(left[1], part(right, 1)))
     other = as_set(right)
     if left.is_stored and other.is_stored:
-        return smt.same(left.term(), other.term())
+        return _identical(left, other)
     included = left.within(other)
     return included if included == FALSE else smt.both(included, other.within(left))
+
+
+def _identical(left: Set, right: Set) -> str:
+    """Arrays with the same elements are equal. Of other sets a lemma must say so."""
+    words, type_ = left.words, PowerType(left.element)
+    terms = [left.term(), right.term()]
+    if words.arrays or terms[0] == terms[1]:
+        return smt.same(*terms)
+    symbol = words.declare(f"same.@{words.tag(type_)}", words.sorts(type_) * 2, "Bool")
+    if words.first_time(symbol):
+        a, b = (as_set(fresh(words, type_)[1]) for _ in range(2))
+        variables, x = fresh(words, left.element)
+        claim, identity = smt.call(symbol, [a.term(), b.term()]), smt.same(a.term(), b.term())
+        alike = smt.forall(variables, smt.same(a.has(x), b.has(x)))
+        words.lemma(smt.both(smt.same(claim, identity), smt.implies(alike, identity)), claim)
+    return smt.call(symbol, terms)
 
 
 def choose(condition: str, then: Value, otherwise: Value) -> Value:

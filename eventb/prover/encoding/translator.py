@@ -22,7 +22,7 @@ from eventb.prover.encoding.algebra import (
     members,
     projection,
 )
-from eventb.prover.encoding.binders import Comprehension, Scope, quantified, type_of
+from eventb.prover.encoding.binders import Comprehension, Scope, bound_claimed, quantified, type_of
 from eventb.prover.encoding.relations import (
     ARROWS,
     Composition,
@@ -77,6 +77,8 @@ class Translator:
         self._conditions: dict[Binder, list[Formula]] = {}
 
     def truth(self, predicate: Formula, scope: Scope) -> str:
+        if bound := bound_claimed(predicate):
+            return numbers.bounded(as_set(self.value(bound[0], scope)), below=bound[1])
         if isinstance(predicate, Binder):
             return quantified(self, predicate, scope)
         assert isinstance(predicate, Apply)

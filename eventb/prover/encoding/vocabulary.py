@@ -41,7 +41,11 @@ def _digest(text: str) -> str:
 
 
 class Vocabulary:
-    def __init__(self, enumerations: Mapping[str, tuple[str, ...]], copies: int) -> None:
+    def __init__(
+        self, enumerations: Mapping[str, tuple[str, ...]], copies: int, *, arrays: bool
+    ) -> None:
+        self.arrays = arrays
+        """Whether a set that is a value is an array, or belongs to a sort of its own."""
         self.enumerations = enumerations
         """The carrier sets whose elements are known: exactly these constants, all different."""
         self.declarations: dict[str, str] = {}
@@ -84,7 +88,7 @@ class Vocabulary:
                 suffix = "=" + _digest(" ".join(elements)) if elements else ""
                 return f"<{escape(name)}{suffix}>"
             case PowerType(element):
-                return "P" + self.tag(element)
+                return ("P" if self.arrays else "Q") + self.tag(element)
             case ProductType(left, right):
                 return "X" + self.tag(left) + self.tag(right)
 
@@ -97,6 +101,10 @@ class Vocabulary:
                 return ["Bool"]
             case GivenType():
                 return [self._carrier(type_)]
+            case PowerType() if not self.arrays:
+                sort = "sets@" + self.tag(type_)
+                self.declarations.setdefault(sort, f"(declare-sort {sort} 0)")
+                return [sort]
             case PowerType(element):
                 sort = "Bool"
                 for index in reversed(self.sorts(element)):
@@ -121,6 +129,17 @@ class Vocabulary:
             self._carrier(type_)
             return self._constructors(type_)
         return [smt.FALSE, smt.TRUE] if isinstance(type_, BoolType) else None
+
+    def is_finite(self, type_: Type) -> bool:
+        """Whether a type is known to be. Any other carrier set may be finite or infinite."""
+        match type_:
+            case GivenType(name):
+                return name in self.enumerations
+            case PowerType(element):
+                return self.is_finite(element)
+            case ProductType(left, right):
+                return self.is_finite(left) and self.is_finite(right)
+        return isinstance(type_, BoolType)
 
     def element(self, name: str, type_: GivenType) -> str | None:
         """The value of a constant that is one of the elements of an enumerated set."""

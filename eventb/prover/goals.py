@@ -1,0 +1,67 @@
+"""Splitting a goal into simpler ones, which together imply it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, neg, substitute
+from eventb.prover.encoding.binders import bound_claimed
+
+
+class Part(NamedTuple):
+    """It is well defined if the whole goal is: all that stood to its left is assumed."""
+
+    earlier: tuple[Formula, ...]
+    """Conjuncts that other parts prove."""
+    premises: tuple[Formula, ...]
+    conclusion: Formula
+
+
+class Splitter:
+    """The names that it makes up hold a `#`, which no name in a model can."""
+
+    def __init__(self) -> None:
+        self._numbers = count()
+
+    def split(self, part: Part) -> Iterator[Part]:
+        earlier, premises, goal = part
+        match goal:
+            case Apply(Op.AND, args):
+                for index, arg in enumerate(args):
+                    yield from self.split(Part(earlier + args[:index], premises, arg))
+            case Apply(Op.IMPLIES, (premise, conclusion)):
+                yield from self.split(Part(earlier, premises + self.assume(premise), conclusion))
+            case Apply(Op.OR, (*others, last)):
+                denied = tuple(each for other in others for each in self.assume(neg(other)))
+                yield from self.split(Part(earlier, premises + denied, last))
+            case Apply(Op.IFF, (left, right)):
+                for sides in (left, right), (right, left):
+                    yield from self.split(Part(earlier, premises, Apply(Op.IMPLIES, sides)))
+            case Binder(Op.FORALL):
+                yield from self.split(Part(earlier, premises, self._opened(goal)))
+            case Apply(Op.NOT, (Binder(Op.EXISTS) as binder,)):
+                yield Part(earlier, premises, neg(self._opened(binder)))
+            case _:
+                yield part
+
+    def assume(self, predicate: Formula) -> tuple[Formula, ...]:
+        """A hypothesis as conjuncts, with names for what it says exists."""
+        match predicate:
+            case Apply(Op.AND):
+                return tuple(each for part in conjuncts(predicate) for each in self.assume(part))
+            case Binder(Op.EXISTS) if not bound_claimed(predicate):
+                return self.assume(self._opened(predicate))
+            case Apply(Op.NOT, (Binder(Op.FORALL) as binder,)):
+                return self.assume(neg(self._opened(binder)))
+            case Apply(Op.NOT, (Apply(Op.IMPLIES, (premise, conclusion)),)):
+                return self.assume(premise) + self.assume(neg(conclusion))
+            case Apply(Op.NOT, (Apply(Op.NOT, (inner,)),)):
+                return self.assume(inner)
+        return (predicate,)
+
+    def _opened(self, binder: Binder) -> Formula:
+        number = next(self._numbers)
+        names = {each.name: Name(f"{each.name}#{number}", each.type) for each in binder.names}
+        return substitute(binder.predicate, names)

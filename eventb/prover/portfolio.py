@@ -1,0 +1,42 @@
+"""The attempts to prove a goal, in the order in which they are made.
+
+Resources are z3's own count of work, about three million to a second.
+"""
+
+from typing import NamedTuple
+
+from eventb.prover.problems import View
+from eventb.prover.solver import Options
+
+
+class Attempt(NamedTuple):
+    view: View
+    resources: int
+    options: Options | None = None
+    """With options of its own an attempt gets a new solver, which no earlier query has swayed."""
+    simplify: bool = False
+
+
+USUAL: Options = {"auto_config": False}
+_MATCHING: Options = {"auto_config": False, "mbqi": False}
+
+FEW_HYPOTHESES = 64
+OPENING_WITH_ALL = Attempt(View(None, instances=0, sets=0), 30_000)
+OPENING = Attempt(View(1, instances=0, sets=0), 30_000)
+
+QUICK = (
+    Attempt(View(1, sets=8), 50_000),
+    Attempt(View(3, unfold=True, defined=True), 50_000),
+)
+STEADY = (
+    Attempt(View(2), 300_000, USUAL),
+    Attempt(View(0, defined=True), 100_000, USUAL),
+    Attempt(View(1, broad=True, defined=True, arrays=True), 300_000, USUAL),
+    Attempt(View(None, sets=24, instances=8), 500_000, _MATCHING),
+    Attempt(View(2, unfold=True, copies=1), 300_000, {}, simplify=True),
+)
+THOROUGH = (
+    Attempt(View(None, defined=True, arrays=True, copies=512), 2_000_000, USUAL),
+    Attempt(View(1, defined=True, unfold=True, sets=32, instances=12), 2_000_000, USUAL),
+    Attempt(View(None, unfold=True), 2_000_000, {}, simplify=True),
+)
