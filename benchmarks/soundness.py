@@ -1,0 +1,80 @@
+"""Is a verdict ever wrong? Random formulas judged by the evaluator, and the labelled cases.
+
+Exits with 1 if one is.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.harness import argument_parser, print_table
+from benchmarks.random_formulas import Problem, problems
+from eventb.formats import load_project
+from eventb.formula import to_text
+from eventb.pog import all_obligations
+from eventb.prover import Prover, ProverSettings, Status, Verdict
+from eventb.refuter import confirm, read_state
+from eventb.static import check_project
+
+
+def is_wrong(problem: Problem, verdict: Verdict) -> bool:
+    """A refutation counts as wrong, too, if its counterexample as printed is not one."""
+    if verdict.counterexample is None:
+        return verdict.refuted or (verdict.proved and not problem.holds)
+    state = read_state(problem.sequent, verdict.counterexample.values)
+    return problem.holds or state is None or not confirm(problem.sequent, state)
+
+
+def labelled_cases(folder: Path) -> Iterator[Problem]:
+    for expected in sorted(folder.glob("*/expected.json")):
+        listed = json.loads(expected.read_text(encoding="utf-8"))["obligations"] or []
+        labels = {(each["component"], each["name"]): each.get("holds") for each in listed}
+        for obligation in all_obligations(check_project(load_project(expected.parent).project)):
+            if labels.get(obligation.key) is not None:
+                yield Problem(obligation.sequent, labels[obligation.key])
+
+
+def _measure(name: str, batch: Sequence[Problem], prover: Prover, verbose: bool) -> list[object]:
+    start = time.perf_counter()
+    verdicts = prover.prove_all([problem.sequent for problem in batch])
+    seconds, wrong = time.perf_counter() - start, 0
+    for problem, verdict in zip(batch, verdicts, strict=True):
+        mistaken = is_wrong(problem, verdict)
+        wrong += mistaken
+        if mistaken or (verbose and verdict.status is Status.UNKNOWN):
+            hypotheses = ", ".join(map(to_text, problem.sequent.local))
+            label = f"{'WRONG ' * mistaken}{verdict.status}, holds: {problem.holds}"
+            print(f"{label}: {hypotheses} ⊢ {to_text(problem.sequent.goal)}", file=sys.stderr)
+    proved, refuted = sum(v.proved for v in verdicts), sum(v.refuted for v in verdicts)
+    decided = f"{(proved + refuted) / len(batch):.1%}"
+    true = sum(problem.holds for problem in batch)
+    return [name, len(batch), true, proved, refuted, decided, seconds, wrong]
+
+
+def main() -> None:
+    parser = argument_parser(__doc__, needs_corpus=False)
+    parser.add_argument("--formulas", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--timeout", type=float, default=2)
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--verbose", action="store_true", help="print the undecided sequents")
+    options = parser.parse_args()
+    pairs = list(islice(problems(options.seed), options.formulas))
+    batches = {
+        "random, values fixed": [fixed for fixed, _ in pairs],
+        "random, values free": [free for _, free in pairs],
+        "cases": list(labelled_cases(options.corpus.root / "cases")) if options.corpus else [],
+    }
+    with Prover(ProverSettings(timeout=options.timeout, jobs=options.jobs, cache=False)) as prover:
+        rows = [
+            _measure(k, batch, prover, options.verbose) for k, batch in batches.items() if batch
+        ]
+    print_table(("sequents", "all", "true", "proved", "refuted", "decided", "s", "wrong"), rows)
+    sys.exit(any(row[-1] for row in rows))
+
+
+if __name__ == "__main__":
+    main()
