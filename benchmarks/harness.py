@@ -123,7 +123,9 @@ def run_cli(
     """Measure `eventb-repair ARGUMENTS`. Without `home` it gets an empty one: a cold cache."""
     command = [sys.executable, *python_options, "-m", "eventb_repair", *arguments]
     with tempfile.TemporaryDirectory() as empty:
-        result = measure(command, {"EVENTB_REPAIR_HOME": str(home or empty)})
+        # An installed package has its bytecode, so this one may keep it too.
+        env = {"EVENTB_REPAIR_HOME": str(home or empty), "PYTHONDONTWRITEBYTECODE": ""}
+        result = measure(command, env)
     if result.exit_code not in (0, 1):
         sys.exit(f"eventb-repair {' '.join(map(str, arguments))} failed:\n{result.stderr}")
     return result
