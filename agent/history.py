@@ -51,6 +51,11 @@ class History:
             if item.get("type") == "function_call" and item["call_id"] not in answered:
                 self.answer(item["call_id"], output)
 
+    def spoken(self) -> list[tuple[str, str]]:
+        """What the user and the LLM said in words, each with its role."""
+        said = [item for item in self.items if item.get("role") in ("user", "assistant")]
+        return [(item["role"], text) for item in said if (text := _words(item["content"]))]
+
     def briefing_tokens(self) -> int:
         return sum(estimate_tokens(i) for i in self.items if i.get("role") == _BRIEFING)
 
@@ -77,12 +82,19 @@ class History:
             if not _is_ours(item):
                 merged.append(item)
             elif merged and _is_ours(merged[-1]):
-                merged[-1]["content"] += "\n\n" + item["content"]
+                heading = "# The user says\n" if item["role"] == "user" else ""
+                merged[-1]["content"] += f"\n\n{heading}{item['content']}"
             else:
                 merged.append({"role": "user", "content": item["content"]})
         if merged and not _is_ours(merged[0]):
             merged.insert(0, {"role": "user", "content": "Repair the model."})
         return merged
+
+
+def _words(content: str | list[Item] | None) -> str:
+    return (
+        content if isinstance(content, str) else "".join(p.get("text", "") for p in content or ())
+    )
 
 
 def _is_ours(item: Item) -> bool:

@@ -70,7 +70,7 @@ class RemoveClause(Tool):
     def run(self, context: ToolContext) -> str:
         edit = _removal(context.workspace, self.event, self.label)
         _review(context, edit)
-        context.workspace.set_edits(context.workspace.with_edit(edit))
+        context.workspace.set_edits(context.workspace.with_edits(edit))
         return f"Removed {_clause_text(edit)}"
 
 
@@ -97,7 +97,7 @@ def _add(context: ToolContext, kind: ClauseKind, event: str | None, text: str) -
     wanted = _review(context, edit)
     if wanted is not None:
         edit = checked_addition(workspace, kind, event, wanted)
-    workspace.set_edits(workspace.with_edit(edit))
+    workspace.set_edits(workspace.with_edits(edit))
     changed = "" if wanted is None else "\nThe user changed your formula to this one."
     return f"Added {_clause_text(edit)}{changed}"
 
@@ -115,7 +115,7 @@ def _removal(workspace: Workspace, event: str | None, label: str) -> Edit:
     if label not in labels:
         raise ToolError(f"{lack}. {choices(label, labels)}")
     edit = removal(workspace.project, machine.name, event, label)
-    takes_back = edit not in workspace.with_edit(edit)
+    takes_back = edit not in workspace.with_edits(edit)
     if not takes_back and (problems := edit_errors(workspace.task.project, workspace.edits, edit)):
         raise ToolError(f"{_causes(problems)} To replace this clause, add the new one first.")
     return edit

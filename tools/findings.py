@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from eventb.explore import Explanation, explain
 from eventb.formula import Formula, displayable, free_names, to_text
-from eventb.pog.obligation import Sequent
-from eventb.prover.verdict import Counterexample
+from eventb.pog import Obligation, Sequent
+from eventb.prover import Counterexample
+from eventb.refuter import after_values
 from eventb.repair import Result
 from prompts import render
 from tools.wording import key_text, problem_text, shortened
@@ -27,7 +29,7 @@ class _OpenObligation:
     remarks: list[str]
 
 
-def findings_text(workspace: Workspace, *, detailed: int = 8, hypotheses: bool = False) -> str:
+def findings_text(workspace: Workspace, *, detailed: int = 8, in_depth: bool = False) -> str:
     """The machine at hand comes first. Past `detailed` POs, only names are given."""
     checked, machine = workspace.checked, workspace.machine
     errors = sorted(checked.remaining_errors, key=lambda error: error.component != machine)
@@ -44,7 +46,9 @@ def findings_text(workspace: Workspace, *, detailed: int = 8, hypotheses: bool =
         stale=workspace.stale,
         errors=[problem_text(error) for error in errors[: 3 * detailed]],
         more_errors=len(errors[3 * detailed :]),
-        obligations=[_describe(result, hypotheses) for result in results[:detailed]],
+        obligations=[
+            _describe(result, workspace if in_depth else None) for result in results[:detailed]
+        ],
         others=others[:_NAMES],
         unnamed=len(others[_NAMES:]),
         undecided=undecided[:_NAMES],
@@ -64,26 +68,35 @@ def relevant_hypotheses(sequent: Sequent) -> list[Formula]:
     return [shared[index] for index in sorted(nearest) if overlap(index)] + list(sequent.local)
 
 
-def _describe(result: Result, hypotheses: bool) -> _OpenObligation:
+def explanation_of(workspace: Workspace, result: Result) -> Explanation:
+    """Whether the machine, as last checked, can reach the failure."""
+    checked, prover = workspace.checked.diagnosis.checked, workspace.task.checker.prover
+    return explain(checked, result.obligation, prover, refuted=result.verdict.refuted)
+
+
+def _describe(result: Result, in_depth: Workspace | None) -> _OpenObligation:
     obligation, verdict = result.obligation, result.verdict
     remarks = [verdict.hint] if verdict.hint else []
     goal = _text(obligation.sequent.goal)
     found = verdict.counterexample
     if found and found.failing and displayable(found.failing) != goal:
         remarks.append(f"false there: {displayable(found.failing)}")
+    if in_depth:
+        remarks += [displayable(line) for line in explanation_of(in_depth, result).lines()]
     return _OpenObligation(
         obligation.component,
         obligation.name,
         verdict.status,
         goal,
-        [_text(h) for h in relevant_hypotheses(obligation.sequent)] if hypotheses else [],
-        _values(found) if found else "",
+        [_text(h) for h in relevant_hypotheses(obligation.sequent)] if in_depth else [],
+        _values(obligation, found) if found else "",
         remarks,
     )
 
 
-def _values(counterexample: Counterexample) -> str:
+def _values(obligation: Obligation, counterexample: Counterexample) -> str:
     shown = counterexample.values[: max(counterexample.relevant, _VALUES)]
+    shown += after_values(obligation, counterexample.values)
     return ", ".join(f"{name} = {shortened(displayable(value), 200)}" for name, value in shown)
 
 

@@ -13,7 +13,8 @@ _NAMED = 25
 
 class ListPos(Tool):
     """List the static errors and the open proof obligations, each with its goal, the relevant
-    hypotheses and a counterexample, as of the last prover run. It costs no prover run."""
+    hypotheses, a counterexample and whether that failure can be reached, as of the last prover
+    run. It costs no prover run."""
 
     name: ClassVar[str] = "list_pos"
 
@@ -21,7 +22,7 @@ class ListPos(Tool):
         checked = context.workspace.checked
         return (
             f"Errors: {len(checked.remaining_errors)}. POs to repair: {len(checked.remaining)}.\n"
-            + findings_text(context.workspace, detailed=10, hypotheses=True)
+            + findings_text(context.workspace, detailed=8, in_depth=True)
         )
 
 

@@ -13,6 +13,7 @@ from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.spelling import choices
 from tools.tool import Decision, Tool, ToolContext, ToolError
+from tools.workspace import Workspace
 
 TOOLS: tuple[type[Tool], ...] = (
     ListPos,
@@ -52,14 +53,18 @@ class Toolbox:
         self, context: ToolContext, on_result: Callable[[ToolResult], None] | None = None
     ) -> None:
         self.context = context
-        self.workspace = context.workspace
         self._on_result = on_result
         offered = (*TOOLS, SuggestRepairs) if context.suggest else TOOLS
         self._tools = {tool.name: tool for tool in offered}
 
-    def specs(self) -> list[ToolSpec]:
-        """The tools, with schemas for the machine at hand."""
-        events = list(dict.fromkeys(event.label for event in self.workspace.source().events))
+    @property
+    def workspace(self) -> Workspace:
+        return self.context.workspace
+
+    def specs(self, *, any_machine: bool = False) -> list[ToolSpec]:
+        """The tools, with schemas for the machine at hand, or that last when that changes."""
+        machines = self.workspace.project.machines if any_machine else [self.workspace.source()]
+        events = list(dict.fromkeys(e.label for machine in machines for e in machine.events))
         if len(events) > _MOST_EVENTS_IN_ENUM:
             events = []
         return [

@@ -50,13 +50,16 @@ class Workspace:
         assert self.machine is not None
         return check_project(self.project, self.checked.diagnosis.checked).machines[self.machine]
 
-    def with_edit(self, edit: Edit) -> tuple[Edit, ...]:
-        """The edits so far and one more. Removing a clause that we added cancels the two."""
-        if edit.op == "remove":
-            for index, made in enumerate(self.edits):
-                if made.op == "add" and _place(made) == _place(edit):
-                    return self.edits[:index] + self.edits[index + 1 :]
-        return (*self.edits, edit)
+    def with_edits(self, *more: Edit) -> tuple[Edit, ...]:
+        """The edits so far and these. Removing a clause that we added cancels the two."""
+        edits = list(self.edits)
+        for edit in more:
+            added = [e for e in edits if e.op == "add" and _place(e) == _place(edit)]
+            if edit.op == "remove" and added:
+                edits.remove(added[0])
+            else:
+                edits.append(edit)
+        return tuple(edits)
 
     def set_edits(self, edits: Sequence[Edit]) -> None:
         project = apply_edits(self.task.project, edits)
@@ -81,14 +84,13 @@ class Workspace:
         """A counted check. Once this machine is mended, the next with work left is at hand."""
         assert self.runs_left != 0, "the caller looks at the budget first"
         started = time.monotonic()
-        had_work = self._has_work() or bool(self.checked.objections)
         assessment = self.check()
         if self.runs_left is not None:
             self.runs_left -= 1
         self.attempts.append(assessment)
         # A broken refinement is mended further down; any other objection is mended here.
         objected = any(o.kind != "broken-refinement" for o in assessment.objections)
-        if had_work and not self._has_work() and not objected:
+        if not self._has_work() and not objected:
             self.machine = assessment.next_machine or self.machine
         if self._on_run is not None:
             self._on_run(assessment, time.monotonic() - started)
@@ -100,5 +102,5 @@ class Workspace:
         )
 
 
-def _place(edit: Edit) -> tuple[str, str | None, str]:
-    return edit.machine, edit.event, edit.label
+def _place(edit: Edit) -> tuple[str, str | None, str, str]:
+    return edit.machine, edit.event, edit.kind, edit.label

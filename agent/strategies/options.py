@@ -12,9 +12,8 @@ from agent.errors import SettingsError
 from agent.settings import SETTINGS, LlmSettings, load_settings
 
 if TYPE_CHECKING:
-    from eventb.search import Suggestion
-
     from eventb.repair import Assessment, Outcome
+    from eventb.search import Suggestion
 
 STRATEGIES = ("auto", "symbolic", "agent", "hybrid", "paper")
 CONSTRAINTS = ("C1", "C2", "C3")
@@ -102,6 +101,8 @@ class RepairResult:
     search_seconds: float = 0.0
     trace: Path | None = None
     alternatives: tuple[Suggestion, ...] = ()
+    reason: str = ""
+    """Why the search chose this repair, if it did."""
     notes: tuple[str, ...] = ()
     failure: Failure | None = None
     refused: tuple[str, ...] = ()

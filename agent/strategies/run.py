@@ -16,7 +16,10 @@ from agent.trace.writer import TraceWriter
 from eventb.repair import Outcome, RepairTask, minimise
 
 if TYPE_CHECKING:
+    from eventb.prover import Prover
     from tools.toolbox import Toolbox
+
+RECORDED_OPTIONS = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
 
 
 def run_repair(
@@ -35,7 +38,8 @@ def run_repair(
 
     trace, usage = TraceWriter(llm.secrets, watch).open(options.trace), Usage()
     try:
-        settings = _recorded_settings(task, options, None if strategy == "symbolic" else llm)
+        used = None if strategy == "symbolic" else llm
+        settings = recorded_settings(task.checker.prover, options, used)
         trace.start("repair", task.project.name, options.project_path, strategy, settings)
         trace.write(records.loaded(task))
         result = apply_strategy(strategy, task, options, trace, _Llm(llm, trace, usage))
@@ -83,7 +87,8 @@ def apply_strategy(
 
         return repair_by_replies(task, options, trace, llm)
     else:
-        from agent.strategies.tool_use import repair_with_search, repair_with_tools
+        from agent.strategies.hybrid import repair_with_search
+        from agent.strategies.tool_use import repair_with_tools
 
         run = repair_with_search if strategy == "hybrid" else repair_with_tools
         result = run(task, options, trace, llm)
@@ -110,10 +115,9 @@ class _Llm:
         return Conversation(self.settings, self.trace, self.usage, instructions, toolbox)
 
 
-def _recorded_settings(
-    task: RepairTask, options: RepairOptions, llm: LlmSettings | None
+def recorded_settings(
+    prover: Prover, options: RepairOptions, llm: LlmSettings | None
 ) -> dict[str, Any]:
-    own = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
-    settings = {name: getattr(options, name) for name in own}
-    settings["timeout"] = task.checker.prover.settings.timeout
+    settings = {name: getattr(options, name) for name in RECORDED_OPTIONS}
+    settings["timeout"] = prover.settings.timeout
     return settings | (llm.public() if llm else {})

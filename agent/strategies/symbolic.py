@@ -5,7 +5,7 @@ import time
 from agent.strategies.options import RepairResult
 from agent.trace.events import Note, Searched
 from agent.trace.writer import TraceWriter
-from eventb.repair import RepairTask
+from eventb.repair import Assessment, RepairTask
 from tools.wording import key_text
 
 
@@ -31,5 +31,22 @@ def search(
         found.best.outcome,
         found.best,
         search_seconds=seconds,
+        reason=found.reason,
         alternatives=tuple(found.alternatives),
+    )
+
+
+def task_left_by(task: RepairTask, assessment: Assessment) -> RepairTask:
+    """What is left to repair, on the model with these edits."""
+    if not assessment.edits:
+        return task
+    # Named POs would narrow the errors down to those of their components.
+    named = () if assessment.remaining_errors else assessment.remaining
+    return RepairTask(
+        task.checker,
+        assessment.project,
+        machine=task.machine,
+        pos=[key_text(result.key) for result in named],
+        unknown=task.unknown,
+        ignore=task.ignore,
     )

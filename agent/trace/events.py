@@ -7,6 +7,8 @@ from eventb.model import Project
 from eventb.repair import Edit
 
 FORMAT = 1
+UNCHECKED = "unchecked"
+"""Stands for the outcome of a session whose last edits were never proved."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,9 @@ class Loaded:
 
     event: Literal["loaded"] = "loaded"
     machine: str | None = None
+    """The only one that may be edited."""
+    at_hand: str | None = None
+    """The one that a session starts on."""
     pos: tuple[str, ...] = ()
     unknown: bool = False
     ignore: tuple[tuple[str, str], ...] = ()
@@ -111,6 +116,16 @@ class Changed:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Saved:
+    """The user had the edits written into the project."""
+
+    event: Literal["saved"] = "saved"
+    files: tuple[str, ...]
+    outcome: str
+    edits: tuple[Edit, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stopped:
     """The LLM's turn is over."""
 
@@ -152,6 +167,7 @@ Event = (
     | ProverRun
     | Searched
     | Changed
+    | Saved
     | Stopped
     | Note
     | Failed

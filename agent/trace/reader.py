@@ -51,6 +51,11 @@ class Trace:
             return self.end.outcome
         return "failed" if self.end else "unfinished"
 
+    @property
+    def prover_timeout(self) -> float | None:
+        seconds = self.start.settings.get("timeout")
+        return seconds if isinstance(seconds, int | float) and seconds > 0 else None
+
 
 def read_trace(path: Path, *, ends_only: bool = False) -> Trace:
     """`ends_only` reads just the first line and the last, which is enough for a listing."""

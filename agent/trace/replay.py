@@ -8,17 +8,28 @@ from typing import Any, cast
 from agent.dialogue import Stop, Turn
 from agent.errors import TraceError
 from agent.strategies.options import RepairOptions
-from agent.strategies.run import apply_strategy
-from agent.trace.events import Changed, Finished, Loaded, ProverRun, Reply, Stopped, ToolCall
+from agent.strategies.run import RECORDED_OPTIONS, apply_strategy
+from agent.trace.events import (
+    UNCHECKED,
+    Changed,
+    Finished,
+    Loaded,
+    ProverRun,
+    Reply,
+    Saved,
+    Stopped,
+    ToolCall,
+)
 from agent.trace.reader import Step, Trace
 from agent.trace.writer import TraceWriter
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
-from eventb.repair import Checker, Diagnosis, Edit, RepairTask, Result
+from eventb.repair import Assessment, Checker, Diagnosis, Edit, RepairTask, Result
 from eventb.repair.diagnosis import Lender
 from eventb.static import check_project
 from eventb.stored import StoredProofs
 from tools.briefing import Briefer
+from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.tool import Decision, ToolContext
 from tools.toolbox import Toolbox
 from tools.workspace import Workspace
@@ -36,6 +47,15 @@ class Replay:
     def same(self) -> bool:
         return self.recorded in (None, self.outcome) and not self.differences
 
+    @property
+    def verdict(self) -> str:
+        if self.recorded is None:
+            return f"The trace records no outcome; its edits give: {self.outcome}."
+        if self.recorded != self.outcome:
+            return f"The outcome differs: it was {self.recorded}, and is now {self.outcome}."
+        but = ", but the way there differs" if self.differences else ""
+        return f"The outcome is the same{but}: {self.outcome}."
+
 
 def replay(trace: Trace, prover: Prover) -> Replay:
     loads = [step.event for step in trace.steps if isinstance(step.event, Loaded)]
@@ -51,12 +71,12 @@ def replay(trace: Trace, prover: Prover) -> Replay:
         result = apply_strategy(trace.start.strategy, task, _options(trace), TraceWriter(), player)
         outcome, edits = result.outcome, result.assessment.edits
     else:
-        assessment = player.play_session(prover).check()
+        assessment = player.play_session(prover)
         outcome, edits = assessment.outcome, assessment.edits
     if end is not None and _clauses(end.edits) != _clauses(edits):
         player.differences.append("the edits are not the same")
     comparable = end or (runs[-1] if runs and runs[-1].edits == edits else None)
-    recorded = comparable.outcome if comparable else None
+    recorded = comparable.outcome if comparable and comparable.outcome != UNCHECKED else None
     return Replay(recorded, outcome, edits, tuple(player.differences))
 
 
@@ -92,27 +112,33 @@ class _Player:
                     return Turn(said or "", next((s for s in Stop if s == reason), Stop.DONE))
         return Turn(said or "", Stop.TURNS if said is None else Stop.ANSWERED)
 
-    def play_session(self, prover: Prover) -> Workspace:
+    def play_session(self, prover: Prover) -> Assessment:
         """A chat or an MCP session: whatever changed the workspace, in order."""
         workspace: Workspace | None = None
+        saved: Assessment | None = None
         for step in self._steps:
             event = step.event
             if isinstance(event, Loaded):
                 workspace = Workspace(_task(event, prover))
+                workspace.machine = event.at_hand
             elif workspace and isinstance(event, Changed):
                 workspace.set_edits(event.edits)
                 workspace.machine = event.machine
+            elif workspace and isinstance(event, Saved):
+                saved = workspace.check()
             elif workspace and isinstance(event, ToolCall) and event.ok:
-                self._call(Toolbox(ToolContext(workspace, suggest=str)), step.number, event)
+                self._call(Toolbox(ToolContext(workspace)), step.number, event)
         assert workspace is not None
-        return workspace
+        return workspace.check() if workspace.edits or saved is None else saved
 
     def _call(self, toolbox: Toolbox, number: int, call: ToolCall) -> None:
+        if call.name in (ListPos.name, SuggestRepairs.name):
+            return
         decision = Decision(call.rejected is None, call.rejected or "", call.changed_to)
         toolbox.context = replace(toolbox.context, review=lambda _: decision)
         result = toolbox.call(call.name, call.arguments)
         was, now = (text.partition("\n")[0] for text in (call.result, result.text))
-        if result.ok != call.ok or (call.name == "run_prover" and was != now):
+        if result.ok != call.ok or (call.name == RunProver.name and was != now):
             self.differences.append(f"step {number}, {call.name}: was {was!r}, is now {now!r}")
 
 
@@ -147,8 +173,8 @@ def _task(loaded: Loaded, prover: Prover) -> RepairTask:
 
 def _options(trace: Trace) -> RepairOptions:
     settings: dict[str, Any] = trace.start.settings
-    names = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
-    return RepairOptions(trace.start.strategy, **{n: settings[n] for n in names if n in settings})
+    recorded = {name: settings[name] for name in RECORDED_OPTIONS if name in settings}
+    return RepairOptions(trace.start.strategy, **recorded)
 
 
 def _clauses(edits: tuple[Edit, ...]) -> list[Edit]:

@@ -41,14 +41,7 @@ def find_trace(reference: str | None) -> Trace:
     return read_trace(traces[0].path)
 
 
-def old_traces(before: datetime, keep: int = 0) -> list[Trace]:
-    """Those last written to before this time, but for the newest `keep`."""
-    limit = before.timestamp()
-    return [trace for trace in list_traces()[keep:] if trace.path.stat().st_mtime < limit]
-
-
-def remove_trace(trace: Trace) -> None:
-    try:
-        trace.path.unlink(missing_ok=True)
-    except OSError as error:
-        raise TraceError(f"{trace.path}: can't remove it: {error.strerror}") from None
+def old_traces(before: datetime, keep: int = 0) -> list[Path]:
+    """Those last written to before this time, but for the newest `keep`. Unreadable ones too."""
+    written = sorted((path.stat().st_mtime, path) for path in trace_folder().glob("*.jsonl"))
+    return [path for time, path in written[::-1][keep:] if time < before.timestamp()]

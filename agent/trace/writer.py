@@ -35,7 +35,7 @@ class TraceWriter:
         self.problem: str | None = None
         self._file: BinaryIO | None = None
         self._secrets = tuple(secrets)
-        self._on_event = on_event
+        self.on_event = on_event
         self._started = time.monotonic()
 
     def open(self, path: Path | None = None) -> TraceWriter:
@@ -43,7 +43,7 @@ class TraceWriter:
         chosen = path or trace_folder() / f"{new_id()}.jsonl"
         try:
             if path is not None:
-                _refuse_other_files(path)
+                refuse_model_file(path)
             self._file, self.path = create_private(chosen), chosen
         except OSError as error:
             if path is not None:
@@ -79,8 +79,8 @@ class TraceWriter:
             except OSError as error:
                 self.problem = f"the trace is incomplete: {self.path}: {error.strerror}"
                 self.close()
-        if self._on_event is not None:
-            self._on_event(event)
+        if self.on_event is not None:
+            self.on_event(event)
 
     def close(self) -> None:
         if self._file is not None:
@@ -88,7 +88,7 @@ class TraceWriter:
             self._file = None
 
 
-def _refuse_other_files(path: Path) -> None:
+def refuse_model_file(path: Path) -> None:
     """A slip such as `--trace m0.bum` must not cost the user their machine."""
     if path.suffix in (".bum", ".buc", ".bpo", ".bps", ".bpr", ".eventb", ".zip"):
         raise TraceError(f"{path}: a trace can't take the name of a model's file")

@@ -4,9 +4,12 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from eventb_repair.cli.options import positive
 
 if TYPE_CHECKING:
     from agent.strategies import RepairOptions
@@ -20,6 +23,14 @@ Intent = Annotated[str | None, _option("TEXT", "Tell the LLM what the model shou
 Rechecks = Annotated[
     int, typer.Option(metavar="N", min=0, help="Prover runs that the LLM gets after its first.")
 ]
+Constraints = Annotated[
+    str, _option("LIST", "The LLM's guidance: C1 format, C2 syntax, C3 where names occur; or none.")
+]
+SearchBudget = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", callback=positive, help="End a search with its best so far."),
+]
+TraceFile = Annotated[Path | None, _option("FILE", "Write the trace here.")]
 
 
 @dataclass(frozen=True)
@@ -60,10 +71,7 @@ class StrategyFlags:
         ),
     ] = "auto"
     rechecks: Rechecks = 2
-    constraints: Annotated[
-        str,
-        _option("LIST", "The LLM's guidance: C1 format, C2 syntax, C3 where names occur; or none."),
-    ] = "C1,C2,C3"
+    constraints: Constraints = "C1,C2,C3"
     by_kind: Annotated[
         bool,
         typer.Option(

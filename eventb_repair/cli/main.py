@@ -81,7 +81,10 @@ def main() -> None:
             app(prog_name="eventb-repair")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit) as end:
+        # Typer and rich answer a closed pipe with status 1, which would be a verdict on the model.
+        if isinstance(end, SystemExit) and not isinstance(end.__context__, BrokenPipeError):
+            raise
         _silence_stdout()
         sys.exit(2)
     except EventBError as error:

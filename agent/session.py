@@ -1,0 +1,158 @@
+"""A project held open, for a chat or an MCP client: its unsaved edits, its files and its trace."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from agent.strategies.symbolic import search, task_left_by
+from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
+from agent.trace import records
+from agent.trace.events import UNCHECKED, Changed, Finished, Saved
+from agent.trace.writer import TraceWriter
+from eventb.errors import EventBError
+from eventb.formats import ProjectFiles, load_project
+from eventb.repair import Assessment, Checker, Edit, Key, RepairTask
+from eventb.search import Suggestion
+from eventb.stored import StoredProofs
+from tools.carrying import carry_over
+from tools.spelling import choices
+from tools.tool import Reviewer, ToolContext
+from tools.toolbox import Toolbox
+from tools.wording import key_text
+from tools.workspace import Workspace
+
+
+class Session:
+    """`source` is the path as the user gave it, from which `files` were read."""
+
+    def __init__(
+        self,
+        source: Path,
+        files: ProjectFiles,
+        checker: Checker,
+        trace: TraceWriter,
+        budget: float | None = None,
+    ) -> None:
+        self.source = source.resolve()
+        self.trace = trace
+        self.prover_runs = 0
+        self._checker = checker
+        self._budget = budget
+        self._saved: Assessment | None = None
+        self._open(files, files.focus)
+
+    def toolbox(
+        self, by: Literal["llm", "user"], review: Reviewer | None = None, *, search: bool = True
+    ) -> Toolbox:
+        """It lasts until the next save or reload, which bring a new workspace."""
+
+        def suggest() -> str:
+            return suggestions_text(self.suggest(), on_top=True)
+
+        workspace = self.workspace
+        return Toolbox(
+            ToolContext(workspace, review, suggest if search else None),
+            lambda result: self.trace.write(records.tool_call(result, workspace.edits, by)),
+        )
+
+    def choose_machine(self, name: str) -> None:
+        names = [machine.name for machine in self.workspace.project.machines]
+        if name not in names:
+            raise EventBError(f"There is no machine {name}. {choices(name, names)}")
+        self.workspace.machine = name
+        self._changed(f"moved to {name}")
+
+    def undo(self) -> bool:
+        undone = self.workspace.undo()
+        if undone:
+            self._changed("undo")
+        return undone
+
+    def suggest(self, po: Key | None = None) -> list[Suggestion]:
+        """Repairs that build on the edits so far: of all the targets, or of this PO."""
+        workspace = self.workspace
+        now = workspace.check()
+        if (now.edits, po) not in self._suggested:
+            if po is not None:
+                task = RepairTask(self._checker, now.project, pos=[key_text(po)])
+            elif now.remaining or now.remaining_errors:
+                task = task_left_by(workspace.task, now)
+            else:
+                return []
+            searched = search(task, self._budget, ALTERNATIVES, self.trace)
+            self._suggested[now.edits, po] = suggestions_in(searched)
+        return self._suggested[now.edits, po]
+
+    def apply(self, suggestion: Suggestion) -> None:
+        self.workspace.set_edits(self.workspace.with_edits(*suggestion.edits))
+        self._changed("applied a suggestion")
+
+    def restore(self, edits: Sequence[Edit], machine: str | None) -> list[str]:
+        """Make again the edits of an earlier state. Says which no longer fit, and why."""
+        dropped = carry_over(self.workspace, edits)
+        if any(each.name == machine for each in self.workspace.project.machines):
+            self.workspace.machine = machine
+        self._changed("restored the unsaved edits")
+        return dropped
+
+    def reload(self) -> list[str]:
+        """Read the files again, keeping the edits that still fit. A failure changes nothing."""
+        edits, machine = self.workspace.edits, self.workspace.machine
+        self._open(load_project(self.source), machine)
+        return self.restore(edits, machine) if edits else []
+
+    def save_warnings(self) -> list[str]:
+        """What the user should know of a save, other than the prover's verdict."""
+        now = self.workspace.check()
+        before = self.workspace.task.before.checked
+        warnings = self.files.write_warnings(now.project)
+        if stale := self._checker.stale_proofs(before, now.diagnosis.checked):
+            names = ", ".join(map(key_text, stale))
+            warnings.append(f"these manual Rodin proofs become stale: {names}")
+        return warnings
+
+    def save(self) -> list[Path]:
+        """Write the edits. Later ones are judged against the saved model."""
+        now = self.workspace.check()
+        written = self.files.write(now.project)
+        self._saved = now
+        self.trace.write(
+            Saved(files=tuple(map(str, written)), outcome=now.outcome, edits=now.edits)
+        )
+        self._open(load_project(self.source), self.workspace.machine)
+        return written
+
+    def finish(self, llm_calls: int = 0, tokens: int = 0) -> None:
+        workspace = self.workspace
+        last = self._saved if self._saved and not workspace.edits else workspace.checked
+        finished = Finished(
+            outcome=last.outcome,
+            objections=records.objections(last),
+            prover_runs=self.prover_runs,
+            llm_calls=llm_calls,
+            tokens=tokens,
+            edits=last.edits,
+        )
+        if workspace.stale:
+            finished = replace(finished, outcome=UNCHECKED, objections=(), edits=workspace.edits)
+        self.trace.write(finished)
+
+    def _open(self, files: ProjectFiles, machine: str | None) -> None:
+        names = [each.name for each in files.project.machines]
+        if not names:
+            raise EventBError(f"{files.path}: there is no machine to edit; `check` reads contexts")
+        self._checker.stored = StoredProofs(files.read_sibling)
+        workspace = Workspace(RepairTask(self._checker, files.project), on_run=self._ran)
+        workspace.machine = machine if machine in names else workspace.machine or names[-1]
+        self.files, self.workspace = files, workspace
+        self._suggested: dict[tuple[tuple[Edit, ...], Key | None], list[Suggestion]] = {}
+        self.trace.write(replace(records.loaded(workspace.task), at_hand=workspace.machine))
+
+    def _ran(self, assessment: Assessment, seconds: float) -> None:
+        self.prover_runs += 1
+        self.trace.write(records.prover_run(assessment, seconds))
+
+    def _changed(self, cause: str) -> None:
+        workspace = self.workspace
+        self.trace.write(Changed(cause=cause, machine=workspace.machine, edits=workspace.edits))

@@ -1,0 +1,52 @@
+"""The `hybrid` strategy: the agent, given the search's verified repairs to choose from."""
+
+from dataclasses import replace
+from functools import partial
+
+from agent.dialogue import DialogueFactory
+from agent.strategies.options import RepairOptions, RepairResult
+from agent.strategies.symbolic import search, task_left_by
+from agent.strategies.tool_use import repair_with_tools
+from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
+from agent.trace import records
+from agent.trace.events import Note
+from agent.trace.writer import TraceWriter
+from eventb.repair import Outcome, RepairTask
+
+
+def repair_with_search(
+    task: RepairTask, options: RepairOptions, trace: TraceWriter, llm: DialogueFactory
+) -> RepairResult:
+    searched = search(task, options.budget, max(options.alternatives, ALTERNATIVES), trace)
+    suggest = partial(suggestions_text, suggestions_in(searched), on_top=False)
+    own = repair_with_tools(task, options, trace, llm, suggest)
+    own = _carried_down(task, own, options, trace)
+    # Among clean repairs the LLM's choice stands: it has read the names and the intent.
+    beaten = own.outcome is Outcome.INVALID or own.assessment.rank < searched.assessment.rank
+    if not own.clean and (beaten or searched.clean):
+        verdict = "; ".join([own.outcome, *records.objections(own.assessment)])
+        trace.write(Note(text=f"the result is the search's, since the LLM's was: {verdict}"))
+        own = replace(own, outcome=searched.outcome, assessment=searched.assessment, failure=None)
+    others = [s for s in suggestions_in(searched) if tuple(s.edits) != own.assessment.edits]
+    return replace(
+        own,
+        search_seconds=searched.search_seconds + own.search_seconds,
+        alternatives=tuple(others[: options.alternatives]),
+    )
+
+
+def _carried_down(
+    task: RepairTask, own: RepairResult, options: RepairOptions, trace: TraceWriter
+) -> RepairResult:
+    """Each machine costs the LLM a prover run, so the search mends those that it didn't reach."""
+    begun = own.assessment
+    edited = {edit.machine for edit in begun.edits}
+    if not edited or begun.objections or begun.next_machine in (None, *edited):
+        return own
+    rest = search(task_left_by(task, begun), options.budget, 0, trace)
+    whole = task.judge((*begun.edits, *rest.assessment.edits))
+    own = replace(own, search_seconds=rest.search_seconds)
+    if whole.rank <= begun.rank:
+        return own
+    trace.write(Note(text="the search completed the LLM's repair in the other machines"))
+    return replace(own, outcome=whole.outcome, assessment=whole)

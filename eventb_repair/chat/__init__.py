@@ -1,0 +1,1 @@
+"""The chat in the terminal: its screen, keyboard and commands."""

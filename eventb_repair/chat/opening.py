@@ -1,0 +1,51 @@
+"""Sets a chat up, new or resumed, runs it, and closes its trace."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from agent.chat import Chat
+from agent.chat_store import ChatRecord, held
+from agent.errors import SettingsError
+from agent.strategies import RepairOptions
+from eventb.prover import ProverSettings
+from eventb_repair.api.sessions import open_session
+from eventb_repair.chat.completion import ChatCompleter
+from eventb_repair.chat.keyboard import Keyboard, standard_keyboard
+from eventb_repair.chat.screen import Screen
+from eventb_repair.chat.shell import Shell
+
+
+def run_chat(
+    record: ChatRecord,
+    options: RepairOptions,
+    screen: Screen,
+    keyboard: Keyboard | None = None,
+    *,
+    machine: str | None = None,
+    accept_all: bool = False,
+    prover: ProverSettings | None = None,
+    rodin_proofs: bool = True,
+) -> None:
+    """With no `keyboard`, it reads standard input."""
+    if options.strategy == "paper":
+        raise SettingsError("the paper strategy has no tools, so it can't chat")
+    options = replace(options, project_path=Path(record.project))
+    settings = options.llm()
+    llm = None if options.chosen_strategy(settings) == "symbolic" else settings
+    for warning in settings.warnings:
+        screen.warn(warning)
+    screen.busy("Checking")
+    try:
+        with held(record), open_session("chat", options, llm, prover, rodin_proofs) as session:
+            dropped = session.restore(record.edits, record.machine) if record.machine else []
+            if machine is not None:
+                session.choose_machine(machine)
+            chat = Chat(session, record, options, llm)
+            keyboard = keyboard or standard_keyboard(screen, ChatCompleter(session))
+            shell = Shell(chat, screen, keyboard, accept_all)
+            shell.report_dropped(dropped)
+            before = replace(record.usage)
+            shell.run()
+            session.finish(record.usage.calls - before.calls, record.usage.tokens - before.tokens)
+    finally:
+        screen.settle()
