@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
 from eventb.explore.choosing import Scope
-from eventb.formula import INT, Formula, Name, Number, Op, make
+from eventb.formula import INT, Binder, Formula, Name, Number, Op, free_names, make, walk
 from eventb.refuter import enumerated_constants, find_states
-from eventb.refuter.states import Limits, conditions, satisfy, typing
 from eventb.static import CheckedMachine, MachineState
 
 SMALL, SMALLEST, MEDIUM, MIXED = 1, None, 0, 2
 """The seeds that ask for sets of two, for the least there is, for sets of three, and for any."""
-_SECONDS = 20.0
+_SECONDS = 5.0
 """A safety net: the solver's own bound counts steps."""
 
 
@@ -61,7 +59,8 @@ class Instances:
     """The instances of some axioms. Each is made when first asked for, and once."""
 
     def __init__(self, names: tuple[Name, ...], axioms: tuple[Formula, ...]) -> None:
-        self._names, self._axioms = names, axioms
+        self._names = names
+        self._axioms = [axiom for axiom in axioms if not _is_lemma(axiom)]
         self._solved: dict[tuple[tuple[Formula, ...], int | None], Instance | None] = {}
         self._distinct: dict[tuple[str, ...], Instance] = {}
 
@@ -91,12 +90,7 @@ class Instances:
 
     def _solve(self, wanted: tuple[Formula, ...], seed: int | None) -> Instance | None:
         states: Sequence[State] = [{}]
-        if self._names and seed is None:
-            typings = [typing(name) for name in self._names]
-            parts = [c for p in (*self._axioms, *wanted) for c in conditions(p)]
-            state = satisfy([*typings, *parts], Limits(1, time.monotonic() + _SECONDS))
-            states = [] if state is None else [state]
-        elif self._names:
+        if self._names:
             predicates = [*self._axioms, *wanted]
             states = find_states(
                 predicates, limit=1, seconds=_SECONDS, names=self._names, seed=seed
@@ -111,6 +105,13 @@ class Instances:
     def is_trivial(self) -> bool:
         """There is no set or constant, so one instance is all there is."""
         return not self._names
+
+
+def _is_lemma(axiom: Formula) -> bool:
+    """A law of arithmetic, stated for the provers. It bears on no constant, and can't be evaluated."""
+    bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
+    about_numbers = any(name.type == INT for name in bound)
+    return about_numbers and all(name.is_carrier for name in free_names(axiom).values())
 
 
 def instances_of(machine: CheckedMachine) -> Instances:
