@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
+from itertools import takewhile
 
 from eventb.formula import (
     INT,
@@ -141,11 +141,15 @@ def written_like(original: str, new: Formula | Assignment) -> str:
     theirs, ours = tokenize(original)[:-1], tokenize(printed)[:-1]
     old, wanted = _spellings(original), _spellings(printed)
     # At least one token of each is left between the common head and the common tail.
-    head = len(commonprefix([old[:-1], wanted[:-1]]))
-    tail = len(commonprefix([old[:head:-1], wanted[:head:-1]]))
+    head = _shared_start(old[:-1], wanted[:-1])
+    tail = _shared_start(old[:head:-1], wanted[:head:-1])
     middle = printed[ours[head].start : ours[-1 - tail].end]
     spliced = original[: theirs[head].start] + middle + original[theirs[-1 - tail].end :]
     return spliced if _spellings(spliced) == wanted else printed
+
+
+def _shared_start(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, (a == b for a, b in zip(first, second, strict=False))))
 
 
 def _spellings(text: str) -> list[str]:
