@@ -6,7 +6,7 @@ It shares nothing with any SMT encoding, so that it can judge what a solver says
 from eventb.evaluator.choices import Choices, compile_assignment, compile_choices, successors
 from eventb.evaluator.compiler import compile_formula, evaluate, is_total
 from eventb.evaluator.sets import InfiniteCarrier, LazySet, Origin, ordered, settled, sort_key
-from eventb.evaluator.solutions import Effort
+from eventb.evaluator.solutions import Effort, with_steps
 from eventb.evaluator.text import ElementNames, element_names, value_text
 from eventb.evaluator.values import (
     Compiled,
@@ -45,4 +45,5 @@ __all__ = [
     "sort_key",
     "successors",
     "value_text",
+    "with_steps",
 ]

@@ -8,7 +8,14 @@ from functools import cache
 from eventb.evaluator.operations import intersection_all, union_all
 from eventb.evaluator.relations import Described, Rule
 from eventb.evaluator.sets import LazySet, Origin
-from eventb.evaluator.solutions import Compiling, Effort, Solutions, split
+from eventb.evaluator.solutions import (
+    Compiling,
+    Effort,
+    Solutions,
+    scope_for_binder,
+    split,
+    without_steps,
+)
 from eventb.evaluator.values import Compiled, State, Undecided, Value
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
@@ -36,7 +43,7 @@ def _exists(binder: Binder, conjuncts: list[Formula], compiler: Compiling) -> Co
 
     def any_solution(state: State) -> bool:
         effort = Effort(_WITNESS_SAMPLES)
-        for _ in solutions.search(dict(state), effort):
+        for _ in solutions.search(scope_for_binder(state), effort):
             return True
         if not effort.complete:
             raise Undecided("a quantifier ranges over a set that cannot be listed")
@@ -44,7 +51,7 @@ def _exists(binder: Binder, conjuncts: list[Formula], compiler: Compiling) -> Co
 
     def any_after_trying_all(state: State) -> bool:
         # One ill-defined instance makes the whole ill-defined, whatever the others give.
-        return bool(list(solutions.search(dict(state), Effort())))
+        return bool(list(solutions.search(scope_for_binder(state), Effort())))
 
     return any_solution if compiler.is_total(binder) else any_after_trying_all
 
@@ -64,11 +71,11 @@ def _comprehension(binder: Binder, compiler: Compiling) -> Compiled:
 
     def members(state: State) -> Value:
         try:
-            return collect(dict(state))
+            return collect(scope_for_binder(state))
         except Undecided:
             if not compiler.is_total(binder):
                 raise
-            return describe()(dict(state))
+            return describe()(without_steps(state))
 
     return members
 

@@ -20,11 +20,15 @@ from eventb.evaluator.sets import (
     intersection,
     samples,
 )
-from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, Undecided, Value
+from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, State, Undecided, Value
 from eventb.formula import free_names, is_type_set, type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import Op
 from eventb.formula.types import INT
+
+_MOST_STEPS = 1_000_000
+_STEPS = "steps left"
+"""Not an identifier. Nested quantifiers find their common budget under it."""
 
 _OPPOSITE = {
     Op.EQ: Op.NE,
@@ -65,6 +69,19 @@ class Effort:
     """The largest set that is listed."""
     steps: int = 300_000
     complete: bool = True
+
+
+def with_steps(state: State, steps: int) -> dict[str, Value]:
+    """A copy of the state, in which all quantifiers together may try only so many values."""
+    return {**state, _STEPS: [steps]}
+
+
+def scope_for_binder(state: State) -> dict[str, Value]:
+    return {_STEPS: [_MOST_STEPS], **state}
+
+
+def without_steps(state: State) -> dict[str, Value]:
+    return {key: value for key, value in state.items() if key != _STEPS}
 
 
 @dataclass(slots=True)
@@ -138,10 +155,12 @@ class Solutions:
             )
         following, pattern, binds = source.following, source.pattern, source.binds
         tests = following.tests
+        common = state.get(_STEPS) or [effort.steps]
         single = pattern.name if isinstance(pattern, Name) else None
         for value in values:
             effort.steps -= 1
-            if effort.steps < 0:
+            common[0] -= 1
+            if effort.steps < 0 or common[0] < 0:
                 raise Undecided("too many values to try")
             if single is None:
                 _bind(pattern, value, binds, state)

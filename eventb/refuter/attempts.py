@@ -13,7 +13,7 @@ from eventb.refuter import wishes
 from eventb.refuter.judging import Finding, compute, definedness, judge
 from eventb.refuter.scales import Scale
 from eventb.refuter.shapes import WITHIN_WINDOW
-from eventb.refuter.solver import Answer, Limits, Solver
+from eventb.refuter.solver import Limits, Solver
 from eventb.refuter.terms import Unencodable, all_of, render
 from eventb.refuter.unknowns import (
     Defined,
@@ -26,6 +26,7 @@ from eventb.refuter.unknowns import (
     names_in,
     with_needs,
 )
+from eventb.z3api import Answer
 
 WINDOW = "#window"
 """Stands beside the carrier sets for the most members of a set that no carrier set bounds."""
@@ -69,11 +70,13 @@ def _encode(
 class Attempt:
     """Quantified conjuncts and well-definedness reach the solver only once a model breaks them."""
 
-    def __init__(self, conjuncts: Sequence[Formula], scale: Scale, limits: Limits) -> None:
+    def __init__(
+        self, conjuncts: Sequence[Formula], scale: Scale, solver: Solver, limits: Limits
+    ) -> None:
         self._conjuncts, self._scale, self._limits = conjuncts, scale, limits
         self._ordered = with_needs(scale.unknowns.values())
         self._free = [unknown for unknown in self._ordered if isinstance(unknown, Free)]
-        self._solver = Solver(limits)
+        self._solver = solver
         self._literals: dict[Formula, str] = {}
         self._assumed: dict[str, Formula] = {}
         self._blocked: list[Formula] = []
@@ -85,7 +88,7 @@ class Attempt:
         self._assume([c for c in self._conjuncts if (e := self._encoded(c)) and not e.quantified])
         steering = None
         doubtful: list[Solution] = []
-        for _ in range(6 + 12 * self._limits.effort):
+        for turn in range(6 + 12 * self._limits.effort):
             assumed = [WITHIN_WINDOW, *self._assumed]
             answer = solver.check(assumed)
             if answer is Answer.UNSAT:
@@ -95,7 +98,10 @@ class Attempt:
                     continue
                 break
             model = solver.model()
-            steering = steering or wishes.Wishes(solver, self._wishes(seed))
+            if self._blocked and seed is not None:
+                # What the solver cannot be told is likelier to hold of small values.
+                steering = seed = None
+            steering = steering or wishes.Wishes(solver, self._wishes(seed), f"w{turn}")
             solution = self._judge(steering.best(model, assumed))
             if solution is not None:
                 if not solution.doubts:

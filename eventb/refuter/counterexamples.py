@@ -16,7 +16,7 @@ from eventb.refuter.instances import conditions
 from eventb.refuter.judging import Finding, definedness, judge
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import shown_values
-from eventb.refuter.solver import Limits, OutOfTime
+from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.refuter.unknowns import known, names_in, typing
 
 Proves = Callable[[Sequent], bool]
@@ -51,7 +51,7 @@ def find_counterexample(
     """
     try:
         return _refute(sequent, Limits(effort, time.monotonic() + seconds), proves)
-    except (OutOfTime, RecursionError):
+    except GIVING_UP:
         return None
 
 
@@ -64,7 +64,7 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
         return judge(sequent.goal, values, limits) is Finding.FALSE and all(
             judge(hypothesis, values, limits) is Finding.TRUE for hypothesis in sequent.hypotheses
         )
-    except (OutOfTime, RecursionError):
+    except GIVING_UP:
         return False
 
 

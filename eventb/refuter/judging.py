@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from copy import copy
 from enum import Enum, auto
 from functools import lru_cache
@@ -11,19 +12,21 @@ from eventb.evaluator import (
     IllDefined,
     LazySet,
     Origin,
+    State,
     Undecided,
-    Value,
     compile_formula,
     evaluate,
     is_total,
     settled,
+    with_steps,
 )
 from eventb.formula import canonical, conjuncts, typed_predicate, walk, well_definedness
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
-from eventb.refuter.solver import Answer, Limits, Solver
+from eventb.refuter.solver import Limits, Solver
 from eventb.refuter.terms import Unencodable, render
 from eventb.refuter.unknowns import Known, encoder_over, known, names_in
+from eventb.z3api import Answer
 
 definedness = lru_cache(maxsize=8192)(well_definedness)
 
@@ -52,8 +55,8 @@ def _used(formula: Formula, values: Values) -> tuple[Known, ...]:
     return tuple([values[key] for key in names_in(formula)])
 
 
-def _state(used: tuple[Known, ...]) -> dict[str, Value]:
-    return {each.name.name: each.value for each in used}
+def _state(used: tuple[Known, ...], limits: Limits) -> State:
+    return with_steps({each.name.name: each.value for each in used}, limits.steps)
 
 
 def _finding(truth: bool) -> Finding:
@@ -64,7 +67,7 @@ def _finding(truth: bool) -> Finding:
 def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
     limits.seconds_left()
     try:
-        return _finding(evaluate(predicate, _state(used)))
+        return _finding(evaluate(predicate, _state(used, limits)))
     except IllDefined:
         return Finding.ILL_DEFINED
     except Undecided:
@@ -75,14 +78,14 @@ def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Findi
 def _compute(
     name: Name, expression: Formula, used: tuple[Known, ...], limits: Limits
 ) -> Known | Finding:
-    state = _state(used)
+    state = _state(used, limits)
     try:
         try:
             value = settled(evaluate(expression, state))
         except Undecided:
             if flaw := _flaw(expression, used, limits):
                 return flaw
-            value = settled(compile_formula(expression, assume_defined=True)(state))
+            value = settled(compile_formula(expression, assume_defined=True)(_state(used, limits)))
     except IllDefined:
         return Finding.ILL_DEFINED
     except Undecided:
@@ -113,7 +116,7 @@ def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Finding 
 def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
     """For a predicate that is known to be well defined."""
     try:
-        return _finding(compile_formula(predicate, assume_defined=True)(_state(used)))
+        return _finding(compile_formula(predicate, assume_defined=True)(_state(used, limits)))
     except IllDefined:
         return Finding.UNDECIDED
     except Undecided:
@@ -155,10 +158,10 @@ def _solve(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Findi
     except Unencodable:
         return Finding.UNDECIDED
     for finding, contrary in ((Finding.TRUE, f"(not {text})"), (Finding.FALSE, text)):
-        solver = Solver(limits, closed=True)
-        solver.add(f"(assert {contrary})")
-        if solver.check() is Answer.UNSAT:
-            return finding
+        with closing(Solver(limits, simplify=True)) as solver:
+            solver.add(f"(assert {contrary})")
+            if solver.check() is Answer.UNSAT:
+                return finding
     return Finding.UNDECIDED
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import lru_cache
 
 from eventb.formula.nodes import Formula
@@ -11,7 +12,7 @@ from eventb.refuter.declarations import Declarations
 from eventb.refuter.judging import Finding, judge
 from eventb.refuter.parts import Part, independent_parts
 from eventb.refuter.scales import Scale, Style
-from eventb.refuter.solver import Limits
+from eventb.refuter.solver import Limits, Solver
 from eventb.refuter.terms import Unencodable
 from eventb.refuter.unknowns import Known
 
@@ -75,7 +76,8 @@ def _grow(
             return Failure(frozenset(levels))
         if not scale.differs:
             return Failure()
-        outcome = Attempt(declarations.to_satisfy(part), scale, limits).solve(seed)
+        with closing(Solver(limits)) as solver:
+            outcome = Attempt(declarations.to_satisfy(part), scale, solver, limits).solve(seed)
         if isinstance(outcome, Solution):
             return outcome
         growing = [key for key in outcome.too_small if levels.get(key, last) < last]

@@ -88,9 +88,9 @@ class Scale:
             assert isinstance(source.type, PowerType)
             if self._style is Style.WIDE and varies and self._is_infinite(source.type.element):
                 return self._total(name, within)
-        elif self._style is Style.ENDLESS and name.name not in self._declarations.finite:
-            if self._is_infinite(name.type.element):
-                return templates.maybe_infinite(name, within)
+        elif self._style is Style.ENDLESS and self._is_infinite(name.type.element):
+            counted = name.name in self._declarations.finite
+            return None if counted else templates.maybe_infinite(name, within)
         return None
 
     def _total(self, name: Name, arrow: Formula) -> templates.Template:

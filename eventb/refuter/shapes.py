@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from itertools import pairwise
+from math import inf
 
 from eventb.formula import is_type_set
 from eventb.formula.nodes import Apply, Formula, Name
@@ -15,7 +16,7 @@ from eventb.refuter.symbolic import Product, Symbolic, SymbolicSet, Table
 from eventb.refuter.terms import Node, Term, Unencodable, both, implies, render, same
 from eventb.refuter.unknowns import Free, Unknown, encoder_over
 
-_WORK = 40_000
+_WORK = 10_000
 _MOST_CANDIDATES = 320
 _MOST_SET_CANDIDATES = 16
 _FEW_SOURCES = 12
@@ -60,8 +61,8 @@ def free_value(name: Name, within: Formula | None, needs: tuple[Unknown, ...], w
 class _Shaper:
     def __init__(self, name: Name, needs: tuple[Unknown, ...], window: int) -> None:
         self._stem, self._window = symbol_stem(name), window
-        self._encoder = encoder_over(needs, window, _WORK)
-        self.space = self._encoder.space
+        self._needs = needs
+        self.space = encoder_over(needs, window, _WORK).space
         self.declarations: list[str] = []
         self.constraints: list[Term] = []
         self.choices: list[tuple[str, Type]] = []
@@ -136,14 +137,34 @@ class _Shaper:
 
     def _candidates(self, element: Type, within: Formula | None) -> Table | None:
         """A short list with all the values that a set may hold."""
-        everything = _if_few(self.space.universe(element), element)
-        if within is None or (everything and len(everything.entries) <= _FEW_SOURCES):
+        few = self._count(element) <= _MOST_CANDIDATES
+        everything = _if_few(self.space.universe(element), element) if few else None
+        if (
+            within is None
+            or is_type_set(within)
+            or (everything and len(everything.entries) <= _FEW_SOURCES)
+        ):
             return everything
         try:
-            declared = _if_few(self._encoder.encode(within, {}), element)
+            # Its own budget: failing to list one set must not keep the value from having a shape.
+            encoder = encoder_over(self._needs, self._window, _WORK)
+            declared = _if_few(encoder.encode(within, {}), element)
         except Unencodable:
             return everything
+        if declared:
+            self.space.restrictions += encoder.space.restrictions
         return declared or everything
+
+    def _count(self, type_: Type) -> float:
+        match type_:
+            case GivenType(name):
+                table = self.space.carrier(name).table()
+                return inf if table is None else len(table.entries)
+            case ProductType(left, right):
+                return self._count(left) * self._count(right)
+            case PowerType(element):
+                return 2.0 ** min(self._count(element), 64)
+        return 2 if type_ == BOOL else inf
 
     def _choice(self, type_: Type) -> str:
         symbol = self._declared("Bool" if isinstance(type_, BoolType | PowerType) else "Int")

@@ -10,7 +10,7 @@ from eventb.evaluator import State, Value, value_text
 from eventb.formula.nodes import Formula, Name
 from eventb.refuter.instances import conditions
 from eventb.refuter.models import satisfy
-from eventb.refuter.solver import Limits, OutOfTime
+from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.refuter.unknowns import known, names_in, typing
 
 _SPARE_TRIES = 2
@@ -38,7 +38,7 @@ def find_states(
     used = {key: name for conjunct in conjuncts for key, name in names_in(conjunct).items()}
     settled = {key: known(name, given[key]) for key, name in used.items() if key in given}
     found: dict[tuple[str, ...], dict[str, Value]] = {}
-    with suppress(OutOfTime, RecursionError):
+    with suppress(*GIVING_UP):
         for attempt in range(limit + _SPARE_TRIES):
             if len(found) == limit:
                 break

@@ -6,8 +6,9 @@ import random
 from collections.abc import Sequence
 
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType
-from eventb.refuter.solver import Answer, Solver
+from eventb.refuter.solver import Solver
 from eventb.refuter.unknowns import Free
+from eventb.z3api import Answer
 
 _BOUNDS = (1000, 100, 10, 5, 3, 2, 1, 0)
 _CAREFUL_CHECKS = 24
@@ -66,9 +67,11 @@ def varied(unknowns: Sequence[Free], sizes: dict[str, int], seed: int) -> list[l
 
 
 class Wishes:
-    def __init__(self, solver: Solver, rounds: list[list[str]]) -> None:
+    def __init__(self, solver: Solver, rounds: list[list[str]], stem: str) -> None:
         self._solver = solver
-        self._rounds = [[f"w{i}.{j}" for j in range(len(each))] for i, each in enumerate(rounds)]
+        self._rounds = [
+            [f"{stem}.{i}.{j}" for j in range(len(each))] for i, each in enumerate(rounds)
+        ]
         solver.add(
             "".join(
                 f"(declare-const {literal} Bool)(assert (=> {literal} {wish}))"
