@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import is_
 
 from eventb.formula.nodes import (
     Apply,
@@ -15,18 +16,18 @@ from eventb.formula.nodes import (
 )
 
 _NO_NAMES: dict[str, Name] = {}
+_LEAVES = Name, Number
 
 
 def free_names(formula: Formula) -> Mapping[str, Name]:
     """The first occurrence of each free name, in reading order."""
-    try:
-        return formula._free
-    except AttributeError:
-        pass
     if isinstance(formula, Name):
         return {formula.name: formula}
     if isinstance(formula, Number):
         return _NO_NAMES
+    known: dict[str, Name] | None = getattr(formula, "_free", None)
+    if known is not None:
+        return known
     found: dict[str, Name] = {}
     for child in children(formula):
         if isinstance(child, Name):
@@ -102,7 +103,16 @@ def _rebind(binder: Binder, avoid: Container[str], values: dict[str, Formula]) -
 
 def canonical(formula: Formula) -> Formula:
     """Bound names are numbered by depth, so formulas equal up to bound names become equal."""
-    return _canonical(formula, {}, 0)
+    if isinstance(formula, _LEAVES):
+        return formula
+    if hasattr(formula, "_canonical"):
+        return formula._canonical or formula
+    if isinstance(formula, Binder):
+        result = _canonical(formula, {}, 0)
+    else:
+        result = with_children(formula, [canonical(arg) for arg in formula.args])
+    object.__setattr__(formula, "_canonical", None if result is formula else result)
+    return result
 
 
 def _canonical(formula: Formula, bound: Mapping[str, Name], depth: int) -> Formula:
@@ -120,7 +130,7 @@ def _canonical(formula: Formula, bound: Mapping[str, Name], depth: int) -> Formu
 def with_children(formula: Formula, new: Sequence[Formula]) -> Formula:
     """The same node over other children of the same types."""
     old = children(formula)
-    if len(old) == len(new) and all(a is b for a, b in zip(old, new, strict=True)):
+    if len(old) == len(new) and all(map(is_, old, new)):
         return formula
     if isinstance(formula, Binder):
         return replace(formula, predicate=new[0], expression=new[1] if len(new) > 1 else None)

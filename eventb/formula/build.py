@@ -34,9 +34,13 @@ def disj(predicates: Iterable[Formula]) -> Formula:
     return _junction(Op.OR, BOTTOM, predicates)
 
 
-def _junction(op: Op, neutral: Formula, predicates: Iterable[Formula]) -> Formula:
-    parts = [part for p in predicates for part in operands(p, op) if part != neutral]
+def _junction(op: Op, neutral: Apply, predicates: Iterable[Formula]) -> Formula:
+    parts = [part for p in predicates for part in operands(p, op) if not _is(part, neutral.op)]
     return Apply(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
+
+
+def _is(formula: Formula, op: Op) -> bool:
+    return isinstance(formula, Apply) and formula.op is op
 
 
 def operands(formula: Formula, op: Op) -> list[Formula]:
@@ -115,10 +119,12 @@ def is_trivial(goal: Formula) -> bool:
 
 def flatten(formula: Formula) -> Formula:
     """Rodin's normal form: nested chains and quantifiers merged, unused bound names dropped."""
-    parts = [flatten(child) for child in children(formula)]
+    if not (parts := children(formula)):
+        return formula
+    parts = tuple(map(flatten, parts))
     if isinstance(formula, Apply):
         if formula.op in ASSOCIATIVE:
-            parts = [part for child in parts for part in operands(child, formula.op)]
+            parts = tuple(part for child in parts for part in operands(child, formula.op))
         elif formula.op is Op.NEG and isinstance(parts[0], Number):
             return Number(-parts[0].value)
     elif isinstance(formula, Binder) and formula.op.level is Level.QUANTIFIED:

@@ -1,6 +1,7 @@
 """Well-definedness conditions, read from left to right as Rodin does."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from eventb.formula.binding import canonical, free_names, fresh_name, substitute, walk
 from eventb.formula.build import (
@@ -16,7 +17,7 @@ from eventb.formula.build import (
 )
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
 from eventb.formula.operators import Op
-from eventb.formula.types import INT, PowerType, ProductType, carriers_in
+from eventb.formula.types import INT, PowerType, ProductType, Type, carriers_in
 
 _TOTAL_FUNCTIONS = (Op.PRED, Op.SUCC, Op.ID, Op.PRJ1, Op.PRJ2)
 _ZERO = Number(0)
@@ -53,7 +54,9 @@ def _condition(formula: Formula) -> Formula:
                 rest = _unless(arg, rest) if formula.op is Op.OR else _given(arg, rest)
             rest = conj((_condition(arg), rest))
         return rest
-    return conj([*[_condition(arg) for arg in formula.args], *_own_conditions(formula)])
+    parts = [part for part in map(_condition, formula.args) if part is not TOP]
+    parts += _own_conditions(formula)
+    return conj(parts) if parts else TOP
 
 
 def _given(premise: Formula, condition: Formula) -> Formula:
@@ -71,10 +74,7 @@ def _own_conditions(node: Apply) -> Iterable[Formula]:
         case Op.CALL, (function, argument):
             if isinstance(function, Apply) and function.op in _TOTAL_FUNCTIONS:
                 return ()
-            assert isinstance(function.type, PowerType)
-            pair = function.type.element
-            assert isinstance(pair, ProductType)
-            functions = make(Op.PARTIAL_FUNCTIONS, type_set(pair.left), type_set(pair.right))
+            functions = _all_functions(function.type)
             return make(Op.IN, argument, make(Op.DOM, function)), make(Op.IN, function, functions)
         case Op.DIV, (_, divisor):
             return (make(Op.NE, divisor, _ZERO),)
@@ -89,6 +89,12 @@ def _own_conditions(node: Apply) -> Iterable[Formula]:
         case Op.MIN | Op.MAX, (members,):
             return make(Op.NE, members, empty_set(members.type)), _bounded(members, node.op)
     return ()
+
+
+@lru_cache(maxsize=1024)
+def _all_functions(type_: Type | None) -> Formula:
+    assert isinstance(type_, PowerType) and isinstance(type_.element, ProductType)
+    return make(Op.PARTIAL_FUNCTIONS, type_set(type_.element.left), type_set(type_.element.right))
 
 
 def _bounded(members: Formula, op: Op) -> Formula:

@@ -19,11 +19,13 @@ Span = tuple[int, int]
 
 
 class _Node:
-    """Holds what is computed once for a node. Neither field is part of its value."""
+    """Holds what is computed once for a node. No field is part of its value."""
 
-    __slots__ = ("_free", "_hash")
+    __slots__ = ("_canonical", "_free", "_hash")
     _hash: int
     _free: dict[str, Name]
+    _canonical: Formula | None
+    """None if that is the node itself, which has no binder then."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ def check_event(
         check_extension(event, refined, state, report)
     stands = not report.errors
     convergence = settle_convergence(event, refined, state, report)
-    body = _Body(event, refined, state, scope.inner(), report)
+    body = _Body(event, refined, state, scope, report)
     parameters, guards = body.parameters_and_guards()
     witnesses = body.witnesses(parameters) if stands else ()
     actions = body.actions()

@@ -49,7 +49,8 @@ def check_machine(
             problems += checked.problems
         else:
             report = Report(machine.name, event.label)
-            checked = check_event(event, state, abstract, scope, report)
+            with scope.inner() as inner:
+                checked = check_event(event, state, abstract, inner, report)
             problems += report.problems
         if checked is not None and uses[event.label] == 1:
             events[event.label] = checked

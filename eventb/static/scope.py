@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import ChainMap, Counter
-from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from eventb.formula import (
@@ -63,8 +64,8 @@ class Scope:
     def __init__(
         self,
         formulas: FormulaCache,
-        roles: MutableMapping[str, Role],
-        types: MutableMapping[str, Type],
+        roles: dict[str, Role],
+        types: dict[str, Type],
         carriers: dict[str, Type],
         faulty: frozenset[str] = frozenset(),
     ) -> None:
@@ -77,12 +78,19 @@ class Scope:
         """The abstract parameters that an event does not keep."""
         self._refused: set[str] = set()
         self._formulas = formulas
-        self._words = tuple(word for word in ASCII_WORDS if word in roles)
+        self._words = tuple(filter(roles.__contains__, ASCII_WORDS))
 
-    def inner(self) -> Scope:
-        """A scope for an event, which leaves this one as it is and copies nothing."""
-        roles, types = ChainMap({}, self.roles), ChainMap({}, self.types)
-        return Scope(self._formulas, roles, types, self.carriers, self.faulty)
+    @contextmanager
+    def inner(self) -> Iterator[Scope]:
+        """A scope for an event. Its names are added to ours, then taken back."""
+        roles, types = len(self.roles), len(self.types)
+        try:
+            yield Scope(self._formulas, self.roles, self.types, self.carriers, self.faulty)
+        finally:
+            while len(self.roles) > roles:
+                self.roles.popitem()
+            while len(self.types) > types:
+                self.types.popitem()
 
     def add(self, name: str, role: Role, type_: Type | None = None) -> None:
         self.roles[name] = role
@@ -93,6 +101,8 @@ class Scope:
 
     def refuse_repeated(self, declarations: Sequence[Declaration], report: Report) -> None:
         """A new name that is declared twice is not declared at all."""
+        if len(declarations) < 2:
+            return
         counts = Counter(declaration.name for declaration in declarations)
         repeated = [name for name, count in counts.items() if count > 1 and name not in self.roles]
         for name in repeated:
@@ -148,7 +158,9 @@ class Scope:
         self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type]
     ) -> Tree | None:
         errors = report.errors
-        words = self._words + tuple(name for name in place.given if name in ASCII_WORDS)
+        words = self._words
+        if place.given:
+            words += tuple(name for name in place.given if name in ASCII_WORDS)
         try:
             parsed = self._formulas.parse(place.parser, clause.text, words)
             env = dict(self.carriers)
@@ -180,7 +192,8 @@ class Scope:
         if report.errors > errors:
             return None
         self.types.update(inferred)
-        self._warn_of_hiding(parsed, clause, report)
+        if parsed.bound:
+            self._warn_of_hiding(parsed, clause, report)
         return tree
 
     def _warn_of_hiding(self, parsed: Parsed, clause: Clause, report: Report) -> None:

@@ -66,7 +66,7 @@ def check_state(
 def event_scope(state: MachineState, formulas: FormulaCache) -> Scope:
     """The scope that the machine's events start from."""
     carriers = {name: state.types[name] for context in state.contexts for name in context.sets}
-    return Scope(formulas, state.roles, state.types, carriers, state.faulty)
+    return Scope(formulas, dict(state.roles), dict(state.types), carriers, state.faulty)
 
 
 def _import_surroundings(
