@@ -1,6 +1,8 @@
 """Check and repair Event-B projects. docs/api.md has examples."""
 
+import sys
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ _HOMES = {
     "repair": "eventb_repair.api.repairing",
 }
 
+_COMMON_WORDS = ("agent", "eval", "eventb", "prompts", "tools")
+
 __all__ = [
     "CheckReport",
     "ConvertReport",
@@ -63,7 +67,21 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    try:
+        return getattr(import_module(_HOMES[name]), name)
+    except ImportError as error:
+        package = sys.modules.get((error.name or "").partition(".")[0])
+        found = getattr(package, "__file__", None)
+        if package and found and package.__name__ in _COMMON_WORDS and not _is_ours(found):
+            raise ImportError(
+                f"{found} hides eventb-repair's own package {package.__name__!r}; "
+                "rename it, or run Python from another folder"
+            ) from error
+        raise
+
+
+def _is_ours(module_file: str) -> bool:
+    return Path(module_file).parent.parent == Path(__file__).parent.parent
 
 
 def __dir__() -> list[str]:

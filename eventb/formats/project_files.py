@@ -8,6 +8,7 @@ from eventb.formats import limits, storage
 from eventb.formats.assembly import assemble
 from eventb.formats.discovery import find_project
 from eventb.formats.document import Notation, component_name
+from eventb.formats.encoding import decode
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.selection import Selection
 from eventb.formats.sources import DiskFolder, Folder
@@ -148,6 +149,17 @@ class ProjectFiles:
             if old != new and path.name + "x" in self._siblings:
                 warnings.append(f"CamilleX generates {path.name}: its next build undoes this edit")
         return warnings
+
+    def edited_texts(self, edited: Project) -> dict[Path, tuple[str, str]] | None:
+        """The old and the new text of each file that changes; None if one of them is XML."""
+        from eventb.formats.editing import edited_contents
+
+        pairs = zip(self.project.machines, edited.machines, strict=True)
+        homes = {(d := self._homes[old.name]).path: d for old, new in pairs if old != new}
+        if any(document.notation is Notation.RODIN for document in homes.values()):
+            return None
+        contents = edited_contents(self._homes, self.project, edited)
+        return {path: (homes[path].text, decode(path, new)[0]) for path, new in contents.items()}
 
     def conversion_losses(self) -> list[str]:
         """What these files hold that a project saved from the model alone would not."""

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from eventb.repair import Outcome
 from eventb_repair.api.repairing import RepairReport
-from eventb_repair.render.diff import diff_lines
+from eventb_repair.render.diff import file_diff_lines
 from eventb_repair.render.findings import obligation_lines, problem_line, status_line
 from eventb_repair.render.terminal import count, line, note_line
 
@@ -23,8 +23,10 @@ def repair_lines(report: RepairReport) -> Iterator[Text]:
         yield line((f"… and {count(len(closed) - _MOST_DETAILED, 'more PO')}", "dim"))
     if report.edits:
         yield line()
-        yield from diff_lines(report.files.project, result.assessment.project)
+        yield from file_diff_lines(report.files, report.project)
         yield line()
+    if report.edits and result.reason:
+        yield line(("why: ", "bold"), result.reason)
     for objection in report.objections:
         yield line((f"objection ({objection.kind}): ", "bold red"), objection.message)
     if report.open or report.errors:

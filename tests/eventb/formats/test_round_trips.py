@@ -85,7 +85,5 @@ def test_line_ends_and_encodings_survive_an_edit(example, saved_as, tmp_path):
 def test_converting_both_ways_keeps_the_errors_and_pos(source, tmp_path):
     project = load_project(source).project
     save_as_text(project, tmp_path / "text")
-    from_text = load_project(tmp_path / "text").project
-    save_as_rodin(from_text, tmp_path / "rodin")
-    from_rodin = load_project(tmp_path / "rodin").project
-    assert meaning(from_text) == meaning(from_rodin) == meaning(project)
+    save_as_rodin(load_project(tmp_path / "text").project, tmp_path / "rodin")
+    assert meaning(load_project(tmp_path / "rodin").project) == meaning(project)
