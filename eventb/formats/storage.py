@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,8 +12,6 @@ from pathlib import Path
 from eventb.formats.errors import WriteError, reason
 
 STAGING_SUFFIX = ".eventb-repair-tmp"
-
-_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def changed_files(expected: Mapping[Path, bytes]) -> list[Path]:
@@ -29,15 +26,14 @@ def holds(path: Path, content: bytes) -> bool:
 
 
 def read_only(path: Path) -> str | None:
-    """A rename would get past a read-only file, and root past any mode; both mean "keep this"."""
+    """Why the user may not write this file. A rename would get past its mode, so we ask."""
     real = path.resolve()
     for target, what in ((real, "it is"), (real.parent, "its folder is")):
-        with suppress(OSError):
-            if not target.stat().st_mode & _WRITE_BITS or not os.access(target, os.W_OK):
-                return (
-                    f"{path}: cannot be written, as {what} read-only; nothing was changed "
-                    "(--out DIR writes a copy)"
-                )
+        if os.access(target, os.F_OK) and not os.access(target, os.W_OK):
+            return (
+                f"{path}: cannot be written, as {what} read-only; nothing was changed "
+                "(--out DIR writes a copy)"
+            )
     return None
 
 

@@ -14,7 +14,7 @@ from eventb_repair.api.documents import after_state
 from eventb_repair.render.terminal import count, line, one_line
 
 _COLOURS = {Status.PROVED: "green", Status.REFUTED: "red", Status.UNKNOWN: "yellow"}
-_MOST_VALUES = 12
+_MOST_VALUES = 8
 
 
 def problem_line(problem: Problem, files: ProjectFiles | None = None) -> Text:
@@ -61,6 +61,7 @@ def obligation_lines(result: Result) -> Iterator[Text]:
 
 def _value_lines(title: str, state: Sequence[tuple[str, str]], relevant: int = 0) -> Iterator[Text]:
     shown = max(relevant, _MOST_VALUES)
+    shown += len(state) == shown + 1  # the last one is no longer than the remark about it
     values = [f"{name} = {value}" for name, value in state[:shown]]
     if len(state) > shown:
         values.append(f"… ({len(state) - shown} more with --json)")

@@ -49,7 +49,8 @@ def _extend_inherited_events(root: Element) -> None:
     for event in root.findall(CORE + "event"):
         inherited = is_true(event, "inherited")
         event.attrib.pop(CORE + "inherited", "")
-        event.set(CORE + "extended", "true" if inherited else "false")
+        extended = inherited or is_true(event, "extended")
+        event.set(CORE + "extended", "true" if extended else "false")
         if not inherited:
             continue
         del event[:]

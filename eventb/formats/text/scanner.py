@@ -12,8 +12,11 @@ from eventb.formats.errors import FormatError
 # Backquotes are our own way to spell a name, label or faulty formula that no notation can.
 _QUOTED = r"`(?:[^`\\\r\n]|\\.)*+`"
 _PLAIN_LABEL = rf"@{_QUOTED}|@\S*"
-_COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)|@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)|@\S*"
-_COMMENT = r'(?P<comment>//[^\r\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*+")|(?P<open>/\*)'
+_COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)"
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+# Only in CamilleX: elsewhere `@inv x : S` is no label, and two stray quotes hide nothing.
+_SPACED_LABEL = r"@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)"
+_QUOTED_COMMENT = r'"(?:[^"\\]|\\.)*+"'
 
 _SPACE = re.compile(r"\s*")
 _WORD = re.compile(rf"{_QUOTED}|[^\s@,:=]+")
@@ -48,8 +51,12 @@ class Scanner:
         self._line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(source))]
         with_colon = len(re.findall(r"@[^\s:@]+:(?![=:∈∣|])", source))
         self.colon_labels = notation is Notation.CAMILLEX or 2 * with_colon > source.count("@")
-        self._label = re.compile(_COLON_LABEL if self.colon_labels else _PLAIN_LABEL)
-        scan = re.compile(f"{self._label.pattern}|{_QUOTED}|{_COMMENT}", re.DOTALL)
+        self.spaced_labels = self.colon_labels and notation is not Notation.ROSSI
+        labels = [_COLON_LABEL] * self.colon_labels + [_SPACED_LABEL] * self.spaced_labels
+        self._label = re.compile("|".join([*labels, _PLAIN_LABEL]))
+        comment = f"{_COMMENT}|{_QUOTED_COMMENT}" if self.spaced_labels else _COMMENT
+        pieces = self._label.pattern, _QUOTED, f"(?P<comment>{comment})", r"(?P<open>/\*)"
+        scan = re.compile("|".join(pieces), re.DOTALL)
         self.text = scan.sub(self._blank_comment, source)
         """The source with spaces for comments, line breaks in them included."""
 

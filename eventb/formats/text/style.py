@@ -72,7 +72,8 @@ class Style:
         """Its lines. The first has no margin."""
         label = label_text(clause.label)
         if self._scanner.colon_labels:
-            label = (clause.label if re.fullmatch(r"\w[\w .-]*\w", clause.label) else label) + ":"
+            is_plain = self._scanner.spaced_labels and re.fullmatch(r"\w[\w .-]*\w", clause.label)
+            label = (clause.label if is_plain else label) + ":"
         head = (self.keyword("theorem ") if clause.theorem else "") + f"@{label}"
         first, *rest = formula_lines(clause.text)
         if (step := self._formula_step(neighbour)) is not None:

@@ -72,6 +72,18 @@ def after(files, edited, tmp_path):
     return snapshot(tmp_path / "expected")
 
 
+@pytest.fixture
+def not_root(monkeypatch):
+    """Root may write anything, so where the tests run as root they get an owner's answers."""
+    if os.geteuid() == 0:
+        real = os.access
+
+        def access(path, mode):
+            return real(path, mode) and (mode != os.W_OK or Path(path).stat().st_mode & 0o200)
+
+        monkeypatch.setattr(os, "access", access)
+
+
 def interrupt(folder, stop, step, *out):
     command = [sys.executable, "-c", _INTERRUPTED_WRITE, folder, str(int(stop)), str(step), *out]
     assert subprocess.run(command, cwd=ROOT, check=False).returncode == -stop
@@ -159,6 +171,7 @@ def test_a_write_that_the_system_cuts_short_changes_nothing(
 
 
 @posix_only
+@pytest.mark.usefixtures("not_root")
 @pytest.mark.parametrize(("name", "message"), [("bookings.bum", "it is"), (".", "its folder is")])
 def test_what_is_read_only_stays_as_it_is(folder, files, edited, before, name, message, tmp_path):
     (folder / name).chmod(0o555)
@@ -170,7 +183,7 @@ def test_what_is_read_only_stays_as_it_is(folder, files, edited, before, name, m
 
 
 @posix_only
-def test_a_read_only_project_is_refused_before_any_work(folder, files):
+def test_a_read_only_project_is_refused_before_any_work(folder, files, not_root):
     folder.chmod(0o555)
     with pytest.raises(WriteError, match="read-only"):
         files.check_writable()

@@ -118,3 +118,14 @@ def test_texts_have_the_pos_of_their_xml_twins():
         text = load_project(SHARED / "text" / entry["notation"] / entry["name"]).project
         xml = load_project(SHARED / "corpus" / entry["xml_twin"]).project
         assert {name for _, name in meaning(text)[1]} == {name for _, name in meaning(xml)[1]}
+
+
+def test_stray_quotes_hide_no_clause():
+    text = 'machine m invariants @a 1 = 1"\n@b 1 = 2\n@c 1 = 1"\nend'
+    assert len(parse_project_text(text).machine("m").invariants) == 3
+
+
+def test_membership_does_not_end_a_label_in_rossi(tmp_path):
+    text = "MACHINE m INVARIANTS @a: 1 = 1\n@b: 1 = 1\n@c n : NAT END"
+    last = load_project(folder_with(tmp_path, {"m.eventb": text})).project.machines[0].invariants[2]
+    assert last == Clause("c", "n : NAT")
