@@ -121,6 +121,8 @@ class Compiler:
             if members.op in (Op.NATURAL, Op.NATURAL1):
                 least = int(members.op is Op.NATURAL1)
                 return lambda state: value(state) >= least
+            if members.op is Op.PARTIAL_FUNCTIONS and all(map(is_type_set, members.args)):
+                return lambda state: relations.is_functional(value(state))
             if members.op is Op.UPTO:
                 first, last = map(self.compile, members.args)
                 return lambda state: value(state) in range(first(state), last(state) + 1)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import combinations, count, islice, product
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -242,13 +243,15 @@ class Filtered(LazySet):
     ) -> None:
         self.base, self.test = base, test
         self.written = op, operands
-        self.nearly_all = op is Op.SET_MINUS and isinstance(operands[1], frozenset)
+        few = op is Op.SET_MINUS and isinstance(operands[1], frozenset)
+        self.missing: frozenset[Value] | None = operands[1] if few else None
+        """What it lacks of `base`, if that is a short list."""
 
     def __contains__(self, value: Value) -> bool:
         return value in self.base and self.test(value)
 
     def is_infinite(self) -> bool:
-        return self.nearly_all and self.base.is_infinite()
+        return self.missing is not None and self.base.is_infinite()
 
     def _members(self) -> Iterable[Value]:
         return filter(self.test, self.base)
@@ -339,9 +342,15 @@ def union(a: Set, b: Set) -> Set:
         return a | b
     if _are_intervals(a, b):
         return Integers.of(a).combined(Integers.of(b), lambda x, y: x or y).simplified()
-    if isinstance(a, frozenset) and not a:
-        return b
-    return a if isinstance(b, frozenset) and not b else Union(a, b)
+    if isinstance(a, frozenset):
+        a, b = b, a
+    if isinstance(b, frozenset):
+        if isinstance(a, Filtered) and a.missing is not None and a.missing <= b:
+            a = a.base
+        with suppress(Undecided):
+            if subset(b, a):
+                return a
+    return Union(a, b)
 
 
 def intersection(a: Set, b: Set) -> Set:
@@ -363,6 +372,8 @@ def difference(a: Set, b: Set) -> Set:
         return a - b if isinstance(b, frozenset) else frozenset(x for x in a if x not in b)
     if a is b or isinstance(b, InfiniteCarrier):
         return EMPTY
+    if isinstance(b, frozenset) and not b:
+        return a
     if _are_intervals(a, b):
         return Integers.of(a).combined(Integers.of(b), lambda x, y: x and not y).simplified()
     return Filtered(a, lambda x: x not in b, Op.SET_MINUS, a, b)

@@ -128,6 +128,11 @@ class Encoder:
             return (all_of if op is Op.AND else any_of)(self.encode(arg, scope) for arg in args)
         if (op is Op.IN or op is Op.SUBSET_EQ) and is_type_set(args[1]):
             return True
+        match formula:
+            case Apply(Op.IN, (function, Apply(Op.PARTIAL_FUNCTIONS, sets))):
+                if all(map(is_type_set, sets)):
+                    relation = self.encode(function, scope)
+                    return self._functional(relation.table() or relation, function.type)
         values = [self.encode(arg, scope) for arg in args]
         return self.apply(op, values, [arg.type for arg in args], formula.type)
 
@@ -255,13 +260,15 @@ class Encoder:
 
         return Rule(self.space, relation, test, lister)
 
-    def _functional(self, relation: SymbolicSet, type_: Type) -> Term:
+    def _functional(self, relation: SymbolicSet, type_: Symbolic) -> Term:
         if not isinstance(relation, Table):
             return self._meaning(FUNCTIONAL, [relation], [type_], None)
-        self.space.spend(len(relation.entries) ** 2 // 8)
+        groups = relation.by_source()
+        self.space.spend(sum(len(group) ** 2 for group in groups) // 8)
         return all_of(
             implies(both(shared, both(g, h)), equal(p[1], q[1]))
-            for (p, g), (q, h) in combinations(relation.entries.items(), 2)
+            for group in groups
+            for (p, g), (q, h) in combinations(group, 2)
             if (shared := equal(p[0], q[0])) is not False
         )
 

@@ -121,7 +121,7 @@ class Table(SymbolicSet):
         return all(map(is_plain, self.entries))
 
     @cached_property
-    def _by_source(self) -> dict[Symbolic, Table] | None:
+    def _rows(self) -> dict[Symbolic, Table] | None:
         rows: dict[Symbolic, list[tuple[Symbolic, Term]]] = {}
         for (source, target), guard in self.entries.items():
             if not is_plain(source):
@@ -132,7 +132,7 @@ class Table(SymbolicSet):
     def contains(self, value: Symbolic) -> Term:
         if self.plain and is_plain(value):
             return self.entries.get(value, False)
-        if isinstance(value, tuple) and is_plain(value[0]) and self._by_source is not None:
+        if isinstance(value, tuple) and is_plain(value[0]) and self._rows is not None:
             return self.related(value[0]).contains(value[1])
         return any_of(both(guard, equal(member, value)) for member, guard in self.entries.items())
 
@@ -140,9 +140,15 @@ class Table(SymbolicSet):
         return self
 
     def related(self, source: Symbolic) -> Table:
-        if is_plain(source) and self._by_source is not None:
-            return self._by_source.get(source) or Table(())
+        if is_plain(source) and self._rows is not None:
+            return self._rows.get(source) or Table(())
         return Table((y, both(guard, equal(x, source))) for (x, y), guard in self.entries.items())
+
+    def by_source(self) -> list[list[tuple[Symbolic, Term]]]:
+        """The pairs of a relation, in groups that cannot have a source in common."""
+        if self._rows is None:
+            return [list(self.entries.items())]
+        return [[((x, y), g) for y, g in row.entries.items()] for x, row in self._rows.items()]
 
     def where(self, test: Callable[[Symbolic], Term]) -> Table:
         return Table((value, both(guard, test(value))) for value, guard in self.entries.items())
