@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 
-from eventb.evaluator import EvaluationError, Value, compile_formula, evaluate
-from eventb.explore.choosing import Chooser, Scope, cost_of
+from eventb.evaluator import EvaluationError, Value
+from eventb.explore.choosing import Chooser, Definite, Scope
 from eventb.explore.instances import Instance
 from eventb.explore.rules import Row, projection
 from eventb.explore.search import Edge, Search
 from eventb.explore.system import System, ancestry
 from eventb.formula import Formula, Name, free_names, neg
 from eventb.pog import Obligation
-from eventb.static import CheckedClause, Role
+from eventb.static import Role
 
 
 class Invariants:
@@ -24,7 +25,7 @@ class Invariants:
     def __init__(self, system: System, instance: Instance) -> None:
         self._instance, self._variables = instance, system.variables
         known = {*system.variables, *instance.values}
-        self._tests: list[tuple[CheckedClause, set[int], Callable[[Row], Value], int]] = []
+        self._tests: list[tuple[set[int], Callable[[Row], Value], Definite]] = []
         self.partial = False
         """Some mention a variable that the system lacks."""
         for machine in reversed(list(ancestry(system.machine))):
@@ -35,7 +36,7 @@ class Invariants:
                 elif not clause.theorem:
                     places = {place for place, name in enumerate(system.variables) if name in names}
                     key = projection(system.variables, names)
-                    self._tests.append((clause, places, key, cost_of([clause.formula])))
+                    self._tests.append((places, key, _truth(clause.formula)))
         self._results: list[dict[Value, bool]] = [{} for _ in self._tests]
         self._touched: dict[tuple[int, ...] | None, list[int]] = {}
 
@@ -47,38 +48,34 @@ class Invariants:
         return self._hold(search, state, None)
 
     def surely_hold(self, state: Row) -> bool:
-        """Each of them is well defined and true."""
+        """Each of them could be evaluated, and is true."""
         scope = self._instance.scope(self._variables, state)
-        try:
-            return all(evaluate(test[0].formula, scope) for test in self._tests)
-        except EvaluationError:
-            return False
+        return all(truth(scope).values == ((True,),) for _, _, truth in self._tests)
 
     def _hold(self, search: Search, state: Row, changed: tuple[int, ...] | None) -> bool:
         if changed not in self._touched:
             self._touched[changed] = [
                 index
-                for index, (_, places, _, _) in enumerate(self._tests)
+                for index, (places, _, _) in enumerate(self._tests)
                 if changed is None or not places.isdisjoint(changed)
             ]
         scope = None
         for index in self._touched[changed]:
-            clause, _, key, cost = self._tests[index]
+            _, key, truth = self._tests[index]
             result = self._results[index].get(values := key(state))
             if result is None:
                 scope = scope or self._instance.scope(self._variables, state)
-                result = self._results[index][values] = _may_hold(clause.formula, scope)
-                search.work += cost
+                found = truth(scope)
+                result = self._results[index][values] = found.values != ((False,),)
+                search.work += found.cost
             if not result:
                 return False
         return True
 
 
-def _may_hold(predicate: Formula, scope: Scope) -> bool:
-    try:
-        return bool(compile_formula(predicate, assume_defined=True)(scope))
-    except EvaluationError:
-        return True
+@lru_cache(maxsize=4096)
+def _truth(predicate: Formula) -> Definite:
+    return Definite([predicate])
 
 
 class Failure:

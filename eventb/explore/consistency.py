@@ -4,34 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from eventb.explore.assumptions import stated_above, stated_axioms
 from eventb.explore.checks import Invariants
 from eventb.explore.instances import instances_of
 from eventb.explore.search import Bounds, Search
 from eventb.explore.system import system_of
 from eventb.formula import TOP, Formula, conj, feasibility, neg
 from eventb.model import INITIALISATION
-from eventb.pog import Assumptions, Sequent, axioms_of
-from eventb.pog.hypotheses import abstract_invariants
+from eventb.pog import Assumptions, Sequent
 from eventb.prover import Prover
 from eventb.static import CheckedClause, CheckedContext, CheckedMachine
 
 
 def contradictory_axioms(context: CheckedContext, prover: Prover) -> list[str]:
     """The labels of axioms that can't hold together, given the contexts that it extends."""
-    return _conflict(axioms_of(context.ancestors), context.axioms, prover)
+    return _conflict(stated_axioms(context.ancestors), context.axioms, prover)
 
 
 def contradictory_invariants(machine: CheckedMachine, prover: Prover) -> list[str]:
     """The labels of invariants that can't hold together, given the axioms and abstractions."""
     if _starts_lawfully(machine):
         return []
-    return _conflict(abstract_invariants(machine.state), machine.invariants, prover)
+    return _conflict(stated_above(machine.state), machine.invariants, prover)
 
 
 def infeasible_initialisation(machine: CheckedMachine, prover: Prover) -> list[str]:
     """The labels of initial actions that have no value to give, whatever the constants."""
     event = machine.events.get(INITIALISATION)
-    axioms = axioms_of(machine.contexts)
+    axioms = stated_axioms(machine.contexts)
     return [
         action.label
         for action in (event.actions if event else ())

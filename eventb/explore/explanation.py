@@ -21,8 +21,7 @@ from eventb.pog import Obligation, obligations
 from eventb.prover import Prover
 from eventb.static import CheckedMachine, CheckedProject
 
-_BY_DISTANCE = Bounds(1500)
-_BY_NOVELTY = Bounds(1500)
+_BOUNDS = Bounds(1500)
 
 
 class Blame(StrEnum):
@@ -159,10 +158,11 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
     system, tally = system_of(machine, joint=True), Tally()
     blame = Blame.EVENT if obligation.event else Blame.CLAUSE
     initial = obligation.event == INITIALISATION
-    for instance in _instances(machine, obligation):
-        failure, law = Failure(system, instance, obligation), Law(system, instance, ())
-        for shortest, bounds in ((True, _BY_DISTANCE), (False, _BY_NOVELTY)):
-            search = Search(system, instance, bounds, shortest=shortest, admits=law.admit)
+    for plain in _instances(machine, obligation):
+        marked = plain.with_landmarks(machine)
+        for instance, shortest in ((plain, True), (marked, False)):
+            failure, law = Failure(system, instance, obligation), Law(system, instance, ())
+            search = Search(system, instance, _BOUNDS, shortest=shortest, admits=law.admit)
             for visit in search:
                 if (visit.state is None) == initial:
                     choice = failure.at(search, visit.state)
@@ -172,7 +172,7 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
                     if initial:
                         break
             tally.add(search, settled=failure.complete)
-            if search.exhausted or initial:
+            if tally.exhausted(plain):
                 break
     finding = tally.finding(only_instance=instances_of(machine).is_trivial)
     return Explanation(obligation, Blame.UNKNOWN, finding)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from eventb.explore.instances import Instance
 from eventb.explore.search import Search
 from eventb.explore.traces import Trace
 
@@ -52,13 +53,13 @@ class Tally:
     """Adds up the searches that did not find something. The last on each instance counts."""
 
     def __init__(self) -> None:
-        self._searches: dict[object, tuple[int, bool]] = {}
+        self._searches: dict[Instance, tuple[int, bool]] = {}
 
     def add(self, search: Search, *, settled: bool = True) -> None:
-        self._searches[search.instance] = search.visited, search.exhausted and settled
+        self._searches[search.instance.plain] = search.visited, search.exhausted and settled
 
-    def exhausted(self, instance: object) -> bool:
-        return self._searches.get(instance, (0, False))[1]
+    def exhausted(self, instance: Instance) -> bool:
+        return self._searches.get(instance.plain, (0, False))[1]
 
     def finding(self, *, only_instance: bool = False) -> Finding:
         states = sum(count for count, _ in self._searches.values())

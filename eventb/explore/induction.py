@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.system import system_of
 from eventb.formula import Formula, Name, conj, exists, free_names, neg
-from eventb.pog import Sequent, axioms_of, invariants_of
+from eventb.pog import Sequent
 from eventb.pog.transition import Transition
 from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
@@ -18,14 +19,16 @@ def guards_of(event: CheckedEvent) -> tuple[Formula, ...]:
     return tuple(guard.formula for guard in event.guards if not guard.theorem)
 
 
-def never_enabled(machine: CheckedMachine, event: CheckedEvent, prover: Prover) -> bool:
-    """The guards contradict each other, the invariants or the axioms."""
-    guards = guards_of(event)
-    if not guards:
-        return False
+def never_enabled(
+    machine: CheckedMachine, events: Sequence[CheckedEvent], prover: Prover
+) -> list[str]:
+    """The events whose guards contradict each other, the invariants or the axioms."""
+    guarded = [event for event in events if guards_of(event)]
+    given = stated_invariants(machine.state)
     # The prover chooses its hypotheses by the goal, so the guards go there.
-    sequent = Sequent(invariants_of(machine.state), (), neg(conj(guards)))
-    return prover.prove(sequent, quick=True).proved
+    sequents = [Sequent(given, (), neg(conj(guards_of(event)))) for event in guarded]
+    verdicts = prover.prove_all(sequents, quick=True)
+    return [event.label for event, verdict in zip(guarded, verdicts, strict=True) if verdict.proved]
 
 
 def disabled(event: CheckedEvent) -> Formula:
@@ -62,7 +65,7 @@ def _steps(machine: CheckedMachine, claim: Formula, assumed: Sequence[Formula]) 
         goal, _ = transition.after(claim)
         local = (*guards_of(event), *transition.hypotheses(goal))
         if event.is_initialisation:
-            steps.append(Sequent(axioms_of(machine.contexts), local, goal))
+            steps.append(Sequent(stated_axioms(machine.contexts), local, goal))
         else:
-            steps.append(Sequent(invariants_of(machine.state), (*assumed, *local), goal))
+            steps.append(Sequent(stated_invariants(machine.state), (*assumed, *local), goal))
     return steps

@@ -6,13 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
-from eventb.explore.choosing import Scope
+from eventb.explore.assumptions import stated_axioms, stated_invariants
+from eventb.explore.choosing import LANDMARKS, Scope
 from eventb.formula import INT, Binder, Formula, Name, Number, Op, free_names, make, walk
 from eventb.refuter import enumerated_constants, find_states
-from eventb.static import CheckedMachine, MachineState
+from eventb.static import CheckedMachine
 
 SMALL, SMALLEST, MEDIUM, MIXED = 1, None, 0, 2
 """The seeds that ask for sets of two, for the least there is, for sets of three, and for any."""
+_MOST_LANDMARKS = 12
 _SECONDS = 5.0
 """A safety net: the solver's own bound counts steps."""
 
@@ -22,7 +24,26 @@ class Instance:
 
     def __init__(self, values: State, enumerated: Collection[str] = ()) -> None:
         self.values = dict(values)
+        self.plain = self
+        """The same instance without landmarks."""
         self._enumerated = enumerated
+        self._marked: dict[frozenset[int], Instance] = {}
+
+    def with_landmarks(self, machine: CheckedMachine) -> Instance:
+        """On it, a sampled number also takes values near those that the machine tests."""
+        tested = (
+            self.values.get(n.name) if isinstance(n, Name) else n.value for n in _numbers(machine)
+        )
+        marks = list(dict.fromkeys(n for n in tested if n is not None and abs(n) > 1))
+        if not marks:
+            return self
+        landmarks = frozenset([0, 1, *(n + d for n in marks[:_MOST_LANDMARKS] for d in (-1, 0, 1))])
+        if landmarks not in self._marked:
+            self._marked[landmarks] = Instance(
+                {**self.values, LANDMARKS: landmarks}, self._enumerated
+            )
+            self._marked[landmarks].plain = self
+        return self._marked[landmarks]
 
     def scope(self, variables: Sequence[str], state: Sequence[Value]) -> Scope:
         scope = self.values.copy()
@@ -107,8 +128,20 @@ class Instances:
         return not self._names
 
 
+def _numbers(machine: CheckedMachine) -> list[Name | Number]:
+    """The literals and integer names in its guards and invariants, and in the abstract guards."""
+    if _numbers not in machine.memo:
+        events = [each for event in machine.events.values() for each in (event, *event.abstract)]
+        clauses = [*machine.invariants, *(guard for event in events for guard in event.guards)]
+        nodes = (node for clause in clauses for node in walk(clause.formula))
+        numbers = (n for n in nodes if isinstance(n, Name | Number) and n.type == INT)
+        machine.memo[_numbers] = list(dict.fromkeys(numbers))
+    found: list[Name | Number] = machine.memo[_numbers]
+    return found
+
+
 def _is_lemma(axiom: Formula) -> bool:
-    """A law of arithmetic, stated for the provers. It bears on no constant, and can't be evaluated."""
+    """A law of arithmetic, stated for the provers: it bears on no constant."""
     bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
     about_numbers = any(name.type == INT for name in bound)
     return about_numbers and all(name.is_carrier for name in free_names(axiom).values())
@@ -119,8 +152,7 @@ def instances_of(machine: CheckedMachine) -> Instances:
     if Instances not in memo:
         contexts = machine.contexts
         names = (Name(n, c.types[n]) for c in contexts for n in (*c.sets, *c.constants))
-        axioms = (axiom.formula for c in contexts for axiom in c.axioms if not axiom.theorem)
-        memo[Instances] = _instances(tuple(names), tuple(axioms))
+        memo[Instances] = _instances(tuple(names), stated_axioms(contexts).predicates)
     found: Instances = memo[Instances]
     return found
 
@@ -130,9 +162,4 @@ _instances = lru_cache(maxsize=16)(Instances)
 
 def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:
     """An instance in which some state satisfies the invariants and the predicates."""
-    assumed: list[Formula] = []
-    state: MachineState | None = machine.state
-    while state is not None:
-        assumed[:0] = [clause.formula for clause in state.invariants if not clause.theorem]
-        state = state.abstract
-    return instances_of(machine).where([*assumed, *predicates])
+    return instances_of(machine).where([*stated_invariants(machine.state).predicates, *predicates])

@@ -14,7 +14,8 @@ from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
 
 GLANCE = Bounds(400)
-THOROUGH = Bounds(6000)
+THOROUGH = Bounds(5000)
+_MOST_SUITED = 2
 
 
 def first_steps(search: Search, labels: Sequence[str]) -> dict[str, Finding]:
@@ -56,18 +57,10 @@ class Occurrences:
     ) -> dict[str, Finding]:
         """The best that can be said of each of these events."""
         events = [event for event in self._events if event.label in labels]
-        for event in self._open(events):
-            if never_enabled(self._machine, event, prover):
-                self._proved(event.label, "its guards hold in no state that the invariants allow")
+        for label in never_enabled(self._machine, self._open(events), prover):
+            self._proved(label, "its guards hold in no state that the invariants allow")
         self._search_all(events, self._instances.usual(), bounds)
-        unsuited = set()
-        for event in self._open(events):
-            # The usual instances may be too small for it.
-            suited = None if event.label in self._settled else self._suited(event)
-            if suited:
-                self._search(self._open(events), suited, bounds)
-            else:
-                unsuited.add(event.label)
+        unsuited = self._search_suited(events, bounds)
         self._search_all(events, self._further(), bounds)
         findings = {}
         for event in self._open(events):
@@ -87,11 +80,32 @@ class Occurrences:
     def _proved(self, label: str, proof: str) -> None:
         self._settled[label] = Finding(Reach.IMPOSSIBLE, proof=proof)
 
-    def _suited(self, event: CheckedEvent) -> Instance | None:
-        return instance_for(self._machine, guards_of(event))
+    def _search_suited(self, events: list[CheckedEvent], bounds: Bounds) -> set[str]:
+        """The usual instances may be too small for an event, so each gets one that fits its guards.
+
+        Returns the events for which none was found.
+        """
+        unsuited, tried = set(), set(self._instances.usual()) if self._open(events) else set()
+        spare = _MOST_SUITED
+        for event in self._open(events):
+            if event.label in self._settled or self._instances.is_trivial:
+                continue
+            if self._tallies[event.label].finding().reach is Reach.BOUNDED:
+                spare -= 1  # It can't be ruled out this way, so it is worth less effort.
+                if spare < 0:
+                    continue
+            instance = instance_for(self._machine, guards_of(event))
+            if instance is None:
+                unsuited.add(event.label)
+            elif instance not in tried:
+                tried.add(instance)
+                self._search(self._open(events), instance, bounds)
+        return unsuited
 
     def _further(self) -> Iterator[Instance]:
-        yield from self._instances.usual([MIXED])
+        usual = set(self._instances.usual())
+        if (mixed := self._instances.where((), MIXED)) and mixed not in usual:
+            yield mixed
         if larger := self._instances.larger():
             yield larger
 
@@ -107,6 +121,8 @@ class Occurrences:
         if not events:
             return
         system = slice_for(self._machine, events)
+        if bounds is not GLANCE:
+            instance = instance.with_landmarks(self._machine)
         search = Search(system, instance, bounds)
         self._settled.update(first_steps(search, [event.label for event in events]))
         for event in events:

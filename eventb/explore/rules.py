@@ -7,9 +7,10 @@ most states cost it one look-up, and so does the same state after an edit to ano
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import product
 from math import prod
 from operator import itemgetter
+from random import Random
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, Value
@@ -63,6 +64,9 @@ class Rule:
         self.places = tuple(variables.index(name) for name in written)
         tested = guard_names(event)
         read = tested.union(*map(assignment_names, assignments))
+        # Where the parameters have no effect, one value stands for all.
+        effects = set[str]().union(*map(assignment_names, assignments))
+        self._indifferent = not self._shadow and effects.isdisjoint(self.parameters)
         self._tested = projection(variables, tested)
         self._read = projection(variables, read | self._shadow.read if self._shadow else read)
         self._tables: dict[Instance, tuple[dict[Value, Chosen], dict[Value, Moves]]] = {}
@@ -101,7 +105,7 @@ class Rule:
 
     def _fire(self, scope: Scope, chosen: Chosen) -> Moves:
         options: dict[tuple[Row, Row], None] = {}
-        complete, cost = chosen.complete, chosen.cost
+        complete, cost = chosen.complete or self._indifferent, chosen.cost
         share = max(2, MOST_CHOICES // len(chosen.values))
         for arguments in chosen.values:
             scope.update(zip(self.parameters, arguments, strict=True))
@@ -151,9 +155,9 @@ def _combined(choices: Sequence[Sequence[Row]], most: int) -> tuple[list[Row], b
     picks: Iterable[Sequence[Row]] = product(*choices)
     if count > MOST_CHOICES:
         # The start of a long product would vary the last action only.
-        longest = max(map(len, choices))
-        diagonal = [[c[turn % len(c)] for c in choices] for turn in range(min(longest, most))]
-        picks = [*diagonal, *islice(picks, 1, most - len(diagonal) + 1)]
+        draw = Random(0)
+        drawn = [[draw.choice(each) for each in choices] for _ in range(most - 1)]
+        picks = [[each[0] for each in choices], *drawn]
     return [sum(pick, ()) for pick in picks], count <= MOST_CHOICES
 
 

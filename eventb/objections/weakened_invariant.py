@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from eventb.explore.assumptions import stated_invariants
 from eventb.explore.traces import brief
 from eventb.formula import Formula, FormulaError, free_names, typed_predicate
 from eventb.objections.change import Change, Remark, quoted
-from eventb.pog import Assumptions, Sequent
-from eventb.pog.hypotheses import abstract_invariants
+from eventb.pog import Sequent
 from eventb.repair.assessment import Objection
 
 _KIND = "weakened-invariant"
@@ -28,8 +28,7 @@ def weakened_invariants(change: Change) -> Iterator[Remark]:
                 yield Objection(_KIND, f"{what}, where its error should be mended. {_ADVICE}")
             continue
         # A theorem that followed from the removed invariant must not vouch for it.
-        kept = tuple(clause.formula for clause in change.after.invariants if not clause.theorem)
-        rest = Assumptions(abstract_invariants(change.after.state), kept)
+        rest = stated_invariants(change.after.state)
         verdict = change.prover.prove(Sequent(rest, (), removed))
         if verdict.counterexample:
             example = verdict.counterexample

@@ -23,7 +23,7 @@ def explain(
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
 ) -> None:
-    """Say why each open PO fails, and whether the machine can get there.
+    """Say why each open PO fails, and whether that can be reached.
 
     If it can, the event is at fault, and the steps are shown. If not, the invariants are probably
     too weak. Exits 0 if there is nothing to explain, 1 if there is, and 2 if it could not check.
