@@ -69,6 +69,8 @@ def _overview(
 
 
 def main() -> None:
+    if sys.stdout is None:
+        _fail("standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -91,7 +93,8 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _silence_stdout()  # it may be what failed
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause)
     except Exception as error:
         if os.environ.get("EVENTB_REPAIR_DEBUG"):
             raise

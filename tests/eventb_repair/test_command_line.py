@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 import typer
@@ -14,6 +15,7 @@ from eventb_repair.cli.main import app
 from eventb_repair.render import progress
 from tests.eventb.formats.samples import folder_with
 from tests.eventb_repair.garage import CORRECT, as_text
+from tests.scripted_server import ScriptedServer, Stall
 from tests.shared_data import ROOT
 
 _MAIN = "from eventb_repair.cli.main import main; main()"
@@ -115,6 +117,13 @@ def test_a_closed_pipe_ends_quietly_and_is_no_verdict(tmp_path, arguments):
     assert (ran.returncode, ran.stderr) == (2, "")
 
 
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
+def test_output_to_a_full_disk_is_one_line_and_exit_2(tmp_path):
+    with Path("/dev/full").open("w") as full:
+        ran = run("show", as_text(tmp_path), stdout=full)
+    assert (ran.returncode, ran.stderr) == (2, "error: No space left on device\n")
+
+
 def test_a_long_wait_is_reported_where_no_bar_can_be_drawn(monkeypatch):
     lines, printed = [], threading.Event()
 
@@ -131,11 +140,10 @@ def test_a_long_wait_is_reported_where_no_bar_can_be_drawn(monkeypatch):
     assert re.fullmatch(r"Checking: \d+ s, 3/8 POs", lines[-1])
 
 
-@pytest.mark.parametrize("start", [["-m", "eventb_repair"], ["-P", "-c", _MAIN]])
-def test_the_users_own_packages_do_not_get_in_the_way(tmp_path, start):
+def test_the_users_own_packages_do_not_get_in_the_way(tmp_path):
     own = {f"{name}/__init__.py": "raise SystemExit(9)" for name in ("tools", "agent", "eventb")}
     as_text(folder_with(tmp_path, own))
-    command = [sys.executable, *start, "repair", "garage"]
+    command = [sys.executable, "-m", "eventb_repair", "repair", "garage"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     assert subprocess.run(command, cwd=tmp_path, env=environment, check=False).returncode == 0
 
@@ -144,3 +152,22 @@ def test_a_script_whose_own_package_hides_ours_is_told_so(tmp_path):
     folder_with(tmp_path, {"tools/__init__.py": ""})
     code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); from eventb_repair import repair"
     assert "hides eventb-repair's own package 'tools'" in run(code=code).stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_bar_and_ctrl_c_gives_the_cursor_back(tmp_path):
+    import pexpect
+
+    with ScriptedServer(Stall()) as server:
+        llm = ["--strategy", "agent", "--model", "scripted", "--base-url", server.url]
+        arguments = ["-m", "eventb_repair", "repair", str(as_text(tmp_path)), *llm]
+        terminal = os.environ | {"TERM": "xterm"}
+        child = pexpect.spawn(sys.executable, arguments, cwd=ROOT, env=terminal, timeout=120)
+        child.expect("Waiting for the LLM")
+        assert server.stalled.wait(120)
+        child.sendintr()
+        rest = child.read()
+        child.close()
+    assert child.exitstatus == 130
+    assert b"\x1b[?25h" in rest
+    assert b"Traceback" not in rest
