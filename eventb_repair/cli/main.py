@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and the one place where a failure becomes a message."""
 
+import atexit
 import gc
 import io
 import os
@@ -78,6 +79,7 @@ def main() -> None:
     sys.setrecursionlimit(10_000)
     # Formula trees have no cycles, and walking them again and again is much of a large run.
     gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)  # nor need they be walked once more on the way out
     try:
         try:
             app(prog_name="eventb-repair")
