@@ -1,7 +1,7 @@
 """The messages of a conversation, as the SDK's input items, and how they are cut to fit."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 Item = dict[str, Any]
@@ -23,6 +23,7 @@ def encodable(text: str) -> str:
 class History:
     def __init__(self, items: Iterable[Item] = ()) -> None:
         self.items = list(items)
+        self.on_growth: Callable[[], None] = lambda: None
 
     def brief(self, text: str) -> None:
         """Show the model as it is now. An earlier view would only mislead, and goes."""
@@ -33,13 +34,14 @@ class History:
         self.items.insert(place, {"role": _BRIEFING, "content": encodable(text)})
 
     def say(self, text: str) -> None:
-        self.items.append({"role": "user", "content": encodable(text)})
+        self.extend([{"role": "user", "content": text}])
 
     def answer(self, call_id: str, output: str) -> None:
         self.extend([{"type": "function_call_output", "call_id": call_id, "output": output}])
 
     def extend(self, items: Sequence[object]) -> None:
         self.items += json.loads(encodable(json.dumps(items, ensure_ascii=False)))
+        self.on_growth()
 
     def call_ids(self) -> set[str]:
         return {item["call_id"] for item in self.items if "call_id" in item}

@@ -186,6 +186,7 @@ class Conversation:
             while not call.call_id or call.call_id in taken:
                 call.call_id = f"call{(number := number + 1):05}"
             taken.add(call.call_id)
+            call.name = encodable(call.name)
             self._arguments[call.call_id] = encodable(call.arguments)
             if not _is_json_object(call.arguments):
                 call.arguments = "{}"
@@ -253,6 +254,8 @@ def _answer_in(response: ModelResponse) -> Turn:
 
 def _is_json_object(text: str) -> bool:
     try:
-        return isinstance(json.loads(text), dict)
+        values = json.loads(text)
+        json.dumps(values, ensure_ascii=False).encode()  # half a surrogate pair stops the SDK
+        return isinstance(values, dict)
     except (ValueError, RecursionError):
         return False

@@ -146,7 +146,8 @@ def _clause_text(edit: Edit) -> str:
 
 
 def _causes(problems: list[Problem]) -> str:
-    return " ".join(problem_text(problem).rstrip(".") + "." for problem in problems[:3])
+    causes = [problem_text(problem) for problem in problems[:3]]
+    return " ".join(cause if cause.endswith((".", "?")) else f"{cause}." for cause in causes)
 
 
 def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> str:

@@ -19,6 +19,7 @@ from agent.trace.events import Event, Started
 from eventb.home import data_folder
 
 _PACKAGES = ("eventb-repair", "z3-solver", "openai-agents")
+_FIRST_BYTES = b'{"event": "started"'
 
 
 def trace_folder() -> Path:
@@ -90,8 +91,13 @@ class TraceWriter:
 
 def refuse_model_file(path: Path) -> None:
     """A slip such as `--trace m0.bum` must not cost the user their machine."""
-    if path.suffix in (".bum", ".buc", ".bpo", ".bps", ".bpr", ".eventb", ".zip"):
+    suffix = path.suffix.lower()
+    if suffix in (".bum", ".buc", ".bpo", ".bps", ".bpr", ".eventb", ".zip"):
         raise TraceError(f"{path}: a trace can't take the name of a model's file")
+    if suffix not in (".jsonl", ".json", ".log", ".html") and path.is_file():
+        with path.open("rb") as file:
+            if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
+                raise TraceError(f"{path}: holds something else, which a trace won't overwrite")
 
 
 def _fields(value: Any) -> dict[str, Any]:

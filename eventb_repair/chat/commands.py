@@ -49,7 +49,8 @@ def _command(name: str, arguments: str, purpose: str) -> Callable[[Handler], Han
 
 def run_command(shell: Shell, text: str) -> None:
     name, *rest = text.split(maxsplit=1)
-    name = {"/exit": "/quit", "/q": "/quit", "/?": "/help"}.get(name, name)
+    begun = [each for each in COMMANDS if each.startswith(name)]
+    name = begun[0] if len(begun) == 1 else {"/exit": "/quit", "/?": "/help"}.get(name, name)
     command = COMMANDS.get(name)
     if command is None:
         guess = nearest(name, COMMANDS)

@@ -41,6 +41,7 @@ class Shell:
 
     def run(self) -> None:
         self.session.trace.on_event = self._follow
+        self.chat.history.on_growth = self._store
         self._greet()
         while not self._leaving:
             try:
@@ -176,8 +177,7 @@ class Shell:
                 screen.warn(text)
         if isinstance(event, events.ToolCall) and event.by == "llm":
             screen.busy("Thinking")
-        # While a reload is under way the edits are off the workspace, and must stay on disk.
-        if not isinstance(event, events.Loaded):
+        elif isinstance(event, events.ToolCall | events.Changed):
             self._store()
 
     def _store(self) -> None:

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.agent.rig import PROVE, clauses, guard, scripted
+from tests.eventb_repair.garage import FAULTY, REFINEMENT
+from tests.scripted_server import call, calls
+
+SUGGEST = call("suggest_repairs")
+
+
+def test_the_llm_sees_verified_repairs_and_its_own_choice_stands():
+    result, server = scripted(SUGGEST, calls(guard("n ≠ cap"), PROVE), strategy="hybrid")
+    assert "add guard m0/enter/grd1: n < cap" in server.said("tool")[0]
+    assert clauses(result) == [("add", "m0", "enter", "n≠cap")]
+    assert (result.clean, result.prover_runs) == (True, 1)
+    assert result.search_seconds > 0
+
+
+@pytest.mark.parametrize(
+    "reply", ["No idea.", calls(guard("n ≥ 0"), PROVE), calls(guard("n < 0"), PROVE)]
+)
+def test_it_is_never_worse_than_the_search(reply):
+    result, _ = scripted(reply, "No idea.", strategy="hybrid")
+    assert (result.clean, result.failure) == (True, None)
+    assert clauses(result) == [("add", "m0", "enter", "n<cap")]
+    assert any("the result is the search's" in note for note in result.notes)
+
+
+def test_the_search_carries_the_choice_into_refinements():
+    mend = calls(guard("n ≠ cap"), PROVE)
+    result, _ = scripted(mend, text=FAULTY + REFINEMENT, strategy="hybrid", rechecks=0)
+    first, second = clauses(result)
+    assert (first, second[1]) == (("add", "m0", "enter", "n≠cap"), "m1")
+    assert (result.clean, result.prover_runs) == (True, 1)
+
+
+def test_the_agent_strategy_has_no_search():
+    result, server = scripted(SUGGEST, "No idea.")
+    assert "There is no tool suggest_repairs" in server.said("tool")[0]
+    assert "suggest_repairs" not in server.said("system")[0]
+    assert (result.outcome, result.search_seconds) == ("invalid", 0)
+
+
+def test_auto_is_hybrid_with_an_llm():
+    assert scripted("No idea.", strategy="auto")[0].strategy == "hybrid"
