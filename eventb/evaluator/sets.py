@@ -54,6 +54,17 @@ class LazySet:
     def size(self) -> int | float:
         return inf if self.is_infinite() else len(self.listed())
 
+    def has_at_most(self, limit: int) -> bool:
+        """Unlike `size`, it stops listing members once there are too many."""
+        if self._listed is None and type(self).size is LazySet.size and not self.is_infinite():
+            members: set[Value] = set()
+            for member in self._members():
+                members.add(member)
+                if len(members) > limit:
+                    return False
+            self._listed = frozenset(members)
+        return self.size() <= limit
+
     def samples(self, limit: int) -> list[Value]:
         """A few members, simple ones first."""
         try:
@@ -275,6 +286,10 @@ def is_finite(members: Set) -> bool:
 
 def cardinal(members: Set) -> int | float:
     return len(members) if isinstance(members, frozenset) else members.size()
+
+
+def has_at_most(members: Set, limit: int) -> bool:
+    return len(members) <= limit if isinstance(members, frozenset) else members.has_at_most(limit)
 
 
 def samples(members: Set, limit: int) -> list[Value]:

@@ -16,7 +16,7 @@ from eventb.evaluator.sets import (
     Integers,
     Set,
     Subsets,
-    cardinal,
+    has_at_most,
     intersection,
     samples,
 )
@@ -257,7 +257,7 @@ def _choose(
         except (IllDefined, Undecided):
             continue  # If the conjunct is reached, its own test raises this again.
         try:
-            if cardinal(members) <= effort.widest:
+            if has_at_most(members, effort.widest):
                 return source, iter(members)
         except Undecided:
             pass

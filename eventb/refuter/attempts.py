@@ -131,8 +131,9 @@ class Attempt:
         return bool(hard)
 
     def _wishes(self, seed: int | None) -> list[list[str]]:
+        apart = [f"(distinct {a} {b})" for a, b in self._scale.meant_to_differ()]
         if seed is None:
-            return wishes.small(self._free)
+            return [apart, *wishes.small(self._free)]
         sizes = {}
         for unknown in self._ordered:
             if isinstance(unknown, Free) and unknown.name.is_carrier:
@@ -140,7 +141,7 @@ class Attempt:
             elif isinstance(unknown, Known) and unknown.name.is_carrier:
                 listed = isinstance(unknown.value, frozenset)
                 sizes[unknown.name.name] = len(unknown.value) if listed else self._scale.window
-        return wishes.varied(self._free, sizes, seed)
+        return [apart, *wishes.varied(self._free, sizes, seed)]
 
     def _used(self, formula: Formula) -> tuple[Unknown, ...]:
         return tuple([self._scale.unknowns[key] for key in names_in(formula)])

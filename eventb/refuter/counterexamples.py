@@ -15,7 +15,7 @@ from eventb.pog import Assumptions, Sequent
 from eventb.refuter.instances import conditions
 from eventb.refuter.judging import Finding, definedness, judge
 from eventb.refuter.models import satisfy
-from eventb.refuter.presentation import shown_values
+from eventb.refuter.presentation import coincidence, shown_values
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.refuter.unknowns import known, names_in, typing
 
@@ -32,6 +32,8 @@ class Refutation:
     """How many of the first values bear on the goal."""
     failing: str
     """The conjunct of the goal that is false. `values` has the names that a `∀` binds around it."""
+    hint: str | None = None
+    """An oddity of the state that may be the real cause."""
 
 
 class _Case(NamedTuple):
@@ -85,7 +87,8 @@ def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutati
             failing = _failing(case.conclusions, state)
             values, relevant = shown_values(sequent, state, [failing, *case.premises])
             free = {key: state[key] for key in names}
-            return Refutation(free, values, relevant, to_text(failing, spaced=True))
+            text = to_text(failing, spaced=True)
+            return Refutation(free, values, relevant, text, coincidence(sequent, state))
     return None
 
 

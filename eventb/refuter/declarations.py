@@ -29,6 +29,7 @@ class Declarations:
         self.definitions: dict[str, tuple[Formula, Formula]] = {}
         """For each name that an equation gives: the conjunct and the expression."""
         self.within: dict[str, Formula] = {}
+        self.enumerations: list[tuple[Name, ...]] = []
         self.cases: dict[str, list[Case]] = {}
         self.finite: set[str] = set()
         """The sets that are said to be finite, or are counted."""
@@ -79,8 +80,10 @@ class Declarations:
             self.within[key] = members
 
     def _read_size(self, conjunct: Formula) -> None:
-        if (found := enumeration(conjunct)) and found[0].is_carrier:
-            self._most[found[0].name] = len(found[1])
+        if found := enumeration(conjunct):
+            self.enumerations.append(found[1])
+            if found[0].is_carrier:
+                self._most[found[0].name] = len(found[1])
         match conjunct:
             case Apply(Op.NE | Op.PARTITION | Op.EQ) if not isinstance(conjunct.args[0], Apply):
                 for node in walk(conjunct):

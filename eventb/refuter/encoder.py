@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import combinations, product
 
-from eventb.formula import is_type_set
+from eventb.formula import free_names, is_type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import PowerType, ProductType, Type
@@ -114,6 +114,7 @@ class Encoder:
     def __init__(self, space: Space, free: Callable[[Name], Symbolic]) -> None:
         self.space, self._free = space, free
         self._unfolder = Unfolder(self)
+        self._done: dict[tuple[Symbolic, ...], Symbolic] = {}
 
     def encode(self, formula: Formula, scope: Scope) -> Symbolic:
         if isinstance(formula, Name):
@@ -122,6 +123,15 @@ class Encoder:
             return formula.value
         if isinstance(formula, Binder):
             return self._binder(formula, scope)
+        if formula.type is None or not scope:
+            return self._operation(formula, scope)
+        # The instances of a quantifier share the parts that don't depend on all its names.
+        key = formula, *[scope.get(name) for name in free_names(formula)]
+        if key not in self._done:
+            self._done[key] = self._operation(formula, scope)
+        return self._done[key]
+
+    def _operation(self, formula: Apply, scope: Scope) -> Symbolic:
         self.space.spend(1)
         op, args = formula.op, formula.args
         if op is Op.AND or op is Op.OR:

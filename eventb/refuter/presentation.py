@@ -19,7 +19,7 @@ from eventb.evaluator import (
     value_text,
 )
 from eventb.formula import FormulaError, free_names, parse_expression, typecheck
-from eventb.formula.nodes import Formula
+from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.pog import Obligation, Sequent
 from eventb.refuter.instances import conditions
@@ -47,7 +47,7 @@ def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tu
     }
     near = {key for key in relevant if key not in carriers and not _is_own_name(key, state, names)}
     for guard in sequent.local:
-        if not near.isdisjoint(free_names(guard)):
+        if not near or not near.isdisjoint(free_names(guard)):
             relevant.update(free_names(guard))
     first = sorted(relevant, key=lambda key: key in carriers)
     others = [k for f in (*sequent.local, *sequent.shared.all()[::-1]) for k in names_in(f)]
@@ -61,8 +61,22 @@ def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tu
 
 def enumerated_constants(axioms: Iterable[Formula]) -> list[str]:
     """The constants after which elements are called: those that list a set."""
+    return [member.name for members in _enumerations(axioms) for member in members]
+
+
+def coincidence(sequent: Sequent, state: State) -> str | None:
+    """Says so if two constants that are listed together are equal, which is seldom meant."""
+    for members in _enumerations(sequent.shared.all()):
+        first: dict[int, str] = {}
+        for key in (x.name for x in members if isinstance(x.type, GivenType)):
+            if first.setdefault(state[key], key) != key:
+                return f"no axiom says that {first[state[key]]} ≠ {key}"
+    return None
+
+
+def _enumerations(axioms: Iterable[Formula]) -> list[tuple[Name, ...]]:
     found = (enumeration(conjunct) for axiom in axioms for conjunct in conditions(axiom))
-    return [member.name for listed in found if listed for member in listed[1]]
+    return [listed[1] for listed in found if listed]
 
 
 def _is_own_name(key: str, state: State, names: ElementNames) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import combinations
 
 from eventb.evaluator import InfiniteCarrier
 from eventb.formula import walk
@@ -16,7 +17,7 @@ from eventb.refuter.declarations import Declarations, holds_set
 from eventb.refuter.meanings import TOTAL
 from eventb.refuter.shapes import DomainTooLarge, free_carrier, free_value
 from eventb.refuter.terms import Unencodable
-from eventb.refuter.unknowns import Defined, Known, Unknown, names_in
+from eventb.refuter.unknowns import Defined, Free, Known, Unknown, names_in
 
 
 class Style(Enum):
@@ -41,6 +42,12 @@ class Scale:
         """Whether the style made any difference."""
         for key in declarations.names:
             self._unknown(key)
+
+    def meant_to_differ(self) -> Iterator[tuple[str, str]]:
+        """The symbols of constants that are listed together, whether or not an axiom parts them."""
+        for members in self._declarations.enumerations:
+            unknowns = [self.unknowns[x.name] for x in members if isinstance(x.type, GivenType)]
+            yield from combinations([u.symbolic for u in unknowns if isinstance(u, Free)], 2)
 
     def _needs(self, formula: Formula) -> tuple[Unknown, ...]:
         return tuple([self._unknown(key) for key in names_in(formula)])

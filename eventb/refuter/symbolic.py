@@ -111,10 +111,12 @@ class Table(SymbolicSet):
     """Each possible member with the condition that it is one. Two entries may be equal."""
 
     def __init__(self, entries: Iterable[tuple[Symbolic, Term]]) -> None:
-        self.entries: dict[Symbolic, Term] = {}
+        found: dict[Symbolic, Term] = {}
         for value, guard in entries:
             if guard is not False:
-                self.entries[value] = either(self.entries.get(value, False), guard)
+                found[value] = either(found[value], guard) if value in found else guard
+        self.entries = found
+        self._tested: dict[Symbolic, Term] = {}
 
     @cached_property
     def plain(self) -> bool:
@@ -130,6 +132,11 @@ class Table(SymbolicSet):
         return {source: Table(row) for source, row in rows.items()}
 
     def contains(self, value: Symbolic) -> Term:
+        if value not in self._tested:
+            self._tested[value] = self._test(value)
+        return self._tested[value]
+
+    def _test(self, value: Symbolic) -> Term:
         if self.plain and is_plain(value):
             return self.entries.get(value, False)
         if isinstance(value, tuple) and is_plain(value[0]) and self._rows is not None:
