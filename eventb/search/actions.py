@@ -63,6 +63,7 @@ class Actions:
         self._idiom = idiom
         self._vocabulary = vocabulary
         self._replaces = replaces
+        self._wrong = wrong
         self._near = _assignments(neighbours(wrong, site.scope)) if wrong else []
         anything = Assignment(Becomes.SUCH_THAT, self._targets, (TOP,))
         self._open_site = opened = site.edited(site.additions([anything]))
@@ -187,16 +188,14 @@ class Actions:
 
     def _candidate(self, actions: list[Assignment], results: _Results) -> Candidate:
         (action,) = actions
-        nodes = _size(action)
-        features: Features = self._idiom.features(action) | {
+        features: Features = self._idiom.features(action, _size(action)) | {
             "action": 1,
-            "size": min(nodes, 12) + max(0, nodes - 12) / 4,
             "derived": any(key_of(action) == key_of(each) for each in self._derived),
             "chooses": action.kind is not Becomes.EQUAL,
             "such_that": action.kind is Becomes.SUCH_THAT,
-            "replaces": self._replaces is not None,
-            "near": action in self._near,
         }
+        if self._wrong is not None:
+            features |= self._idiom.of_replaced(self._wrong, action in self._near)
         meaning = self._replaces, action.targets, results or action
         return Candidate(
             (action,), True, features | self._effects(action, results), meaning, self._replaces

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
-from eventb.evaluator import EvaluationError, State, compile_formula
+from eventb.evaluator import EvaluationError, State, compile_formula, successors
 from eventb.formula import Apply, Assignment, Becomes, Formula, Op, conj, free_names
 from eventb.search.borrowing import from_above
 from eventb.search.idiom import Idiom
-from eventb.search.oracle import holds
+from eventb.search.oracle import glance, holds
 from eventb.search.ranking import Features
 from eventb.search.samples import Samples
 
@@ -56,6 +57,8 @@ class Behaviour:
             "exact": kept == self._all,
             "lost": 1 - share,
             "narrow": share < 0.15,
+            "mostly_fails": self._samples.failure_rate,
+            "consumed": not (mask_of(guard, self._after, undefined=True) or 0) & kept,
             "as_abstract": kept != self._all and kept in self._abstract,
             "arms": any(idle and not idle & kept for idle in self._idle),
             "disarms": sum(idle != self._all and kept & idle == kept for idle in self._idle),
@@ -63,6 +66,19 @@ class Behaviour:
             "complements": any(twin and twin ^ kept == self._all for twin in self._twins),
             "subsumes": sum(self.implies_guard(guard, index) for index in guards),
         }
+
+    @cached_property
+    def _after(self) -> list[State]:
+        """For each good state, one that the event leads to."""
+        actions = [action.assignment for action in self._samples.site.event.actions]
+        found = []
+        for state in self._samples.good:
+            after = dict(state)
+            for action in actions:
+                with suppress(EvaluationError):
+                    after |= next(iter(successors(action, state, glance())), {})
+            found.append(after)
+        return found
 
     def implies_guard(self, guard: Formula, index: int) -> bool:
         blocked = self._samples.blocked[index]

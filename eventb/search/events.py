@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from eventb.formula import Assignment
 from eventb.repair import Edit, Result
 from eventb.search.budget import Budget
-from eventb.search.ranking import Candidate
+from eventb.search.liveliness import liveliness
+from eventb.search.ranking import Candidate, Features, dullness
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
-from eventb.search.stages import Family, stages
+from eventb.search.stages import ADDING, Family, stages
 from eventb.search.verifying import Verifier
 
+SHORTLIST = 5
+MARGIN = 3.5
+"""The candidates within this much of the best are told apart by running the machine."""
 _MOST_REFUSALS = 30
 _LAST_STAGE = 9.0
 """From this cost on, closing the POs one by one is worth a try."""
+_Entry = tuple[Family, Candidate]
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class EventSearch:
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
         self._found: list[Candidate] = []
+        self._dullness: dict[Candidate, float] = {}
 
     def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
         refusals = 0
@@ -66,23 +73,51 @@ class EventSearch:
         if stepwise:
             yield from self._step_by_step(None)
 
-    def _next(self) -> tuple[Family, Candidate] | None:
+    def candidates(self, *, replacing: bool) -> list[Candidate]:
+        """All of them at once, cheapest first and as yet unproved."""
+        wanted = self._stages if replacing else self._stages[:ADDING]
+        families = (family for _, stage in wanted for family in stage())
+        found = (candidate for family in families for candidate in family.candidates())
+        return sorted(found, key=lambda candidate: candidate.cost)
+
+    def _next(self) -> _Entry | None:
         while True:
-            known = {each.meaning for each in self._found}
-            for queue in self._queues.values():
-                while queue and (queue[-1] in self._tried or queue[-1].meaning in known):
-                    queue.pop()
-            heads = [(family, queue[-1]) for family, queue in self._queues.items() if queue]
-            best = min(heads, key=lambda head: head[1].cost, default=None)
-            if not self._stages or (best and best[1].cost <= self._stages[0][0]):
-                return best
+            close = self._shortlist()
+            if not self._stages or (close and close[0][1].cost <= self._stages[0][0]):
+                return min(close, key=self._cost_in_use) if close[1:] else next(iter(close), None)
             for family in self._stages.pop(0)[1]():
                 if self._budget.spent:
                     return None
                 self._fill(family)
 
+    def _shortlist(self) -> list[_Entry]:
+        """The best untried candidates that differ in meaning, if they are close in cost."""
+        queues = ([(family, c) for c in queue] for family, queue in self._queues.items())
+        known = {each.meaning for each in self._found}
+        close: list[_Entry] = []
+        for entry in heapq.merge(*queues, key=lambda entry: entry[1].cost):
+            candidate = entry[1]
+            if close and (len(close) == SHORTLIST or candidate.cost > close[0][1].cost + MARGIN):
+                break
+            if candidate not in self._tried and candidate.meaning not in known:
+                known.add(candidate.meaning)
+                close.append(entry)
+        return close
+
+    def _cost_in_use(self, entry: _Entry) -> float:
+        candidate = entry[1]
+        if candidate not in self._dullness:
+            features = self.liveliness_with(candidate)
+            self._dullness[candidate] = float("inf") if features is None else dullness(features)
+        return candidate.cost + self._dullness[candidate]
+
+    def liveliness_with(self, candidate: Candidate) -> Features | None:
+        """None if the candidate brings in an error."""
+        site = next(filter(None, map(self._site.edited, self._placings(candidate))), None)
+        return liveliness(site) if site else None
+
     def _fill(self, family: Family) -> None:
-        self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)[::-1]
+        self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)
 
     def _verified(self, candidate: Candidate) -> tuple[tuple[Edit, ...], list[Result]]:
         still_open: list[Result] = []

@@ -28,7 +28,7 @@ from eventb.search.idiom import Idiom, key_of
 from eventb.search.neighbours import neighbours
 from eventb.search.preconditions import expressible, readings
 from eventb.search.ranking import Candidate, Features, combined
-from eventb.search.rewriting import negated
+from eventb.search.rewriting import negated, simplified
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Clause, typing
 from eventb.search.vocabulary import Vocabulary
@@ -61,6 +61,7 @@ class Guards:
         states = [*samples.bad, *samples.good]
         self._readings = [readings(site, po, self._glue, states) for po in self._open]
         self._derived = {key_of(part) for each in self._readings for part in _parts(each)}
+        self._goals = {key_of(reading) for each in self._readings for reading in each}
         self._near = set(self._neighbours_of(wrong)) if wrong else set()
         self._stricter = {
             near: index
@@ -109,7 +110,7 @@ class Guards:
         borrowed = set(self._borrowed)
         for guard in self._survivors:
             kept = mask_of(guard, self.samples.good)
-            if kept or (kept == 0 and not self.samples.good and guard in borrowed):
+            if kept or (not self.samples.enabled and guard in borrowed):
                 members = classes.setdefault(kept, [])
                 if guard in borrowed or sum(m not in borrowed for m in members) < _SPELLINGS:
                     members.append(guard)
@@ -202,12 +203,12 @@ class Guards:
     def _form(self, guard: Formula) -> Features:
         if guard not in self._traits:
             nodes = list(walk(guard))
-            self._traits[guard] = self._idiom.features(guard) | {
+            self._traits[guard] = self._idiom.features(guard, len(nodes)) | {
                 "guard": 1,
-                "size": min(len(nodes), 12) + max(0, len(nodes) - 12) / 4,
+                "typing": not free_names(simplified(guard)),
                 "connectives": min(3, sum(getattr(n, "op", 0) in _CONNECTIVES for n in nodes)),
                 "derived": key_of(guard) in self._derived,
-                "near": guard in self._near,
+                "whole_goal": key_of(guard) in self._goals,
                 "equation": isinstance(guard, Apply) and guard.op is Op.EQ,
                 "inequation": isinstance(guard, Apply) and guard.op is Op.NE,
                 "membership": isinstance(guard, Apply) and guard.op in (Op.IN, Op.NOT_IN),
@@ -220,17 +221,18 @@ class Guards:
     def _candidate(self, parts: Sequence[Formula], behaviour: Behaviour) -> Candidate | None:
         whole = conj(parts)
         kept = mask_of(whole, self.samples.good)
-        if self.samples.good and not kept:
+        if self.samples.enabled and not kept:
             return None
         features = combined([self._form(part) for part in parts])
         features |= behaviour.of_guard(whole, kept or 0)
         replaces = self._replaces
-        features["replaces"] = self._wrong is not None
+        if self._wrong is not None:
+            features |= self._idiom.of_replaced(self._wrong, whole in self._near)
         index = self._stricter.get(whole)
         if index is not None and behaviour.implies_guard(whole, index):
             replaces = self._site.event.guards[index].label
             features |= {"subsumes": 0, "sharpens": 1}
-        meaning = (self._replaces, kept) if self.samples.good else whole
+        meaning = (replaces, kept) if self.samples.good else whole
         return Candidate(tuple(parts), False, features, meaning, replaces)
 
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from eventb.formula import (
     Apply,
     Assignment,
+    Becomes,
     Formula,
     Name,
     Number,
@@ -24,7 +25,7 @@ from eventb.search.borrowing import adapted, from_above, reads, siblings
 from eventb.search.linear import MIRRORED
 from eventb.search.ranking import Features
 from eventb.search.rewriting import negated, transformed
-from eventb.search.site import Clause, Site, clauses_in, formulas_in
+from eventb.search.site import Clause, Site, clauses_in, formulas_in, written_by
 from eventb.static import CheckedEvent, Role
 
 
@@ -43,6 +44,18 @@ def _oriented(node: Formula) -> Formula:
         case Apply(Op.NOT, (inner,)):
             return negated(inner)
     return node
+
+
+def _trend(action: Assignment) -> tuple[int, Formula | None]:
+    """Whether the action makes its variable grow (1) or shrink (-1), and by what."""
+    match action.values[0]:
+        case Apply(Op.PLUS | Op.UNION | Op.OVERRIDE, (old, amount)) if old in action.targets:
+            return 1, amount
+        case Apply(Op.MINUS | Op.SET_MINUS | Op.RAN_SUBTRACT, (old, amount)) | Apply(
+            Op.DOM_SUBTRACT, (amount, old)
+        ) if old in action.targets:
+            return -1, amount
+    return 0, None
 
 
 @dataclass
@@ -86,6 +99,17 @@ class Idiom:
             for node in walk(clause)
             if is_predicate(node)
         }
+        self._actions = [c for c in clauses_in(site.event) if isinstance(c, Assignment)]
+        others = [c for e in self._later for c in clauses_in(e.event) if isinstance(c, Assignment)]
+        self._trends = {(action.targets[0].name, _trend(action)[0]) for action in others}
+        self._posted = {
+            key_of(Apply(Op.EQ, pair))
+            for action in others
+            if action.kind is Becomes.EQUAL
+            for pair in zip(action.targets, action.values, strict=True)
+        }
+        self._used = {name for clause in clauses for name in reads(clause)}
+        self._written_above = {name for each in site.event.abstract for name in written_by(each)}
         above = site.machine.abstract
         self._old_variables = above.variables.keys() if above else frozenset[str]()
 
@@ -99,12 +123,14 @@ class Idiom:
             if each.likeness >= 0.4 or not ours.isdisjoint(each.event.abstract)
         ]
 
-    def features(self, clause: Clause) -> Features:
+    def features(self, clause: Clause, nodes: int) -> Features:
         key = key_of(clause)
         holders = [each for each in self._others if key in each.keys]
         shape, outline = self._shape(key, True), self._shape(key, False)
         parts = [n for f in formulas_in(clause) for n in walk(f) if not is_predicate(n)]
+        written = key in self._abstract or key in self._below or key in self._beside
         found: Features = {
+            "borrowed_size" if written else "size": min(nodes, 10) + max(0, nodes - 10) / 4,
             "abstract": key in self._abstract,
             "below": key in self._below,
             "beside": key in self._beside,
@@ -119,6 +145,17 @@ class Idiom:
         if isinstance(clause, Assignment):
             return found | self._of_action(clause)
         return found | self._of_guard(clause)
+
+    def of_replaced(self, old: Clause, is_near: bool) -> Features:
+        """A clause that fits the model's habits is less likely to be the wrong one."""
+        key = key_of(old)
+        return {
+            "replaces": 1,
+            "near": is_near,
+            "drops_abstract": key in self._abstract,
+            "drops_shared": key in self._beside,
+            "drops_usual": any(self._shape(key, True) in each.shapes for each in self._others),
+        }
 
     def invariant_features(self, invariant: Formula) -> Features:
         key = key_of(invariant)
@@ -154,6 +191,16 @@ class Idiom:
             "reads_as_alike": max(
                 (e.likeness for e in self._others if variables and variables <= e.read), default=0
             ),
+            "usually_read": max(
+                (self._share(name, reading=True) for name in variables - self._own.read), default=0
+            ),
+            "unused_constant": any(
+                site.role(name) is Role.CONSTANT and name not in self._used
+                for name in free_names(guard)
+            ),
+            "first_guard": not site.guards,
+            "awaits": key_of(guard) in self._posted and key_of(guard) not in self._tested,
+            "posted": key_of(guard) in self._posted,
             "old_variables": bool(variables) and variables <= self._old_variables,
         }
 
@@ -162,6 +209,7 @@ class Idiom:
         targets = {target.name for target in action.targets}
         used = {n for a in site.event.actions for n in reads(a.assignment)}
         tested = key_of(Apply(Op.EQ, (action.targets[0], action.values[0]))) in self._tested
+        name, (trend, amount) = action.targets[0].name, _trend(action)
         elsewhere = any(key_of(action) in each.keys for each in self._later)
         return {
             "sole_writer": all(targets.isdisjoint(each.written) for each in self._later),
@@ -175,7 +223,19 @@ class Idiom:
                 site.role(name) is Role.VARIABLE and name not in targets for name in reads(action)
             ),
             "updates": not targets.isdisjoint(reads(action)),
+            "tested": tested,
+            "usually_written": self._share(action.targets[0].name, reading=False),
+            "first_action": not site.assigned,
+            "written_above": not targets.isdisjoint(self._written_above),
+            "balances": (name, -trend) in self._trends and (name, trend) not in self._trends,
+            "one_way": trend != 0 and (name, -trend) not in self._trends,
+            "trades": trend != 0 and any(_trend(own) == (-trend, amount) for own in self._actions),
         }
+
+    def _share(self, name: str, *, reading: bool) -> float:
+        """Of the other events, how many read the variable in a guard, or else assign it."""
+        users = sum(name in (each.read if reading else each.written) for each in self._later)
+        return users / (1 + len(self._later))
 
     def _adapted(self, clauses: Iterable[Clause]) -> list[Clause]:
         found = (c for clause in dict.fromkeys(clauses) for c in adapted(clause, self._site))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from eventb.search.site import Clause
-from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, SHARED_WEIGHTS
+from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS, SHARED_WEIGHTS
 
 Features = dict[str, float]
 
@@ -63,11 +63,15 @@ class Candidate:
         return "; ".join(list(phrases)[:2]) or "it is among the smallest that close the POs"
 
 
+def dullness(liveliness: Features) -> float:
+    return sum(value * LIVELINESS_WEIGHTS.get(name, 0.0) for name, value in liveliness.items())
+
+
 def combined(parts: list[Features]) -> Features:
     """For clauses added together: their sizes add up, and their other traits average out."""
     total: Features = {"more_clauses": len(parts) - 1}
     for part in parts:
         for name, value in part.items():
-            share = value if name in ("size", "new_terms", "term_cost") else value / len(parts)
+            share = value if name.endswith(("size", "new_terms")) else value / len(parts)
             total[name] = total.get(name, 0.0) + share
     return total

@@ -45,6 +45,12 @@ class Samples:
         self._guard_tests = [(po.name, test) for po, test in tests if site.is_of_guard(po)]
         self._wanderer: Wanderer | None = None
         self._random = Random(0)
+        self._met = self._met_bad = 0
+
+    @property
+    def failure_rate(self) -> float:
+        """Among all the states met in which the event can occur, also those with no room."""
+        return self._met_bad / max(1, self._met)
 
     @property
     def states(self) -> list[State]:
@@ -75,6 +81,8 @@ class Samples:
         enabled = all(verdicts)
         tests = self._tests if enabled else self._guard_tests
         failed = tuple(name for name, fails in tests if fails(state))
+        self._met += enabled or bool(failed)
+        self._met_bad += bool(failed)
         if failed:
             room = not self._alike[failed] or (
                 self._alike[failed] < _MOST_ALIKE and len(self.bad) < _MOST_BAD

@@ -1,6 +1,7 @@
 """Clauses as the author of a machine would type them."""
 
 import re
+from functools import lru_cache
 
 from eventb.formula import (
     Assignment,
@@ -9,11 +10,12 @@ from eventb.formula import (
     free_names,
     parse_predicate,
     to_text,
+    to_unicode,
     typecheck,
 )
 from eventb.model import Machine
 
-_SIGN = re.compile(r"(\s?)[=≠<≤>≥∈∉⊆+−∪](?:\s?)")
+_SIGN = re.compile(r"(\s?)[=≠<≤>≥∈∉⊆+−∪]")
 
 
 def spelled(clause: Formula | Assignment, machine: Machine) -> str:
@@ -25,8 +27,13 @@ def spelled(clause: Formula | Assignment, machine: Machine) -> str:
 
 def _likes_spaces(machine: Machine) -> bool:
     clauses = [*machine.invariants, *(c for e in machine.events for c in e.guards + e.actions)]
-    gaps = [bool(gap) for clause in clauses[:200] for gap in _SIGN.findall(clause.text)]
-    return 2 * sum(gaps) >= len(gaps)
+    return sum(_spacing(clause.text) for clause in clauses[:200]) >= 0
+
+
+@lru_cache(maxsize=1024)
+def _spacing(text: str) -> int:
+    """How many more of its signs have a space before them than not."""
+    return sum(1 if gap else -1 for gap in _SIGN.findall(to_unicode(text)))
 
 
 def _types_itself(text: str, predicate: Formula) -> bool:

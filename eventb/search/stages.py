@@ -16,6 +16,8 @@ from eventb.search.ranking import Candidate
 from eventb.search.samples import Samples, focus_of
 from eventb.search.vocabulary import Vocabulary
 
+ADDING = 3
+"""So many of the stages come before those that replace a clause."""
 _MOST_TARGETS = 12
 _MOST_PAIRS = 10
 

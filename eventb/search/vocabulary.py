@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
-from eventb.evaluator import EvaluationError, State, Value, compile_formula
+from eventb.evaluator import EvaluationError, LazySet, State, Value, compile_formula
 from eventb.formula import (
     BOOL,
     INT,
@@ -94,9 +94,11 @@ class Vocabulary:
         if term in terms or (isinstance(term, Apply) and term.op is Op.EMPTY):
             return
         try:
-            key = term.type, tuple(map(compile_formula(term), self._probes))
+            values = tuple(map(compile_formula(term), self._probes))
         except EvaluationError:
             return
+        lazy = any(isinstance(value, LazySet) for value in values)
+        key = term.type, (term,) if lazy else values
         if not (if_distinct and len(self._probes) > 4 and self._values.get(key, 99) <= cost):
             terms[term] = cost
             self._values.setdefault(key, cost)

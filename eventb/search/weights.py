@@ -1,7 +1,7 @@
 """What each trait of a clause costs."""
 
 SHARED_WEIGHTS = {
-    "size": 0.3,
+    "size": 0.3, "borrowed_size": 0.05,
     "new_terms": 0.5,
     "more_clauses": 3.0,
     "abstract": -2.5,
@@ -48,3 +48,4 @@ ACTION_WEIGHTS = {
     "plain_start": -1.0,
     "idle": 1.0,
 }
+LIVELINESS_WEIGHTS = {"dead_events": 2.0, "never_occurs": 2.0, "gets_stuck": 1.0}

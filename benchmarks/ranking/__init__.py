@@ -1,0 +1,1 @@
+"""Fitting the weights by which the search ranks its candidates."""
