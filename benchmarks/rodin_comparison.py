@@ -6,12 +6,13 @@ from functools import cache
 
 from benchmarks.harness import Corpus
 from eventb.formats import load_project
+from eventb.formula import Formula
 from eventb.model import Severity
 from eventb.pog import all_obligations
 from eventb.static import check_project
 from eventb.static.formulas import FormulaCache
 from eventb.stored.files import read_obligations
-from eventb.stored.sequents import SequentReader, normal_form
+from eventb.stored.sequents import Layer, SequentReader, normal_form
 
 Key = tuple[str, str]
 
@@ -46,10 +47,18 @@ def compare(corpus: Corpus, name: str) -> Comparison:
             component: SequentReader(read_obligations(archive.read(f"{component}.bpo")), formulas)
             for component in {component for component, _ in theirs}
         }
+
+    @cache
+    def hypotheses(reader: SequentReader, layer: Layer | None) -> list[Formula]:
+        if layer is None:
+            return []
+        own = [normal(reader.predicate(text, layer)) for text in layer.predicates]
+        return hypotheses(reader, layer.parent) + own
+
     for key in sorted(theirs & ours.keys()):
         reader, sequent = readers[key[0]], ours[key]
         if normal(reader.goal(key[1])) != normal(sequent.goal):
             comparison.other_goal.append(key)
-        if list(map(normal, reader.hypotheses(key[1]))) != list(map(normal, sequent.hypotheses)):
+        if hypotheses(reader, reader.layer(key[1])) != list(map(normal, sequent.hypotheses)):
             comparison.other_hypotheses.append(key)
     return comparison

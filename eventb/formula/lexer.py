@@ -23,8 +23,10 @@ _SPELLINGS = {op.symbol: op.spellings for op in Op if "…" not in op.symbol} | 
 _SYMBOL_OF = {text: symbol for symbol, others in _SPELLINGS.items() for text in (symbol, *others)}
 _SIGNS = sorted((text for text in _SYMBOL_OF if not text[0].isalpha()), key=len, reverse=True)
 
-# λ is a letter to Unicode, but never part of a name. `$` and accents that combine are.
-_WORD = r"(?:[^\W\dλ]|\$)(?:[^\Wλ]|[$\u0300-\u036f])*"
+# Names are Java's, which may hold currency signs and marks that combine, but without λ.
+_CURRENCY = "$¢-¥\u20a0-\u20bf"
+_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0e31-\u0e4e\u3099\u309a"
+_WORD = rf"(?:[^\W\dλ]|[{_CURRENCY}])(?:[^\Wλ]|[{_CURRENCY}{_MARKS}])*"
 _TOKEN = re.compile(rf"\s*(?:({_WORD}'?)|([0-9]+)|(λ|{'|'.join(map(re.escape, _SIGNS))})|(\S))")
 _PRIVATE_USE = {
     ord(op.symbol): f" {op.spellings[0]} " for op in Op if "\ue100" <= op.symbol <= "\ue103"
@@ -105,7 +107,7 @@ def _run_together(left: str, right: str) -> bool:
         return True
     if left[0].isdigit():
         return right[0].isalpha()
-    if left[0].isalpha() or left[0] in "_$":
+    if re.match(_WORD, left):
         return next(_scan(joined, ())).text != left
     return any(
         len(sign) > len(left) and (joined.startswith(sign) or sign.startswith(joined))

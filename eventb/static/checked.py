@@ -66,7 +66,6 @@ class CheckedContext:
     faulty: frozenset[str]
     """Names that are declared, here or in an ancestor, but can't be used."""
     axioms: tuple[CheckedClause, ...]
-    accurate: bool
     problems: tuple[Problem, ...]
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -84,8 +83,6 @@ class CheckedEvent:
     guards: tuple[CheckedClause, ...]
     witnesses: tuple[CheckedClause, ...]
     actions: tuple[CheckedAction, ...]
-    accurate: bool
-    """False if a faulty element was left out, or a missing one made up."""
     problems: tuple[Problem, ...] = ()
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -112,7 +109,6 @@ class MachineState:
     """The parameters of the machine just above, each with an event that has it."""
     invariants: tuple[CheckedClause, ...]
     variants: tuple[CheckedClause, ...]
-    accurate: bool
     problems: tuple[Problem, ...]
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 

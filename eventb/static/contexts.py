@@ -35,7 +35,6 @@ def check_context(
         types=dict(scope.types),
         faulty=scope.faulty.union(declared - constants.keys()),
         axioms=axioms,
-        accurate=not report.errors and all(ancestor.accurate for ancestor in ancestors),
         problems=tuple(report.problems),
     )
 

@@ -60,11 +60,6 @@ def check_event(
         guards=guards,
         witnesses=witnesses,
         actions=actions,
-        accurate=not report.errors
-        and convergence is event.convergence
-        and not any(witness.default for witness in witnesses)
-        and not any(action.default for action in actions)
-        and (body.parent is None or body.parent.accurate),
         problems=tuple(report.problems),
     )
 
@@ -88,11 +83,11 @@ class _Body:
             name: type_ for above in refined for name, type_ in above.parameters.items()
         }
         scope.dropped = self._abstract_parameters
-        self.parent = refined[0] if event.extended and refined else None
+        self._parent = refined[0] if event.extended and refined else None
         self._labels: dict[str, str] = {}
-        if self.parent is not None:
-            self._labels.update((g.label, "an inherited guard") for g in self.parent.guards)
-            self._labels.update((a.label, "an inherited action") for a in self.parent.actions)
+        if self._parent is not None:
+            self._labels.update((g.label, "an inherited guard") for g in self._parent.guards)
+            self._labels.update((a.label, "an inherited action") for a in self._parent.actions)
 
     def parameters_and_guards(self) -> tuple[dict[str, Type], tuple[CheckedClause, ...]]:
         event, scope, report = self._event, self._scope, self._report
@@ -104,11 +99,11 @@ class _Body:
             return {}, ()
         inherited: dict[str, Type] = {}
         guards = []
-        if self.parent is not None:
-            inherited = self.parent.parameters
+        if self._parent is not None:
+            inherited = self._parent.parameters
             guards = [
                 g if g.inherited else CheckedClause(g.label, g.formula, g.theorem, inherited=True)
-                for g in self.parent.guards
+                for g in self._parent.guards
             ]
         for name, type_ in inherited.items():
             scope.add(name, Role.PARAMETER, type_)
@@ -163,7 +158,7 @@ class _Body:
     def actions(self) -> tuple[CheckedAction, ...]:
         inherited = [
             a if a.inherited else CheckedAction(a.label, a.assignment, True, a.default)
-            for a in (self.parent.actions if self.parent else ())
+            for a in (self._parent.actions if self._parent else ())
         ]
         place = INITIAL_ACTION if self._initial else ACTION
         own = [

@@ -56,9 +56,6 @@ def check_state(
         reserved=reserved,
         invariants=invariants,
         variants=variants,
-        accurate=not report.errors
-        and all(context.accurate for context in contexts)
-        and (abstract is None or abstract.accurate),
         problems=tuple(report.problems),
     )
 

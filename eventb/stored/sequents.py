@@ -47,10 +47,6 @@ class SequentReader:
     def goal(self, name: str) -> Formula:
         return self.predicate(self.file.sequents[name].goal, self.layer(name))
 
-    def hypotheses(self, name: str) -> list[Formula]:
-        layers = reversed(list(self.layers(name)))
-        return [self.predicate(text, layer) for layer in layers for text in layer.predicates]
-
     def layers(self, name: str) -> Iterator[Layer]:
         """The sets of hypotheses of a sequent, the last first."""
         layer: Layer | None = self.layer(name)

@@ -1,0 +1,66 @@
+"""Real projects, trap cases and mutants, against what Rodin makes of them."""
+
+import json
+
+import pytest
+
+from benchmarks.harness import Corpus
+from benchmarks.rodin_comparison import compare
+from eventb.formats import load_project
+from eventb.pog import all_obligations, obligations
+from eventb.repair import apply_edits, removal
+from eventb.static import check_project
+from tests.shared_data import SHARED, needs_shared
+
+pytestmark = needs_shared
+
+CORPUS = Corpus(SHARED)
+STRONGER_GOALS = {
+    # Rodin's simplifier loses a conjunct of these: see docs/obligations.md.
+    "tokeneer": [
+        ("ref4_entry_L2", "EntryNotAllowed_2/grd4_5/WD"),
+        ("ref4_entry_L2", "EntryOK_2/grd4_5/WD"),
+    ]
+}
+
+
+def read(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", [n for n in CORPUS.names() if not CORPUS.answers(n)["errors"]])
+def test_a_project_has_rodins_sequents(name):
+    found = compare(CORPUS, name)
+    assert (found.errors, found.missing, found.extra, found.other_hypotheses) == ([], [], [], [])
+    assert found.other_goal == STRONGER_GOALS.get(name, [])
+
+
+@pytest.mark.parametrize("case", sorted(SHARED.glob("cases/*/")), ids=lambda case: case.name)
+def test_a_trap_has_rodins_errors_or_obligations(case):
+    expected, files = read(case / "expected.json"), load_project(case)
+    project = check_project(files.project)
+    ours = {
+        (p.component, p.element.split("/")[0])
+        for p in (*files.problems, *project.problems)
+        if p.severity == "error"
+    }
+    assert ours == {
+        (p["component"], p["element"].split("/")[0])
+        for p in expected["problems"]
+        if p["severity"] == "error"
+    }
+    if not ours:
+        theirs = sorted((po["component"], po["name"]) for po in expected["obligations"])
+        assert sorted(po.key for po in all_obligations(project)) == theirs
+
+
+@pytest.mark.parametrize("path", sorted(SHARED.glob("mutants/*.json")), ids=lambda path: path.stem)
+def test_a_deletion_has_rodins_errors_and_the_obligations_it_leaves_open(path):
+    original = check_project(load_project(CORPUS.project(path.stem)).project)
+    for mutant in read(path):
+        name = mutant["machine"]
+        edit = removal(original.project, name, mutant["event"], mutant["label"])
+        project = check_project(apply_edits(original.project, [edit]), original)
+        errors = [p for p in project.machines[name].problems if p.severity == "error"]
+        assert bool(errors) == mutant["error"], mutant
+        assert set(mutant["open"] or ()) <= {po.name for po in obligations(project, name)}, mutant
