@@ -96,6 +96,10 @@ class Attempt:
             if answer is Answer.UNKNOWN:
                 if self._drop_quantifiers():
                     continue
+                # Too few elements are hard to rule out, and with more a model is easy to find.
+                carriers = frozenset(u.name.name for u in self._free if u.name.is_carrier)
+                if carriers and not doubtful:
+                    return Failure(carriers)
                 break
             model = solver.model()
             if self._blocked and seed is not None:

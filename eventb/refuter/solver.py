@@ -31,7 +31,7 @@ class Limits:
     @property
     def resources(self) -> int:
         """For each check by the solver."""
-        return (400_000, 4_000_000, 16_000_000)[self.effort]
+        return (400_000, 1_500_000, 8_000_000)[self.effort]
 
     @property
     def work(self) -> int:
