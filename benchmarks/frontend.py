@@ -13,7 +13,7 @@ def main() -> None:
     corpus = argument_parser(__doc__).parse_args().corpus
     names = [name for name in corpus.names() if not corpus.answers(name)["errors"]]
     found = {name: compare(corpus, name) for name in names}
-    differences = {
+    differences: dict[str, list[tuple[str, ...]]] = {
         "errors of ours": [(n, e) for n in names for e in found[n].errors],
         "POs that we lack": [(n, *key) for n in names for key in found[n].missing],
         "POs that Rodin lacks": [(n, *key) for n in names for key in found[n].extra],

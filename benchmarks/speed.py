@@ -107,9 +107,11 @@ def edits_of(project: Project) -> Iterator[tuple[str, Edit]]:
             to_text(clauses[-1].formula)
             for clauses in (event.guards, checked.machines[machine.name].invariants)
         )
-        for kind, where, text in (("guard", event.label, guard), ("invariant", None, invariant)):
-            edit = addition(project, kind, machine.name, where, f"({text}) ∨ 1 = 0")
-            yield f"{kind} added to the {end} machine", edit
+        for edit in (
+            addition(project, "guard", machine.name, event.label, f"({guard}) ∨ 1 = 0"),
+            addition(project, "invariant", machine.name, None, f"({invariant}) ∨ 1 = 0"),
+        ):
+            yield f"{edit.kind} added to the {end} machine", edit
 
 
 def recheck(scratch: Path, corpus: Corpus | None) -> Rows:
