@@ -2,16 +2,10 @@
 
 from pathlib import Path
 
-from eventb.formats import load_project
-from eventb.model import Project
 
-
-def examples_folder() -> Path:
-    installed = Path(__file__).with_name("examples")
-    return installed if installed.is_dir() else Path(__file__).parent.parent / "examples"
-
-
-def example_projects() -> list[Project]:
+def example_folders() -> list[Path]:
     """The correct ones."""
-    folders = sorted(examples_folder().iterdir())
-    return [load_project(f).project for f in folders if f.is_dir() and f.name != "faulty"]
+    installed = Path(__file__).with_name("examples")
+    home = installed if installed.is_dir() else Path(__file__).parent.parent / "examples"
+    folders = (path for path in sorted(home.iterdir()) if path.is_dir())
+    return [path for path in folders if path.name != "faulty" and path.name[0].isalpha()]

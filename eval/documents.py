@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from eventb.errors import EventBError
 FORMAT = 1
 
 T = TypeVar("T")
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class EvalError(EventBError):
@@ -60,8 +63,3 @@ def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
 
@@ -11,7 +11,6 @@ from eval.changes import apply_changes
 from eval.dataset import Manifest, Mutant, Origin
 from eval.documents import EvalError
 from eval.operators import Mutation, mutations
-from eventb.formats import project_text
 from eventb.model import Project
 from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis, Progress
@@ -26,9 +25,13 @@ def build_manifest(
     *,
     seed: int = 0,
     sample: int | None = None,
+    focus: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> Manifest:
-    """With `sample`, each operator's mutants are drawn at random until that many are noticed."""
+    """With `sample`, each operator's mutants are drawn at random until that many are noticed.
+
+    `focus` gives, for some projects, the one machine to mutate.
+    """
     for name, copies in Counter(project.name for project in projects).items():
         if copies > 1:
             raise EvalError(f"two projects are named {name}; a dataset needs each name once")
@@ -37,6 +40,7 @@ def build_manifest(
         _Subject(checker, checked, name)
         for checked in map(check_project, projects)
         for name in checked.machines
+        if (focus or {}).get(checked.project.name, name) == name
     ]
     planned = [
         (subject, operator, mutation)
@@ -114,7 +118,14 @@ class _Subject:
 
     @cached_property
     def _fingerprint(self) -> str:
-        text = ascii((self.project.name, project_text(self.project)))
+        """Only of what the author wrote, so that ids stay the same from release to release."""
+        groups = [context.axioms for context in self.project.contexts]
+        for machine in self.project.machines:
+            groups += [machine.invariants, machine.variants]
+            groups += [e.guards + e.witnesses + e.actions for e in machine.events]
+        clauses = [[(clause.label, clause.text) for clause in group] for group in groups]
+        events = [event.label for event in self.machine.source.events]
+        text = ascii((self.project.name, self.machine.name, events, clauses))
         return hashlib.sha256(text.encode()).hexdigest()
 
     def _effect(self, mutation: Mutation) -> tuple[tuple[str, ...], tuple[str, ...]]:

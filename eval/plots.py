@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 from eval import published
 from eval.operators import OPERATORS
 from eval.statistics import Rate, rate
-from eval.tables import MEASURES, Runs, outcome_counts, prompt_set, rated
+from eval.tables import MEASURES, Runs, outcome_counts, rated
 
 _MOST_POINTS = 200
 _SHORTEST_SECONDS = 0.01
@@ -57,11 +57,15 @@ def rate_plots(runs: Runs) -> list[RatePlot]:
 
 
 def outcome_bars(runs: Runs) -> list[OutcomeBar]:
-    """Ours, then the paper's for the same prompts, or else its best."""
-    bars = [_bar(name, outcome_counts(run), False) for name, run in runs.items() if rated(run)]
-    used = {prompt_set(run) for run in runs.values()}
-    for prompts in [each for each in published.RESULTS if each in used] or [published.COMPLETE]:
-        bars.append(_bar(f"published {prompts}", published.RESULTS[prompts], True))
+    """Each of ours, with the paper's for the same prompts; or at the end, the paper's best."""
+    bars = []
+    for name, run in runs.items():
+        if rated(run):
+            bars.append(_bar(name, outcome_counts(run), False))
+            if (prompts := run.info.prompt_set) in published.RESULTS:
+                bars.append(_published_bar(prompts))
+    if not any(bar.published for bar in bars):
+        bars.append(_published_bar(published.COMPLETE))
     return bars
 
 
@@ -82,6 +86,10 @@ def time_plot(runs: Runs) -> TimePlot | None:
         points = [((time - first) / span, count / total) for count, time in enumerate(each, 1)]
         curves[name] = points[:: 1 + len(points) // _MOST_POINTS] + points[-1:]
     return TimePlot([(n / span, f"{10.0 ** (first + n):g} s") for n in range(span + 1)], curves)
+
+
+def _published_bar(prompts: str) -> OutcomeBar:
+    return _bar(f"published {prompts}", published.RESULTS[prompts], True)
 
 
 def _bar(label: str, counts: tuple[int, ...], is_published: bool) -> OutcomeBar:

@@ -95,3 +95,12 @@ class RunInfo:
     planned: int = 0
     """The most results that any command on this folder asked for."""
     versions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def prompt_set(self) -> str | None:
+        """In the paper's notation, where R stands for retries. None if no LLM was asked."""
+        constraints = self.settings.get("constraints")
+        if not isinstance(constraints, list):
+            return None
+        retries = ["R"] if self.settings.get("rechecks") else []
+        return "{" + ", ".join(map(str, constraints + retries)) + "}"

@@ -4,7 +4,7 @@ A result counts once its line is whole. Its trace is written first, so no line l
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -14,11 +14,12 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from agent.private_files import write_all
+from eval import published
 from eval.documents import EvalError, from_json, read_document, replace_file, to_json
 from eval.records import Mishap, Record, RunInfo
 
 INFO, RESULTS, FAILURES, TRACES = "run.json", "results.jsonl", "failures.jsonl", "traces"
-DATASET = "dataset"
+EXAMPLE_MUTANTS = "example-mutants"
 """Where a run with no dataset keeps the mutants of the examples."""
 _LOCK = ".lock"
 
@@ -73,7 +74,7 @@ def read_run(folder: Path) -> Run:
 
 
 def find_runs(path: str | PathLike[str]) -> list[Run]:
-    """The run in a folder, or those of a grid in its subfolders."""
+    """The run in a folder, or those in its subfolders, in the order of the paper's tables."""
     folder = Path(path)
     if folder.name in (RESULTS, INFO) and folder.is_file():
         folder = folder.parent
@@ -81,7 +82,9 @@ def find_runs(path: str | PathLike[str]) -> list[Run]:
     if not found:
         cause = f"holds no {INFO}" if folder.exists() else "does not exist"
         raise EvalError(f"{folder}: {cause}; give a folder that `eventb-repair eval` wrote")
-    return [read_run(info.parent) for info in found]
+    runs = [read_run(info.parent) for info in found]
+    places = {name: place for place, name in enumerate(published.RESULTS)}
+    return sorted(runs, key=lambda run: places.get(run.info.prompt_set or "", -1))
 
 
 @contextmanager
@@ -102,15 +105,18 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def require_own(folder: Path, marks: list[Path]) -> None:
-    """Refuse a folder that holds anything, unless a file in `marks` shows that we made it."""
-    if folder.is_dir() and not any(mark.exists() for mark in marks):
-        for entry in folder.iterdir():
-            if entry.name != DATASET and not entry.name.startswith("."):
-                raise EvalError(
-                    f"{folder}: holds {entry.name}, which is not from this kind of run; "
-                    "give a new or empty folder"
-                )
+def refuse_other_files(folder: Path, subfolders: Sequence[str]) -> None:
+    """Ours must neither replace somebody's files, nor hide another run from `find_runs`."""
+    found = [folder / INFO] if any(subfolders) else []
+    for home in (folder / name for name in subfolders):
+        if not (home / INFO).exists():
+            found += [home / RESULTS, home / FAILURES, home / TRACES, *home.glob(f"*/{INFO}")]
+    for path in found:
+        if path.exists():
+            raise EvalError(
+                f"{folder}: holds {path.relative_to(folder)}, which is not from this kind of run; "
+                "give another --out"
+            )
 
 
 def open_run(folder: Path, info: RunInfo) -> Run:

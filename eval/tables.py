@@ -143,16 +143,8 @@ def _rates(records: Sequence[Record]) -> tuple[Cell, ...]:
 def _name(run: Run) -> str:
     settings = run.info.settings
     parts = [settings.get("strategy"), settings.get("model"), settings.get("reasoning_effort")]
-    parts += [prompt_set(run), "by kind" if settings.get("by_kind") else None]
+    parts += [run.info.prompt_set, "by kind" if settings.get("by_kind") else None]
     return " ".join(str(part) for part in parts if part)
-
-
-def prompt_set(run: Run) -> str | None:
-    """In the paper's notation, where R stands for retries."""
-    settings = run.info.settings
-    if "constraints" not in settings:
-        return None
-    return "{" + ", ".join([*settings["constraints"], *["R"] * bool(settings["rechecks"])]) + "}"
 
 
 def _abstractness(record: Record) -> str:
@@ -249,7 +241,7 @@ def _comparisons(runs: Runs) -> Table:
         for title, measure in MEASURES.items():
             found = compare(rated(runs[first]), rated(runs[second]), measure)
             if found.mutants:
-                gain = f"{100 * (found.second - found.first):+.1f}"
+                gain = 100 * (found.second - found.first)
                 counts = found.mutants, gain, found.first_better, found.second_better
                 rows.append((first, second, title, *counts, found.p_value))
     columns = ("A", "B", "Measure", "Mutants", "B − A, points", "A better", "B better", "p")
@@ -273,7 +265,7 @@ def _paper_tables(runs: Runs) -> Iterator[Table]:
         theirs = []
         for prompts in (*prompt_sets, None):
             for name, run in runs.items():
-                if prompt_set(run) == prompts:
+                if run.info.prompt_set == prompts:
                     source = name.replace(f" {prompts}", "")
                     clean = sum(record.clean for record in rated(run))
                     counts = *outcome_counts(run), len(rated(run)), clean

@@ -10,17 +10,16 @@ from pathlib import Path
 
 from agent.strategies import RepairOptions
 from eval.batch import missing_trials, run_trials
-from eval.bundled import example_projects
+from eval.bundled import example_folders
 from eval.dataset import MANIFEST, Dataset, load_dataset, require_empty, save_dataset
 from eval.documents import EvalError
 from eval.generation import build_manifest
 from eval.operators import PAPER_OPERATORS, chosen_operators
 from eval.plan import chosen_mutants, configurations, run_info
 from eval.records import Mishap, Record
-from eval.run_folder import DATASET, INFO, Run, locked, open_run, require_own
+from eval.run_folder import EXAMPLE_MUTANTS, Run, locked, open_run, refuse_other_files
 from eval.trial import TRIAL_SECONDS
 from eval.workers import LocalRunner, Runner
-from eventb.model import Project
 from eventb.prover import Prover, ProverSettings
 from eventb_repair.api.loading import ProjectSource, load
 
@@ -55,14 +54,29 @@ def mutate(
 ) -> Dataset:
     """Write a dataset of mutants into `out`, which must be new or empty.
 
-    With `sample`, each operator gives at most that many noticed mutants, drawn by `seed`.
+    With `sample`, each operator gives at most that many noticed mutants, drawn by `seed`. A project
+    that is given by one machine's file has only that machine mutated.
     """
     names = chosen_operators([operators] if isinstance(operators, str) else operators)
     _require_positive(sample=sample)
     if isinstance(projects, str) or not isinstance(projects, Sequence):
         projects = [projects]
-    models = [load(each).project for each in projects]
-    return _mutate(models, Path(out), names, seed, sample, prover, progress)
+    loaded = [load(each) for each in projects]
+    models = [files.project for files in loaded]
+    focus = {
+        files.project.name: machine.name
+        for files in loaded
+        for machine in files.project.machines
+        if machine.name == files.focus
+    }
+    require_empty(Path(out))
+    checking = partial(progress, "Checking mutants") if progress else None
+    with Prover(prover or ProverSettings()) as started:
+        manifest = build_manifest(
+            models, started, names, seed=seed, sample=sample, focus=focus, progress=checking
+        )
+    writing = partial(progress, "Writing mutants") if progress else None
+    return save_dataset(Path(out), manifest, {model.name: model for model in models}, writing)
 
 
 def evaluate(
@@ -92,10 +106,12 @@ def evaluate(
     cells = configurations(options or RepairOptions(), prover, grid=grid, remote=bool(scheduler))
     if dataset is not None and not isinstance(dataset, Dataset):
         dataset = load_dataset(dataset)
-    require_own(folder, [folder / cell.subfolder / INFO for cell in cells])
+    refuse_other_files(folder, [cell.subfolder for cell in cells])
     with closing(_runner(jobs, scheduler, progress)) as runner, locked(folder):
         if dataset is None:
-            dataset = _examples(folder / DATASET, replace(prover, jobs=jobs, cache=True), progress)
+            dataset = _examples(
+                folder / EXAMPLE_MUTANTS, replace(prover, jobs=jobs, cache=True), progress
+            )
         mutants = chosen_mutants(dataset, limit)
         if not mutants:
             raise EvalError(f"{dataset.folder}: has no noticed mutant, so nothing to repair")
@@ -118,29 +134,10 @@ def evaluate(
     return Evaluation(tuple(runs), len(results) - len(failures), failures, stopped)
 
 
-def _mutate(
-    models: Sequence[Project],
-    folder: Path,
-    operators: Sequence[str],
-    seed: int,
-    sample: int | None,
-    settings: ProverSettings | None,
-    progress: Stages | None,
-) -> Dataset:
-    require_empty(folder)
-    checking = partial(progress, "Checking mutants") if progress else None
-    with Prover(settings or ProverSettings()) as prover:
-        manifest = build_manifest(
-            models, prover, operators, seed=seed, sample=sample, progress=checking
-        )
-    writing = partial(progress, "Writing mutants") if progress else None
-    return save_dataset(folder, manifest, {model.name: model for model in models}, writing)
-
-
 def _examples(folder: Path, prover: ProverSettings, progress: Stages | None) -> Dataset:
     if (folder / MANIFEST).exists():
         return load_dataset(folder)
-    return _mutate(example_projects(), folder, PAPER_OPERATORS, 0, None, prover, progress)
+    return mutate(example_folders(), folder, prover=prover, progress=progress)
 
 
 def _runner(jobs: int | None, scheduler: str | None, progress: Stages | None) -> Runner:

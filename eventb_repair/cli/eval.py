@@ -1,6 +1,7 @@
 """The `eval` command."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
@@ -100,7 +101,7 @@ def evaluate(
     else:
         print_tables(headline_tables(runs))
         made = count(evaluation.new_results, "new result")
-        console().print(line(f"{made} in {out}. For more: eventb-repair report {out}"))
+        console().print(line(f"{made} in {out}. For more: eventb-repair report {quote(str(out))}"))
     for mishap in evaluation.failures[:_MOST_FAILURES_SHOWN]:
         log.print(line(f"error: {mishap.mutant}: {one_line(mishap.message)}"))
     if evaluation.failures or evaluation.stopped:

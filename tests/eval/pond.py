@@ -1,13 +1,19 @@
 """A small project for the evaluation's tests, and ways to run trials on its mutants."""
 
 import json
+from concurrent.futures import Future
+from pathlib import Path
 
 from agent.strategies import RepairOptions
-from eval.trial import Trial, run_trial
-from eventb.formats import parse_project_text, save_as_text
+from eval.bundled import example_folders
+from eval.trial import Attempt, Trial, run_trial
+from eventb.formats import load_project, parse_project_text, save_as_text
 from eventb.prover import ProverSettings
 
 PROVER = ProverSettings(jobs=1, cache=False)
+SAMPLES = Path(__file__).with_name("samples")
+WEAK = '{"add": ["inv9: 1 = 1"], "remove": []}'
+"""A reply that applies to any mutant, and mends none."""
 
 POND = """\
 context shore
@@ -71,6 +77,24 @@ end
 """
 
 
+class InProcess:
+    """Spares a test the start of a worker."""
+
+    def __init__(self, jobs):
+        pass
+
+    def capacity(self):
+        return 1
+
+    def submit(self, trial):
+        future = Future()
+        future.set_result(Attempt(run_trial(trial), b"{}\n"))
+        return future
+
+    def close(self):
+        pass
+
+
 def pond(text=POND):
     return parse_project_text(text, "pond")
 
@@ -78,6 +102,10 @@ def pond(text=POND):
 def write_pond(folder, text=POND):
     save_as_text(pond(text), folder / "pond")
     return folder / "pond"
+
+
+def example_projects():
+    return [load_project(folder).project for folder in example_folders()]
 
 
 def find(dataset, machine, event, label, operator="delete"):

@@ -14,12 +14,11 @@ import eventb_repair
 from agent.trace.reader import read_trace
 from eval import cluster
 from eval.documents import EvalError
-from tests.eval.pond import lines, paper, reply
+from tests.eval.pond import WEAK, lines, paper
 from tests.scripted_server import ScriptedServer, Stall
 
 pytest.importorskip("distributed")
 
-WEAK = reply("inv9: 1 = 1")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

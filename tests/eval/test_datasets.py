@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 import eventb_repair
-from eval.bundled import example_projects
 from eval.dataset import load_dataset
 from eval.documents import EvalError
 from eval.generation import build_manifest
 from eval.operators import PAPER_OPERATORS
 from eval.trial import repair_task
+from eventb.explore import survey
 from eventb.formats import load_project
 from eventb.repair import Checker
-from tests.eval.pond import POND, PROVER, find, pond, write_pond
+from tests.eval.pond import POND, PROVER, example_projects, find, pond, write_pond
 from tests.shared_data import SHARED, needs_shared
 
 
@@ -41,6 +41,11 @@ def test_a_mutants_files_hold_no_trace_of_the_deleted_clause(dataset):
     assert "out ≤ fleet" in content
     for secret in ("&lt; fleet", "< fleet", "one is left"):
         assert secret not in content
+
+
+def test_a_machines_file_has_only_that_machine_mutated(dataset, tmp_path):
+    part = eventb_repair.mutate(write_pond(tmp_path) / "boats.eventb", tmp_path / "out")
+    assert part.noticed == [mutant for mutant in dataset.noticed if mutant.machine == "boats"]
 
 
 def test_the_same_seed_gives_the_same_files(tmp_path):
@@ -102,13 +107,16 @@ def test_a_manifest_that_cannot_be_read_says_why(dataset, tmp_path, damage, mess
         load_dataset(tmp_path)
 
 
-def test_the_examples_are_proved_and_give_250_noticed_mutants(prover):
+def test_the_examples_are_proved_and_alive_and_give_250_noticed_mutants(prover):
     projects = example_projects()
     assert len(projects) >= 4
     for project in projects:
         diagnosis = Checker(prover).diagnose(project)
         assert not diagnosis.problems
         assert [result.key for result in diagnosis.open] == []
+        found = survey(diagnosis.checked, prover)
+        assert {problem.code for problem in found.problems} <= {"deadlock"}
+        assert all("deadlock" in note for note in found.notes)
     assert len(build_manifest(projects, prover, PAPER_OPERATORS).noticed) >= 250
 
 

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from eval.bundled import example_projects
 from eval.changes import apply_changes, undo_changes
 from eval.operators import OPERATORS, chosen_operators, mutations
 from eval.rewrites import Vocabulary, stronger, weaker, written_like
@@ -24,7 +23,7 @@ from eventb.formula import (
 from eventb.pog import Assumptions, Sequent
 from eventb.repair.additions import errors_of
 from eventb.static import check_project
-from tests.eval.pond import POND, pond
+from tests.eval.pond import POND, example_projects, pond
 from tests.shared_data import ROOT
 
 REWRITING = [name for name in OPERATORS if not name.startswith(("delete", "two"))]

@@ -4,7 +4,6 @@ import errno
 import shutil
 import subprocess
 import sys
-from concurrent.futures import Future
 from dataclasses import replace
 
 import psutil
@@ -17,30 +16,9 @@ from eval import batch, run_folder
 from eval.dataset import load_dataset
 from eval.documents import EvalError
 from eval.run_folder import find_runs, locked
-from eval.trial import Attempt, run_trial
 from eventb_repair.api import experiments
-from tests.eval.pond import lines, paper, reply
+from tests.eval.pond import WEAK, InProcess, lines, paper
 from tests.scripted_server import ScriptedServer, Stall, failure
-
-WEAK = reply("inv9: 1 = 1")
-
-
-class InProcess:
-    """Spares most of these tests the start of a worker."""
-
-    def __init__(self, jobs):
-        pass
-
-    def capacity(self):
-        return 1
-
-    def submit(self, trial):
-        future = Future()
-        future.set_result(Attempt(run_trial(trial), b"{}\n"))
-        return future
-
-    def close(self):
-        pass
 
 
 @pytest.fixture
@@ -90,10 +68,13 @@ def test_other_settings_are_refused(evaluate, dataset, tmp_path):
     assert len(trials_in(tmp_path)) == 1
 
 
-def test_a_folder_with_other_files_is_left_alone(dataset):
-    with pytest.raises(EvalError, match="give a new or empty folder"):
-        eventb_repair.evaluate(dataset, dataset.folder)
-    assert sorted(path.name for path in dataset.folder.iterdir()) == ["manifest.json", "mutants"]
+@pytest.mark.parametrize("name", ["results.jsonl", "grid/run.json"])
+def test_somebody_elses_results_are_left_alone(dataset, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(EvalError, match="not from this kind of run"):
+        eventb_repair.evaluate(dataset, tmp_path)
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
 
 
 def test_an_endpoint_failure_is_kept_apart_and_tried_again(evaluate, tmp_path):
