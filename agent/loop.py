@@ -22,7 +22,7 @@ from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessa
 
 from agent.dialogue import Stop, Turn, Usage
 from agent.endpoint import CutOffError, Endpoint
-from agent.errors import ContextOverflowError
+from agent.errors import ContextOverflowError, EndpointError
 from agent.event_loop import run_to_end
 from agent.fitting import Fitting
 from agent.history import History, encodable, estimate_tokens
@@ -86,6 +86,9 @@ class Conversation:
             stop = run_to_end(self._converse(briefer, until or (lambda: False)))
         except KeyboardInterrupt:
             self._trace.write(Stopped(reason=Stop.INTERRUPTED))
+            raise
+        except EndpointError as error:
+            self._trace.write(Stopped(reason=str(error)))
             raise
         finally:
             self.history.answer_the_rest("This call was not made: the turn was stopped.")

@@ -165,11 +165,13 @@ def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> s
     except FormulaError:
         return ""
     said = displayable(" ".join(problem.message for problem in problems)).casefold()
-    hints = []
-    for name in dict.fromkeys(name.rstrip("'") for name in used):
-        twins = [other for other in scope if other != name and other.casefold() == name.casefold()]
-        if name in scope:
-            hints += [f"{name} ∈ {scope[name]}, but {t} ∈ {scope[t]}." for t in twins]
-        elif "did you mean" not in said and (guess := nearest(name, scope)):
-            hints.append(f"For {name}, did you mean {guess}?")
-    return "".join(f" {hint}" for hint in hints)
+    names = list(dict.fromkeys(name.rstrip("'") for name in used))
+    if unknown := [name for name in names if name not in scope]:
+        guesses = [] if "did you mean" in said else [(n, nearest(n, scope)) for n in unknown]
+        return "".join(f" For {name}, did you mean {guess}?" for name, guess in guesses if guess)
+    return "".join(
+        f" {name} ∈ {scope[name]}, but {twin} ∈ {scope[twin]}."
+        for name in names
+        for twin in scope
+        if twin not in names and twin.casefold() == name.casefold()
+    )

@@ -33,15 +33,23 @@ def timeline(trace: Trace) -> list[Entry]:
     entries = []
     model: Project | None = None
     edits: tuple[Edit, ...] = ()
+    saved: tuple[Project, Project] | None = None
     for step in trace.steps:
         event = step.event
         if isinstance(event, events.Loaded):
             model, edits = event.model, ()
-        # What the search finds is only offered: it changes nothing for the steps that follow.
-        shown = getattr(event, "edits", edits)
-        edits = edits if isinstance(event, events.Searched) else shown
+        if isinstance(event, events.Searched):
+            # What it finds is only offered: it changes nothing for the steps that follow.
+            models = _models(model, (*edits, *event.edits))
+        elif isinstance(event, events.Finished) and saved and not edits:
+            models = saved
+        else:
+            edits = getattr(event, "edits", edits)
+            models = _models(model, edits)
+        if isinstance(event, events.Saved):
+            saved = models
         entry = replace(describe(event), number=step.number, at=step.at, kind=event.event)
-        entries.append(replace(entry, models=_models(model, shown)))
+        entries.append(replace(entry, models=models))
     return entries
 
 
@@ -55,7 +63,7 @@ def describe(event: events.Event) -> Entry:
         case events.Loaded():
             wrong = [*event.errors, *event.targets]
             summary = f"to repair: {', '.join(wrong)}" if wrong else "nothing to repair"
-            return Entry("model", summary, _lists(Errors=event.errors, Targets=event.targets))
+            return Entry("loaded", summary, _lists(Errors=event.errors, Targets=event.targets))
         case events.Prompt():
             return Entry(event.role, _first_line(event.text), event.text)
         case events.Reply():
@@ -135,12 +143,12 @@ def totals(trace: Trace) -> dict[str, int]:
 def _models(model: Project | None, edits: tuple[Edit, ...]) -> tuple[Project, Project] | None:
     try:
         return (model, apply_edits(model, edits)) if model and edits else None
-    except EditError:  # a search that built on earlier edits, or a damaged trace
+    except EditError:  # as in a trace that lacks a line
         return None
 
 
 def _verdict(event: events.ProverRun | events.Finished) -> str:
-    kinds = [objection.partition(":")[0] for objection in event.objections]
+    kinds = dict.fromkeys(objection.partition(":")[0] for objection in event.objections)
     return event.outcome + (f", with objection {', '.join(kinds)}" if kinds else "")
 
 

@@ -95,7 +95,7 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
         if calls_tools(settings):
             yield Finding("tool calls", "yes")
         else:
-            text = "no: it answered without the call; only --strategy paper works without tools"
+            text = "no: it was asked for a call, and made none (--strategy paper needs no tools)"
             yield Finding("tool calls", text, Health.POOR)
     except (EndpointError, SettingsError) as error:
         yield Finding("tool calls", f"not known: {error}", Health.FAILED)

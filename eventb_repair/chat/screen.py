@@ -14,7 +14,9 @@ from eventb.formula import to_ascii
 from eventb_repair.render.terminal import line, safe
 
 # A wrapped line goes on under its text: after a diff's sign, the indent, or a field's name.
-_LEAD = re.compile(r"  \S+(?: \S+){0,2} {2,}|  counterexample |  \* |[-+]? *")
+_LEAD = re.compile(
+    r"  \S+(?: \S+){0,2} {2,}|  counterexample |  \* |note: |error: |objection |[-+]? *"
+)
 
 
 class Screen:

@@ -1,18 +1,23 @@
 """The chat through a pipe."""
 
 import io
+import os
+import runpy
 import sys
+from contextlib import nullcontext
 
 import pytest
 from prompt_toolkit.document import Document
 
 from agent import chat_store
 from agent.strategies import RepairOptions
+from agent.trace.store import find_trace
 from eventb_repair.api.sessions import open_session
 from eventb_repair.chat.completion import ChatCompleter
 from tests.agent.rig import MEND, PROVE, guard, prover, removal
 from tests.eventb_repair.garage import CORRECT, FAULTY, REFINEMENT, TWICE_FAULTY, as_text
 from tests.scripted_server import Raw, Say, ScriptedServer, call, calls, failure
+from tests.shared_data import ROOT
 
 
 class Talk:
@@ -47,8 +52,6 @@ class Talk:
 
 @pytest.fixture(autouse=True)
 def shared_prover(monkeypatch):
-    from contextlib import nullcontext
-
     monkeypatch.setattr("eventb_repair.api.loading.Prover", lambda _: nullcontext(prover()))
     monkeypatch.setenv("EVENTB_REPAIR_DEBUG", "1")
     monkeypatch.delenv("COLUMNS", raising=False)
@@ -186,6 +189,7 @@ def test_the_llm_can_ask_the_search(talk):
 def test_an_endpoint_failure_keeps_everything(talk, fault):
     script = [guard("n < cap"), fault, PROVE, "Done."]
     out = talk("mend it", "go on", "/save", script=script, flags=["--yes"])
+    assert "LLM endpoint" in talk.cli("trace", "show").out
     assert "error: LLM endpoint" in out and talk.on_disk == CORRECT
     assert "mend it" in talk.server.said("user")[0] and len(talk.server.said("tool")) == 2
 
@@ -252,6 +256,8 @@ def test_a_session_replays(talk):
     replayed = talk.cli("trace", "replay", "--json").json
     assert (replayed["same"], replayed["recorded"]) == (True, "solved")
     assert [edit["text"] for edit in replayed["edits"]] == ["n < cap"]
+    last = find_trace(None).steps[-1].number
+    assert talk.cli("trace", "show", "--step", last).out.count("@grd1 n < cap") == 1
 
 
 def test_markup_and_escape_codes_stay_text(talk):
@@ -270,6 +276,12 @@ def test_ascii_and_80_columns(talk, monkeypatch):
     out = talk("/show", "/why", "/help", long_guard, "hi", script=script, flags=["--ascii"])
     assert out.isascii() and "@inv1 n : NAT" in out and "n <= cap must hold" in out
     assert max(map(len, out.splitlines())) <= 80
+
+
+def test_the_picture_in_the_docs_comes_from_a_run(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    picture = runpy.run_path(ROOT / "docs" / "chat_picture.py")["picture"]()
+    assert "solved" in picture and "Saved&#160;1&#160;edit" in picture and 'url("' not in picture
 
 
 @pytest.mark.parametrize(
