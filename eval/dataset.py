@@ -13,7 +13,7 @@ from pydantic import Field
 from eval.changes import Change, apply_changes, undo_changes
 from eval.documents import EvalError, read_document, to_json
 from eventb.formats import load_project, save_as_rodin
-from eventb.model import Project
+from eventb.model import Problem, Project
 
 MANIFEST = "manifest.json"
 
@@ -44,9 +44,12 @@ class Mutant:
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
+    """A project, with what is wrong in it before any mutation. None of that is a target."""
+
     name: str
     open: tuple[tuple[str, str], ...] = ()
-    """The machine and name of each PO that is open before any mutation. They are no targets."""
+    """The machine and name of each open PO."""
+    errors: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +76,11 @@ class Case:
 
     mutant: Mutant
     model: Project
-    ignore: tuple[tuple[str, str], ...]
+    origin: Origin
+
+    @property
+    def ignore(self) -> tuple[tuple[str, str], ...]:
+        return self.origin.open
 
     @property
     def original(self) -> Project:
@@ -94,8 +101,8 @@ class Dataset:
 
     def case(self, mutant: Mutant) -> Case:
         model = replace(load_project(self.path_of(mutant)).project, name=mutant.project)
-        origins = [each for each in self.manifest.projects if each.name == mutant.project]
-        return Case(mutant, model, tuple(key for origin in origins for key in origin.open))
+        origins = (each for each in self.manifest.projects if each.name == mutant.project)
+        return Case(mutant, model, next(origins, Origin(name=mutant.project)))
 
 
 def load_dataset(folder: str | PathLike[str]) -> Dataset:

@@ -60,25 +60,23 @@ def build_manifest(
             noticed[operator] += made[index].noticed
         if progress:
             progress(done, len(order))
-    used = {(mutant.project, mutant.machine) for mutant in made.values()}
-    origins = [
-        Origin(
-            name=project.name,
-            open=tuple(
-                result.key
-                for each in subjects
-                if each.project.name == project.name and (project.name, each.machine.name) in used
-                for result in each.before.open
-            ),
-        )
-        for project in projects
-    ]
+    used = {planned[index][0] for index in made}
+    origins = [_origin(p.name, [each for each in subjects if each in used]) for p in projects]
     return Manifest(
         seed=seed,
         operators=tuple(operators),
         sample=sample,
         projects=tuple(origins),
         mutants=tuple(made[index] for index in sorted(made)),
+    )
+
+
+def _origin(name: str, subjects: Sequence["_Subject"]) -> Origin:
+    diagnoses = [each.before for each in subjects if each.project.name == name]
+    return Origin(
+        name=name,
+        open=tuple(result.key for each in diagnoses for result in each.open),
+        errors=tuple(error for each in diagnoses for error in each.errors),
     )
 
 

@@ -12,7 +12,19 @@ from eval import rewrites
 from eval.changes import Change
 from eval.rewrites import Rewrite, Vocabulary
 from eventb.errors import EventBError
-from eventb.formula import Assignment, Binder, Formula, Name, canonical, free_names, walk
+from eventb.formula import (
+    Assignment,
+    Binder,
+    Environment,
+    Formula,
+    FormulaError,
+    Name,
+    canonical,
+    free_names,
+    to_text,
+    typed_predicate,
+    walk,
+)
 from eventb.repair import ClauseKind
 from eventb.repair.edits import clauses_of
 from eventb.static import CheckedEvent, CheckedMachine, Role
@@ -41,7 +53,9 @@ def _rewriting(rewrite: Rewrite, *kinds: ClauseKind) -> Operator:
 
     def operator(machine: CheckedMachine, random: Random) -> Iterator[Mutation]:
         for site in _sites(machine, kinds):
-            if options := list(_near_misses(site, rewrite, _vocabulary(machine, site))):
+            near = _near_misses(site, rewrite, _vocabulary(machine, site))
+            types = {**machine.types, **(site.event.parameters if site.event else {})}
+            if options := [each for each in near if _stays_typed(each, site, types)]:
                 text = rewrites.written_like(site.deletion.original, random.choice(options))
                 yield (replace(site.deletion, mutated=text),)
 
@@ -139,12 +153,26 @@ def _near_misses(
     site: _Site, rewrite: Rewrite, names: Vocabulary
 ) -> Iterator[Formula | Assignment]:
     if not isinstance(site.formula, Assignment):
-        yield from (f for f in rewrite(site.formula, names) if site.types <= free_names(f).keys())
+        yield from rewrite(site.formula, names)
         return
     values = site.formula.values
     for index, value in enumerate(values):
         for new in rewrite(value, names):
             yield replace(site.formula, values=(*values[:index], new, *values[index + 1 :]))
+
+
+def _stays_typed(new: Formula | Assignment, site: _Site, types: Environment) -> bool:
+    """Dropping a part of a predicate can take away all that gave a name its type."""
+    if isinstance(new, Assignment):
+        return True
+    if not site.types <= free_names(new).keys():
+        return False
+    try:
+        if any(isinstance(node, Binder) for node in walk(new)):
+            typed_predicate(to_text(new), types)
+    except FormulaError:
+        return False
+    return True
 
 
 def _vocabulary(machine: CheckedMachine, site: _Site) -> Vocabulary:

@@ -16,8 +16,6 @@ from eval.restored import restored
 from eventb.model import Project
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Checker, Outcome, RepairTask, apply_edits
-from eventb.repair.additions import errors_of, new_errors
-from eventb.static import check_project
 
 TRIAL_SECONDS = 3600.0
 SUGGESTIONS = 3
@@ -50,13 +48,14 @@ class Attempt:
 
 def repair_task(case: Case, checker: Checker) -> RepairTask:
     """All that a strategy is given. Its targets are what the mutation opened."""
-    task = RepairTask(
-        checker, case.model, machine=case.mutant.machine, unknown=True, ignore=case.ignore
+    return RepairTask(
+        checker,
+        case.model,
+        machine=case.mutant.machine,
+        unknown=True,
+        ignore=case.origin.open,
+        known_errors=case.origin.errors,
     )
-    if task.target_errors:
-        known = errors_of(check_project(case.original))
-        task.target_errors = tuple(new_errors(known, task.target_errors))
-    return task
 
 
 def is_restored(case: Case, repaired: Project, prover: Prover) -> bool:

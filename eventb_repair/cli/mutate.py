@@ -63,8 +63,8 @@ def mutate(
             progress=progress,
         )
     for origin in dataset.manifest.projects:
-        if origin.open:
-            known = count(len(origin.open), "open PO")
+        if origin.open or origin.errors:
+            known = f"{count(len(origin.open), 'open PO')} and {count(len(origin.errors), 'error')}"
             console(stderr=True).print(
                 line(f"note: {origin.name} has {known} before any mutation; none is a target")
             )

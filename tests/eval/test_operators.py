@@ -50,6 +50,15 @@ def test_theorems_are_not_mutated():
     assert not [each for name in OPERATORS for each in described(name, text=text) if "thm" in each]
 
 
+@pytest.mark.parametrize("guard", ["k > 0 ∧ out > 0", "k > 0 ∧ (∃x,y·x = y ∧ y > 0)"])
+def test_a_weakened_guard_still_gives_each_name_its_type(guard):
+    project = pond(POND.replace("k ∈ ℕ1", guard).replace("out + k ≤ fleet", "k = k"))
+    checked = check_project(project)
+    for seed in range(30):
+        for changes in mutations(checked.machines["flags"], "weaken-guard", seed):
+            assert not errors_of(check_project(apply_changes(project, "flags", changes), checked))
+
+
 def test_a_clause_that_the_abstract_event_has_is_marked():
     machine = check_project(pond()).machines["flags"]
     changes = [each[0] for each in mutations(machine, "delete-action")]

@@ -104,10 +104,14 @@ def test_the_token_budget_covers_the_whole_folder(evaluate):
         assert evaluate(server, token_budget=300).stopped is None
 
 
-def test_the_grid_runs_four_prompt_sets_with_and_without_retries(evaluate, tmp_path):
+@pytest.mark.usefixtures("evaluate")
+def test_the_grid_runs_four_prompt_sets_with_and_without_retries(dataset, tmp_path):
     with ScriptedServer("prose", repeat=True) as server:
-        evaluate(server, limit=1, rechecks=2, grid=True)
-        assert evaluate(server, limit=1, rechecks=2, grid=True).new_results == 0
+        options = RepairOptions(model="scripted", base_url=server.url, reasoning_effort="high")
+        for new in (8, 0):
+            evaluation = eventb_repair.evaluate(dataset, tmp_path, options, limit=1, grid=True)
+            assert evaluation.new_results == new
+    assert {request["reasoning_effort"] for request in server.requests} == {"high"}
     calls = {run.folder.name: run.records[0].llm_calls for run in find_runs(tmp_path)}
     sets = ["C1-C2-C3", "C2-C3", "C1-C3", "C1-C2"]
     assert calls == dict.fromkeys(sets, 1) | {f"{name}-R": 3 for name in sets}
