@@ -64,7 +64,7 @@ def _value_lines(title: str, state: Sequence[tuple[str, str]], relevant: int = 0
     shown += len(state) == shown + 1  # the last one is no longer than the remark about it
     values = [f"{name} = {value}" for name, value in state[:shown]]
     if len(state) > shown:
-        values.append(f"… ({len(state) - shown} more with --json)")
+        values.append(f"… ({len(state) - shown} more; check --json has all)")
     rows: list[str] = []
     for value in values:
         if rows and len(rows[-1]) + len(value) < 60:

@@ -9,24 +9,34 @@ from contextlib import contextmanager, suppress
 from eventb_repair.render.terminal import console, one_line
 
 SECONDS_BEFORE_BAR = 0.2
-SECONDS_BETWEEN_LINES = 15.0
+SECONDS_BETWEEN_LINES = 30.0
 
 
 class Meter:
-    """Call it with how many POs are done, and of how many."""
+    """Call it with how many are done, and of how many."""
 
-    def __init__(self, activity: str) -> None:
+    def __init__(self, activity: str, unit: str) -> None:
         self.activity = activity
+        self.unit = unit
         self.counts: tuple[int, int] | None = None
 
     def __call__(self, done: int, total: int) -> None:
         self.counts = (done, total) if done < total else None
 
+    def stage(self, activity: str, done: int, total: int) -> None:
+        self.activity = activity
+        self(done, total)
+
+    @property
+    def fraction(self) -> str:
+        counts = self.counts
+        return "" if counts is None else f"{counts[0]}/{counts[1]} {self.unit}".rstrip()
+
 
 @contextmanager
-def progress_bar(activity: str) -> Iterator[Meter]:
+def progress_bar(activity: str, unit: str = "POs") -> Iterator[Meter]:
     """A thread draws it, so it moves while a solver or an LLM keeps us waiting."""
-    meter, finished = Meter(activity), threading.Event()
+    meter, finished = Meter(activity, unit), threading.Event()
     show = _draw_bar if sys.stderr.isatty() else _log_lines
     thread = threading.Thread(target=show, args=(meter, finished), daemon=True)
     thread.start()
@@ -41,7 +51,7 @@ def _log_lines(meter: Meter, finished: threading.Event) -> None:
     started = time.monotonic()
     with suppress(OSError):
         while not finished.wait(SECONDS_BETWEEN_LINES):
-            parts = f"{time.monotonic() - started:.0f} s", _fraction(meter.counts)
+            parts = f"{time.monotonic() - started:.0f} s", meter.fraction
             message = f"{one_line(meter.activity)}: {', '.join(filter(None, parts))}"
             print(message, file=sys.stderr, flush=True)
 
@@ -68,16 +78,12 @@ def _draw_bar(meter: Meter, finished: threading.Event) -> None:
     task = bar.add_task(one_line(meter.activity), total=None, done="")
     with suppress(OSError), bar:
         while not finished.wait(0.1):
-            counts = meter.counts
-            done, bar.tasks[0].total = counts or (0, None)  # `update` can't take the total away
+            # `update` can't take the total away.
+            done, bar.tasks[0].total = meter.counts or (0, None)
             bar.update(
                 task,
                 description=one_line(meter.activity),
                 completed=done,
-                done=_fraction(counts),
+                done=meter.fraction,
                 refresh=True,
             )
-
-
-def _fraction(counts: tuple[int, int] | None) -> str:
-    return "" if counts is None else f"{counts[0]}/{counts[1]} POs"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from eventb_repair.cli.main import main
+from eventb_repair.render import progress
 
 
 @dataclass
@@ -31,6 +32,7 @@ def cli(capsys, monkeypatch):
 
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 3600)  # however slow the machine
     thresholds = gc.get_threshold()
     yield run
     gc.set_threshold(*thresholds)
