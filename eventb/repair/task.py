@@ -12,13 +12,14 @@ from eventb.repair.additions import new_errors
 from eventb.repair.assessment import Assessment, Objection, Outcome
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
 from eventb.repair.edits import Edit, EditError, apply_edits, clauses_of, find_machine
+from eventb.static import Code
 
 
 class RepairTask:
     """The targets are the static errors and the refuted POs.
 
     `unknown` adds the undecided POs, `pos` names the POs instead, and `machine` confines edits and
-    judgement to one machine. POs in `ignore` count for nothing, open or not.
+    judgement to one machine. POs in `ignore` and `known_errors` count for nothing.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class RepairTask:
         pos: Sequence[str] = (),
         unknown: bool = False,
         ignore: Collection[Key] = (),
+        known_errors: Sequence[Problem] = (),
     ) -> None:
         self.checker = checker
         self.project = project
@@ -48,7 +50,7 @@ class RepairTask:
         )
         self.target_errors: tuple[Problem, ...] = tuple(
             error
-            for error in self.before.errors
+            for error in new_errors(known_errors, self.before.errors)
             if not pos or any(error.component == component for component, _ in chosen)
         )
         self._judged: dict[tuple[tuple[Edit, ...], bool], Assessment] = {}
@@ -160,8 +162,21 @@ class RepairTask:
             machines=self._scope,
             proved={key for key, result in self.before.results.items() if result.verdict.proved},
         )
-        objections += tuple(self._broken_refinements(assessment))
+        objections += (*self._hidden_simulations(assessment), *self._broken_refinements(assessment))
         return replace(assessment, objections=objections, notes=(*assessment.notes, *notes))
+
+    def _hidden_simulations(self, assessment: Assessment) -> list[Objection]:
+        """Rodin leaves some SIM POs out, so an edit can make one vanish instead of hold."""
+        before, after = (
+            [problem for problem in diagnosis.problems if problem.code == Code.NO_SIMULATION]
+            for diagnosis in (self.before, assessment.diagnosis)
+        )
+        return [
+            Objection(
+                "broken-refinement", f"{problem.component}/{problem.event}: {problem.message}"
+            )
+            for problem in new_errors(before, after)
+        ]
 
     @cached_property
     def _refinements(self) -> list[str]:

@@ -52,8 +52,8 @@ def search_repair(
     notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
     if notes and clock.spent:
         notes.append("the search ran out of time; a larger --budget may find more")
-    found = list(_alternatives(task, searches, best, alternatives))
-    reason = "; ".join(dict.fromkeys(filter(None, reasons))) if best.edits else ""
+    found = _alternatives(task, searches, best, alternatives)
+    reason = next(filter(None, reasons), "") if best.edits else ""
     return SearchResult(best, reason, found, notes)
 
 
@@ -72,44 +72,48 @@ def _is_better(new: Assessment, old: Assessment) -> bool:
 
 def _alternatives(
     task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment, wanted: int
-) -> Iterator[Suggestion]:
-    """The next best, and where the repair fails, those that only the user can approve."""
-    weakened = [
-        Suggestion(plan.edits, plan.reason)
-        for search, _ in searches
-        if wanted or not best.clean
-        for plan in islice(search.weakened(), max(_MOST_WEAKENINGS, wanted * (not best.clean)))
-    ]
-    if not wanted:
-        yield from weakened[:1]
-        return
-    sound = islice(_sound_plans(task, searches, best), max(1, wanted - len(weakened)))
-    objected = (
+) -> list[Suggestion]:
+    """The next best, and those that only the user can approve.
+
+    Where the repair fails, a weaker invariant is offered even if no alternative was asked for.
+    """
+    if best.clean and not wanted:
+        return []
+    weaker = (plan for search, _ in searches for plan in search.weakened())
+    most = min(wanted - 1, _MOST_WEAKENINGS) if best.clean else max(1, wanted)
+    weakened = [Suggestion(plan.edits, plan.reason) for plan in islice(weaker, most)]
+    sound = list(islice(_sound_plans(task, searches, best), max(0, wanted - len(weakened))))
+    objected = [
         Suggestion(plan.edits, f"{plan.reason}; but {task.judge(plan.edits).objections[0].message}")
         for search, _ in searches
-        if not best.clean
         for plan in search.objected
-    )
-    yield from islice(
-        (*sound, *weakened, *objected) if best.clean else (*weakened, *sound, *objected), wanted
+    ]
+    return (
+        sound + weakened
+        if best.clean
+        else (weakened + sound + objected)[: max(wanted, len(weakened))]
     )
 
 
 def _sound_plans(
     task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment
 ) -> Iterator[Suggestion]:
-    shown = {best.edits}
-    for search, chosen in searches:
-        later = tuple(edit for edit in best.edits if edit.machine not in _edited(chosen))
+    """As good as the best by the prover's measure. Each keeps the edits to later machines."""
+    shown = {_gist(best.edits)}
+    for index, (search, chosen) in enumerate(searches):
+        below = {other.name for other, _ in searches[index + 1 :]}
+        later = tuple(edit for edit in best.edits if edit.machine in below)
         for plan in search.others(chosen):
             for edits in dict.fromkeys([plan.edits, plan.edits + later]):
                 judged = task.judge(edits, objections=False)
-                if judged.edits not in shown and judged.rank[2:4] >= best.rank[2:4]:
-                    shown.add(judged.edits)
-                    if not task.judge(edits).objections:
-                        yield Suggestion(judged.edits, plan.reason)
-                    break
+                left = len(judged.remaining) + len(judged.remaining_errors)
+                if left > len(best.remaining) + len(best.remaining_errors) or judged.new_errors:
+                    continue
+                if _gist(edits) not in shown and not task.judge(edits).objections:
+                    yield Suggestion(judged.edits, plan.reason)
+                shown.add(_gist(edits))
+                break
 
 
-def _edited(plan: Plan) -> set[str]:
-    return {edit.machine for edit in plan.edits}
+def _gist(edits: tuple[Edit, ...]) -> frozenset[tuple[str | None, ...]]:
+    return frozenset((edit.op, edit.machine, edit.event, edit.text) for edit in edits)

@@ -27,5 +27,7 @@ def liveliness(site: Site) -> Features:
         "never_occurs": not own,
         "gets_stuck": stuck > 0,
         "few_states": -log(1 + len(seen.states)),
-        "seldom_occurs": -log((1 + len({id(step.before) for step in own})) / (1 + len(seen.states))),
+        "seldom_occurs": -log(
+            (1 + len({id(step.before) for step in own})) / (1 + len(seen.states))
+        ),
     }

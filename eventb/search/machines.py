@@ -167,7 +167,10 @@ class MachineSearch:
     def _plan(self, fixes: Sequence[Fix], reason: str | None = None) -> Plan:
         edits = net_of([*self._base.edits, *(edit for fix in fixes for edit in fix.edits)])
         cost = sum(max(fix.cost, 0.0) + _PER_EVENT for fix in fixes)
-        return Plan(edits, cost, reason or "; ".join(dict.fromkeys(fix.reason for fix in fixes)))
+        reasons = [f"{fix.edits[-1].event}: {fix.reason}" for fix in fixes]
+        return Plan(
+            edits, cost, reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
+        )
 
     def _judged(self, plan: Plan, *, objections: bool = True) -> Assessment:
         return self._task.judge(plan.edits, objections=objections)

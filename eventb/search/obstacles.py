@@ -10,13 +10,14 @@ from eventb.repair import Assessment, Result
 from eventb.static import CheckedProject, Role
 
 _MOST_NAMED = 3
+_VARIANT = "the variant may be wrong, and a repair never changes it"
 _BY_KIND = {
     Kind.WWD: "only a change to the witness, or a guard that was not found, would close {}",
     Kind.WFIS: "only a change to the witness, or a guard that was not found, would close {}",
-    Kind.VAR: "no guard or action was found for {}; the variant may be wrong, which is not edited",
-    Kind.NAT: "no guard or invariant was found for {}; the variant may be wrong, which is not edited",
-    Kind.FIN: "no invariant was found for {}; the variant may be wrong, or lack an axiom of finiteness",
-    Kind.VWD: "no invariant was found for {}; the variant may be wrong, which is not edited",
+    Kind.VAR: "no guard or action was found for {}; " + _VARIANT,
+    Kind.NAT: "no guard or invariant was found for {}; " + _VARIANT,
+    Kind.FIN: "no invariant was found for {}; a context may lack an axiom of finiteness",
+    Kind.VWD: "no invariant was found for {}; " + _VARIANT,
 }
 
 

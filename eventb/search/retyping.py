@@ -106,7 +106,7 @@ def _fewest(
     # Of two names that type each other, the one reported as untyped keeps its clause.
     blamed = {error.element.rpartition("/")[2] for error in errors_of(checked)}
     least = errors(names)
-    for name in sorted(reversed(names), key=lambda each: each.name in blamed):
+    for name in sorted(names, key=lambda each: each.name in blamed):
         rest = [other for other in names if other is not name]
         if (count := errors(rest)) <= least:
             names, least = rest, count

@@ -151,10 +151,10 @@ def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
     open_pos = [po for po in site.obligations if po.name in failing]
     for po in open_pos:
         if po.name not in samples.failing and not budget.spent:
-            samples.solve_against(po.sequent, 3)
+            samples.solve_against(po.sequent, 2)
     known = site.names.keys()
     goals = [po.sequent.goal for po in open_pos if free_names(po.sequent.goal).keys() <= known]
-    if not samples.solve([*site.guards, *goals], 3) and not samples.bad:
+    if not samples.solve([*site.guards, *goals], 2) and not samples.bad:
         samples.solve(site.guards, 3)
     samples.spread(samples.states, focus_of(site, failing), 1200)
     return samples

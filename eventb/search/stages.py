@@ -38,20 +38,22 @@ def stages(
     samples: Samples, failing: Sequence[str], budget: Budget, placeholder: str | None
 ) -> list[Stage]:
     """`placeholder` labels a guard that only types a parameter, until a better one is found."""
-    initial = samples.site.event.is_initialisation
+    # Where every step that the event can take breaks a PO, a guard could only stop it for good.
+    hopeless = bool(samples.enabled) and not samples.good
+    guardable = not samples.site.event.is_initialisation and not hopeless
 
     @cache
     def guards() -> Guards:
         return Guards(samples, failing, replaces=placeholder)
 
     def one_clause() -> Iterator[Family]:
-        if not initial:
+        if guardable:
             yield Family(samples, guards().single)
         if placeholder is None:
             yield from _actions(samples, failing, several=False)
 
     def several_guards() -> Iterator[Family]:
-        if not initial:
+        if guardable:
             yield Family(samples, guards().compound)
 
     return [

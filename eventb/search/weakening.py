@@ -89,7 +89,9 @@ def _weaker(site: Standstill, invariant: CheckedClause) -> list[Formula]:
             costs.setdefault(weaker, cost)
     best: dict[int, tuple[float, Formula]] = {}
     for weaker, cost in costs.items():
-        if uniformly(weaker, allowed, True) and (mask := mask_of(weaker, around)) is not None:
+        if not uniformly(weaker, allowed, True) or site.is_fixed(simplified(weaker)):
+            continue
+        if (mask := mask_of(weaker, around)) is not None:
             cost += 2 * mask.bit_count() / max(1, len(around)) + (mask.bit_count() == len(around))
             if mask not in best or cost < best[mask][0]:
                 best[mask] = cost, weaker

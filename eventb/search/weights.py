@@ -1,7 +1,8 @@
 """What each trait of a clause costs."""
 
 SHARED_WEIGHTS = {
-    "size": 0.3, "borrowed_size": 0.05,
+    "size": 0.3,
+    "borrowed_size": 0.05,
     "new_terms": 0.5,
     "more_clauses": 3.0,
     "abstract": -2.5,
