@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from eventb.prover.digests import digest
-from eventb.prover.solver import library_path
 from eventb.prover.verdict import Counterexample, Status, Verdict
+from eventb.z3api import library_path
 
 FILE_NAME = "verdicts-1.sqlite"
 """The number is the format's version, so releases with other formats can share a folder."""
@@ -29,6 +29,7 @@ def prover_version() -> bytes:
     """Changes with any code that has a say in a verdict, so no mended fault lives on in a cache."""
     root = Path(__file__).parents[1]
     files = sorted(file for name in _DECIDING_PACKAGES for file in (root / name).rglob("*.py"))
+    files.append(root / "z3api.py")
     return digest(b"%d" % library_path().stat().st_size, *(file.read_bytes() for file in files))
 
 

@@ -6,7 +6,7 @@ Resources are z3's own count of work, about three million to a second.
 from typing import NamedTuple
 
 from eventb.prover.problems import View
-from eventb.prover.solver import Options
+from eventb.z3api import Options
 
 
 class Attempt(NamedTuple):

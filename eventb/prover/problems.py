@@ -15,6 +15,7 @@ from eventb.formula import (
     PowerType,
     conjuncts,
     free_names,
+    make,
     neg,
     size,
     substitute,
@@ -28,7 +29,7 @@ from eventb.prover.terms import MEASURES, operators
 from eventb.prover.theory import Theory
 
 _MOST_HYPOTHESES = 600
-_LARGEST_DEFINITION = 400
+_MOST_GROWTH = 200
 
 
 class View(NamedTuple):
@@ -55,15 +56,20 @@ class Problem(NamedTuple):
     goal: Translation
 
 
-def pose(shared: Theory, local: Sequence[Formula], part: Part, view: View) -> Problem | None:
+def pose(
+    shared: Theory, local: Sequence[Formula], part: Part, view: View, deadline: float
+) -> Problem | None:
     near = [*part.premises, *local]
-    dialect = Dialect(Theory(shared, [*near, *part.earlier]), view.copies, arrays=view.arrays)
+    dialect = Dialect(
+        Theory(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
+    )
     goal = part.conclusion
     far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
     if view.unfold:
-        values = _definitions([*near, *far])
-        goal = substitute(goal, values)
-        near, far = ([substitute(each, values) for each in group] for group in (near, far))
+        goal, near, far = _unfolded(goal, near, far)
+    translated = dialect.translate(goal)
+    if translated is None or not translated.parts:
+        return translated and Problem([], translated)
     found = instances_of(
         [neg(goal), *near, *far], [goal, *near], view.instances, 5 * view.instances
     )
@@ -77,8 +83,7 @@ def pose(shared: Theory, local: Sequence[Formula], part: Part, view: View) -> Pr
     lemmas = lemmas_for([goal], hypotheses, view.sets) if view.sets else []
     translations = dialect.translate_all([*hypotheses, *implied])
     translations += filter(None, (dialect.translate(*lemma) for lemma in lemmas))
-    translated = dialect.translate(goal)
-    return translated and Problem(translations, translated)
+    return Problem(translations, translated)
 
 
 def relevant(
@@ -119,9 +124,29 @@ def _conditions(predicate: Formula) -> list[Formula]:
     return [each for each in conjuncts(well_definedness(predicate)) if each != TOP]
 
 
-def _definitions(hypotheses: Sequence[Formula]) -> dict[str, Formula]:
-    """For the sets that an equation gives: values that mention none of those sets."""
+def _unfolded(
+    goal: Formula, near: list[Formula], far: list[Formula]
+) -> tuple[Formula, list[Formula], list[Formula]]:
+    """A formula that would grow too large stays as it is, and so do the equations that it needs."""
+    values, equations = _definitions([*near, *far])
+
+    def unfold(formula: Formula) -> Formula:
+        unfolded = substitute(formula, values)
+        return unfolded if size(unfolded) <= size(formula) + _MOST_GROWTH else formula
+
+    goal = unfold(goal)
+    near, far = ([unfold(h) for h in group if h not in equations] for group in (near, far))
+    left = {name for each in (goal, *near, *far) for name in free_names(each)}
+    far += [
+        make(Op.EQ, name, values[name.name]) for name in equations.values() if name.name in left
+    ]
+    return goal, near, far
+
+
+def _definitions(hypotheses: Sequence[Formula]) -> tuple[dict[str, Formula], dict[Formula, Name]]:
+    """For the sets that equations give: values that mention none of them, and those equations."""
     values: dict[str, Formula] = {}
+    equations: dict[Formula, Name] = {}
     for hypothesis in hypotheses:
         match hypothesis:
             case Apply(Op.EQ, (Name(name, PowerType()) as defined, value)) if name not in values:
@@ -130,6 +155,7 @@ def _definitions(hypotheses: Sequence[Formula]) -> dict[str, Formula]:
                     continue
                 wider = {key: substitute(old, {name: value}) for key, old in values.items()}
                 wider[name] = value
-                if all(size(each) <= _LARGEST_DEFINITION for each in wider.values()):
+                if all(size(each) <= _MOST_GROWTH for each in wider.values()):
                     values = wider
-    return values
+                    equations[hypothesis] = defined
+    return values, equations

@@ -11,9 +11,10 @@ from eventb.prover.goals import Part, Splitter
 from eventb.prover.portfolio import FEW_HYPOTHESES, OPENING, OPENING_WITH_ALL, USUAL, Attempt
 from eventb.prover.problems import Problem, pose
 from eventb.prover.query import Script, deny
-from eventb.prover.solver import Answer, Solver, Watchdog
 from eventb.prover.tasks import Query
 from eventb.prover.theory import Theory
+from eventb.prover.watchdog import Watchdog
+from eventb.z3api import Answer, Solver
 
 _MOST_CHECKS = 8
 _LEAST_SECONDS = 0.15
@@ -88,7 +89,7 @@ class Proof:
     def _try(self, part: Part, attempt: Attempt, *, together: bool = False) -> Answer:
         if time.monotonic() > self._deadline:
             return Answer.UNKNOWN
-        problem = pose(self._shared, self._local, part, attempt.view)
+        problem = pose(self._shared, self._local, part, attempt.view, self._deadline)
         if problem is None:
             return Answer.UNKNOWN
         wanted = [each for each in problem.goal.parts if each not in self._proved]

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from eventb.formula import Formula, free_names
+from eventb.formula import Formula, free_names, size
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.translator import Translator
 from eventb.prover.encoding.vocabulary import Untranslatable, Vocabulary, renumber
 from eventb.prover.theory import Theory
+
+_USUAL_FUEL = 10_000
+_FUEL_PER_NODE = 200
+_SPARE_FUEL = 50_000
+_MOST_EXCESS = 6 * _SPARE_FUEL
+"""Once a problem's predicates have taken this much more than is usual, the rest are left out."""
 
 Arguments = tuple[tuple[str, Formula], ...]
 """Values for some of a predicate's free names."""
@@ -28,7 +35,9 @@ class Translation:
 class Dialect:
     """A way to translate, which rests on what the hypotheses say of carrier sets and functions."""
 
-    def __init__(self, theory: Theory, copies: int, *, arrays: bool) -> None:
+    def __init__(self, theory: Theory, copies: int, deadline: float, *, arrays: bool) -> None:
+        self._deadline = deadline
+        self._excess = 0
         self._arrays = arrays
         self._enumerations = tuple(theory.enumerations.items())
         self._is_function = theory.is_function
@@ -36,12 +45,19 @@ class Dialect:
 
     def translate(self, predicate: Formula, arguments: Arguments = ()) -> Translation | None:
         """Each argument is translated once, so it has one value even where it is undefined."""
+        if self._excess > _MOST_EXCESS or time.monotonic() > self._deadline:
+            return None
         formulas = (predicate, *(value for _, value in arguments))
         names = dict.fromkeys(name for formula in formulas for name in free_names(formula))
         functions = tuple(filter(self._is_function, names))
-        return _translate(
-            predicate, arguments, functions, self._enumerations, self._copies, self._arrays
-        )
+        for copies in dict.fromkeys((self._copies, 1)):
+            translation, excess = _translate(
+                predicate, arguments, functions, self._enumerations, copies, self._arrays
+            )
+            self._excess += excess
+            if translation:
+                return translation
+        return None
 
     def translate_all(self, hypotheses: Iterable[Formula]) -> list[Translation]:
         """A hypothesis that can't be translated is left out, which can only lose proofs."""
@@ -56,20 +72,19 @@ def _translate(
     enumerations: tuple[tuple[str, tuple[str, ...]], ...],
     copies: int,
     arrays: bool,
-) -> Translation | None:
-    words = Vocabulary(dict(enumerations), copies, arrays=arrays)
+) -> tuple[Translation | None, int]:
+    """With how much more fuel it took than is usual for its size."""
+    usual = _USUAL_FUEL + _FUEL_PER_NODE * size(predicate)
+    words = Vocabulary(dict(enumerations), copies, usual + _SPARE_FUEL, arrays=arrays)
     try:
         translator = Translator(words, functions)
         scope = {name: translator.value(value, {}) for name, value in arguments}
         truth = translator.truth(predicate, scope)
     except (Untranslatable, RecursionError):
-        return (
-            _translate(predicate, arguments, functions, enumerations, 1, arrays)
-            if copies > 1
-            else None
-        )
+        return None, _SPARE_FUEL
     parts = tuple(renumber(part) for part in smt.conjuncts(truth) if part != smt.TRUE)
-    return Translation(parts, tuple(words.lemmas), words.declarations)
+    excess = max(0, _SPARE_FUEL - words.fuel)
+    return Translation(parts, tuple(words.lemmas), words.declarations), excess
 
 
 class Script:

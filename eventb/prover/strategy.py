@@ -11,11 +11,11 @@ from eventb.prover import portfolio
 from eventb.prover.encoding.binders import type_of
 from eventb.prover.portfolio import Attempt
 from eventb.prover.proofs import Proof, Solvers
-from eventb.prover.solver import Answer
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.terms import MEASURES, operators
 from eventb.prover.theory import Theory
 from eventb.prover.verdict import Counterexample, Status, Verdict
+from eventb.z3api import Answer
 
 _PROVED = Verdict(Status.PROVED, "z3")
 _UNHINDERED = 0.8
@@ -61,7 +61,7 @@ class _Search:
         verdict = self._easy()
         if verdict or effort is Effort.QUICK:
             return verdict
-        verdict = self._prove(portfolio.STEADY) or self._refute(1)
+        verdict = self._prove(portfolio.STEADY) or self._refute(0) or self._refute(1)
         if verdict is None:
             self.hint = self._missing_finiteness()
         return verdict or self._prove(portfolio.THOROUGH) or self._refute(2) or self._persist()
@@ -72,7 +72,10 @@ class _Search:
             return _PROVED
         if answer is Answer.SAT and operators(self._sequent.goal).isdisjoint(MEASURES):
             return self._refute(0) or self._prove(portfolio.QUICK)
-        return self._prove(portfolio.QUICK) or self._refute(0)
+        if self._prove(portfolio.QUICK):
+            return _PROVED
+        # Under many hypotheses even a small search is slow, and the goal is more often just hard.
+        return self._refute(0) if self._theory.size <= portfolio.FEW_HYPOTHESES else None
 
     def _prove(self, attempts: Sequence[Attempt]) -> Verdict | None:
         return _PROVED if self.proof.advance(attempts) else None
@@ -90,11 +93,17 @@ class _Search:
         from eventb.refuter import find_counterexample
 
         seconds = self._deadline - time.monotonic()
-        found = seconds > 0 and find_counterexample(self._sequent, seconds=seconds, effort=effort)
-        if not found:
+        proves = self._proves if effort else None
+        found = find_counterexample(self._sequent, seconds=seconds, effort=effort, proves=proves)
+        if found is None:
             return None
         shown = Counterexample(found.values, found.relevant, found.failing)
-        return Verdict(Status.REFUTED, "z3", shown, self._missing_finiteness())
+        return Verdict(Status.REFUTED, "z3", shown, self._missing_finiteness() or found.hint)
+
+    def _proves(self, lemma: Sequent) -> bool:
+        theory = Theory(None, lemma.shared.all())
+        proof = Proof(self._solvers, theory, lemma.local, lemma.goal, self._deadline)
+        return proof.open() is Answer.UNSAT or proof.advance(portfolio.QUICK + portfolio.STEADY)
 
     def _missing_finiteness(self) -> str | None:
         """Advice for a goal that fails only where a carrier set is infinite."""

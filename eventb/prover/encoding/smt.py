@@ -101,6 +101,12 @@ def same(left: str, right: str) -> str:
     return f"(= {left} {right})"
 
 
+def distinct(terms: Sequence[str]) -> str:
+    if len(set(terms)) < len(terms):
+        return FALSE
+    return TRUE if len(terms) < 2 or all(map(_is_constant, terms)) else call("distinct", terms)
+
+
 def forall(variables: Sequence[Variable], body: str, trigger: str = "") -> str:
     if trigger and variables:
         body = f"(! {body} :pattern ({trigger}))"

@@ -40,6 +40,8 @@ from eventb.prover.encoding.sets import (
     LEFT,
     RIGHT,
     Case,
+    Listed,
+    Maybe,
     Set,
     Value,
     as_set,
@@ -104,6 +106,7 @@ class Translator:
         return _relate(predicate.op, values)
 
     def value(self, expression: Formula, scope: Scope) -> Value:
+        self.words.spend("")
         if isinstance(expression, Name):
             return scope[expression.name] if expression.name in scope else self._free(expression)
         if isinstance(expression, Number):
@@ -165,10 +168,24 @@ def _relate(op: Op, values: Sequence[Value]) -> str:
         case Op.FINITE, (Set() as counted,):
             return numbers.finite(counted)
     assert op is Op.PARTITION, op
-    total, *parts = map(as_set, values)
-    covered = total.every(lambda x: smt.any_of(each.has(x) for each in parts))
-    apart = (smt.negate(a.some(b.has)) for a, b in combinations(parts, 2))
-    return smt.all_of((covered, *(each.within(total) for each in parts), *apart))
+    return _partition(*map(as_set, values))
+
+
+def _partition(total: Set, *parts: Set) -> str:
+    """Parts with one element are often many, and need no formula for each two of them."""
+    singles: list[str] = []
+    others: list[Set] = []
+    for each in parts:
+        if isinstance(each, Maybe) and each.condition == TRUE and isinstance(each.value, str):
+            singles.append(each.value)
+        else:
+            others.append(each)
+    listing = Listed(total.words, total.element, [Case((), TRUE, value) for value in singles])
+    groups = [listing, *others]
+    covered = total.every(lambda x: smt.any_of(each.has(x) for each in groups))
+    apart = (smt.negate(a.some(b.has)) for a, b in combinations(groups, 2))
+    inside = (each.within(total) for each in groups)
+    return smt.all_of((covered, *inside, smt.distinct(singles), *apart))
 
 
 def _scalar(words: Vocabulary, op: Op, values: Sequence[Value]) -> str:

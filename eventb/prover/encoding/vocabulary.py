@@ -18,7 +18,6 @@ from eventb.prover.encoding.smt import Variable
 _BOUND = re.compile(r"\?\d+\?")
 _QUANTIFIED = re.compile(r"\((\?\d+\?) ")
 _UNSAFE = re.compile(r"[^A-Za-z0-9_]")
-_FUEL = 3_000_000
 
 
 class Untranslatable(Exception):
@@ -42,7 +41,7 @@ def _digest(text: str) -> str:
 
 class Vocabulary:
     def __init__(
-        self, enumerations: Mapping[str, tuple[str, ...]], copies: int, *, arrays: bool
+        self, enumerations: Mapping[str, tuple[str, ...]], copies: int, fuel: int, *, arrays: bool
     ) -> None:
         self.arrays = arrays
         """Whether a set that is a value is an array, or belongs to a sort of its own."""
@@ -54,11 +53,13 @@ class Vocabulary:
         """Into how many instances a quantifier over listed values may still be expanded."""
         self._sorts_of_bound: dict[str, str] = {}
         self._done: set[str] = set()
-        self._fuel = _FUEL
+        self.fuel = fuel
+        self._tags: dict[Type, str] = {}
+        self._sorts: dict[Type, list[str]] = {}
 
     def spend(self, text: str) -> str:
-        self._fuel -= len(text) + 20
-        if self._fuel < 0:
+        self.fuel -= len(text) // 4 + 10
+        if self.fuel < 0:
             raise Untranslatable("the formula grows too large when its sets are expanded")
         return text
 
@@ -78,6 +79,9 @@ class Vocabulary:
         return not known
 
     def tag(self, type_: Type) -> str:
+        return self._tags.get(type_) or self._tags.setdefault(type_, self._tag(type_))
+
+    def _tag(self, type_: Type) -> str:
         match type_:
             case IntType():
                 return "Z"
@@ -94,6 +98,9 @@ class Vocabulary:
 
     def sorts(self, type_: Type) -> list[str]:
         """A pair is held as its components, so it has several sorts."""
+        return self._sorts.get(type_) or self._sorts.setdefault(type_, self._sorts_for(type_))
+
+    def _sorts_for(self, type_: Type) -> list[str]:
         match type_:
             case IntType():
                 return ["Int"]
@@ -170,7 +177,7 @@ class Vocabulary:
         for sort in self.sorts(type_):
             name = f"?{len(self._sorts_of_bound)}?"
             self._sorts_of_bound[name] = sort
-            made.append((name, sort))
+            made.append((self.spend(name), sort))
         return made
 
     def loose(self, text: str) -> list[Variable]:
@@ -181,6 +188,7 @@ class Vocabulary:
 
     def invent(self, kind: str, own: Sequence[Variable], meaning: str, result: Type) -> list[str]:
         """Terms for a value that depends only on the set {own | meaning}."""
+        self.spend(meaning)
         outer = [variable for variable in self.loose(meaning) if variable not in own]
         key = renumber(f"{list(own)} {outer} {meaning}")
         symbols = self.declare_each(f"{kind}.@{_digest(key)}", [s for _, s in outer], result)
