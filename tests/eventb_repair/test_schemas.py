@@ -25,6 +25,18 @@ def closed(part):
     return {key: closed(value) for key, value in part.items()} | strict
 
 
+def bare(document):
+    """Without descriptions: which docstrings become one depends on pydantic's version."""
+    return json.loads(
+        json.dumps(document),
+        object_hook=lambda part: {
+            key: value
+            for key, value in part.items()
+            if not (key == "description" and isinstance(value, str))
+        },
+    )
+
+
 def test_every_command_with_json_output_has_a_schema():
     with_json = {n for n, command in commands() if any("--json" in p.opts for p in command.params)}
     assert with_json == set(DOCUMENTS)
@@ -33,7 +45,7 @@ def test_every_command_with_json_output_has_a_schema():
 @pytest.mark.parametrize("command", DOCUMENTS)
 def test_the_published_schema_is_up_to_date(command):
     jsonschema.Draft202012Validator.check_schema(published(command))
-    assert published(command) == schema(command), (
+    assert bare(published(command)) == bare(schema(command)), (
         "run: python -m eventb_repair.schemas docs/schemas"
     )
 
