@@ -18,7 +18,7 @@ from eval.dataset import Case
 from eval.generation import build_manifest
 from eval.trial import repair_task
 from eventb.explore import Blame, explain
-from eventb.explore.induction import guards_of
+from eventb.explore.system import guards_of
 from eventb.formats import load_project
 from eventb.model import Project
 from eventb.pog import Kind, Obligation, Sequent, invariants_of
@@ -45,9 +45,9 @@ class Totals:
 
 def cases_of(project: Project, prover: Prover, sample: int | None) -> Iterator[Case]:
     manifest = build_manifest([project], prover, OPERATORS, sample=sample)
-    ignore = tuple(key for origin in manifest.projects for key in origin.open)
     for mutant in manifest.noticed:
-        yield Case(mutant, apply_changes(project, mutant.machine, mutant.changes), ignore)
+        model = apply_changes(project, mutant.machine, mutant.changes)
+        yield Case(mutant, model, manifest.projects[0])
 
 
 def describe(case: Case) -> str:

@@ -3,9 +3,10 @@
 from eventb.explore.explanation import Blame, Explanation, explain
 from eventb.explore.findings import Finding, Reach
 from eventb.explore.instances import Instance, instance_for, instances_of
-from eventb.explore.occurrence import Occurrences, ordinary_events
+from eventb.explore.occurrence import Occurrences
 from eventb.explore.sampling import Sample, Transition, sample
 from eventb.explore.survey import Survey, survey
+from eventb.explore.system import ordinary_events
 from eventb.explore.traces import Step, StepText, Trace
 
 __all__ = [

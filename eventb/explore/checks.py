@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
 
 from eventb.evaluator import EvaluationError, Value
-from eventb.explore.choosing import Chooser, Definite, Scope
+from eventb.explore.choosing import Chooser, Definite, Scope, truth
 from eventb.explore.instances import Instance
 from eventb.explore.rules import Row, projection
 from eventb.explore.search import Edge, Search
 from eventb.explore.system import System, ancestry
-from eventb.formula import Formula, Name, free_names, neg
+from eventb.formula import Name, free_names, neg
 from eventb.pog import Obligation
 from eventb.static import Role
 
@@ -36,7 +35,7 @@ class Invariants:
                 elif not clause.theorem:
                     places = {place for place, name in enumerate(system.variables) if name in names}
                     key = projection(system.variables, names)
-                    self._tests.append((places, key, _truth(clause.formula)))
+                    self._tests.append((places, key, truth(clause.formula)))
         self._results: list[dict[Value, bool]] = [{} for _ in self._tests]
         self._touched: dict[tuple[int, ...] | None, list[int]] = {}
 
@@ -50,7 +49,7 @@ class Invariants:
     def surely_hold(self, state: Row) -> bool:
         """Each of them could be evaluated, and is true."""
         scope = self._instance.scope(self._variables, state)
-        return all(truth(scope).values == ((True,),) for _, _, truth in self._tests)
+        return all(test(scope).values == ((True,),) for _, _, test in self._tests)
 
     def _hold(self, search: Search, state: Row, changed: tuple[int, ...] | None) -> bool:
         if changed not in self._touched:
@@ -61,21 +60,16 @@ class Invariants:
             ]
         scope = None
         for index in self._touched[changed]:
-            _, key, truth = self._tests[index]
+            _, key, test = self._tests[index]
             result = self._results[index].get(values := key(state))
             if result is None:
                 scope = scope or self._instance.scope(self._variables, state)
-                found = truth(scope)
+                found = test(scope)
                 result = self._results[index][values] = found.values != ((False,),)
                 search.work += found.cost
             if not result:
                 return False
         return True
-
-
-@lru_cache(maxsize=4096)
-def _truth(predicate: Formula) -> Definite:
-    return Definite([predicate])
 
 
 class Failure:

@@ -128,6 +128,11 @@ def after_values(assignment: Assignment) -> Chooser | Definite:
     return Chooser([target.primed() for target in assignment.targets], [before_after(assignment)])
 
 
+@lru_cache(maxsize=4096)
+def truth(predicate: Formula) -> Definite:
+    return Definite([predicate])
+
+
 def _cost_of(formulas: Sequence[Formula]) -> int:
     """The likely work of one evaluation, where a few plain operators count as 1."""
     nodes = [node for formula in formulas for node in walk(formula)]

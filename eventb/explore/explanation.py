@@ -5,23 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import islice
 
 from eventb.explore.checks import Failure, Law
 from eventb.explore.choosing import Scope
 from eventb.explore.findings import Finding, Reach, Tally
-from eventb.explore.induction import inductive
+from eventb.explore.frontiers import ByDistance, Frontier
+from eventb.explore.induction import inductive, never
 from eventb.explore.instances import MEDIUM, SMALL, SMALLEST, Instance, instance_for, instances_of
+from eventb.explore.nearness import towards
 from eventb.explore.rules import Row
 from eventb.explore.search import Bounds, Search
 from eventb.explore.system import system_of
 from eventb.explore.traces import Step, Trace, equations
-from eventb.formula import conj, exists, free_names, neg
+from eventb.formula import Formula, conj, free_names, neg
 from eventb.model import INITIALISATION
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover
 from eventb.static import CheckedMachine, CheckedProject
 
-_BOUNDS = Bounds(1500)
+_BY_DISTANCE = Bounds(1500)
+_BY_NEARNESS = Bounds(1500)
 
 
 class Blame(StrEnum):
@@ -143,7 +147,7 @@ def _never_fails(machine: CheckedMachine, obligation: Obligation, prover: Prover
         return False  # The proof would assume the very clause that is in doubt.
     failure = conj([*obligation.sequent.local, neg(obligation.sequent.goal)])
     chosen = [name for key, name in free_names(failure).items() if key not in machine.types]
-    return bool(inductive(machine, {"": neg(exists(chosen, failure))}, prover))
+    return bool(inductive(machine, [never(chosen, failure)], prover))
 
 
 def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
@@ -155,43 +159,49 @@ def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
 
 
 def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
+    """Breadth first on every instance, for a shortest story. Only then towards the failure."""
     system, tally = system_of(machine, joint=True), Tally()
+    failure = [*obligation.sequent.local, neg(obligation.sequent.goal)]
+
+    def attempt(instance: Instance, order: Frontier, bounds: Bounds) -> Trace | None:
+        test, law = Failure(system, instance, obligation), Law(system, instance, ())
+        search = Search(system, instance, bounds, order=order, admits=law.admit)
+        initial = obligation.event == INITIALISATION
+        for visit in islice(search, *((0, 1) if initial else (1, None))):
+            if (choice := test.at(search, visit.state)) is not None:
+                return _failing_trace(search, visit.state, obligation, choice)
+        tally.add(search, settled=test.complete)
+        return None
+
     blame = Blame.EVENT if obligation.event else Blame.CLAUSE
-    initial = obligation.event == INITIALISATION
-    for plain in _instances(machine, obligation):
-        marked = plain.with_landmarks(machine)
-        for instance, shortest in ((plain, True), (marked, False)):
-            failure, law = Failure(system, instance, obligation), Law(system, instance, ())
-            search = Search(system, instance, _BOUNDS, shortest=shortest, admits=law.admit)
-            for visit in search:
-                if (visit.state is None) == initial:
-                    choice = failure.at(search, visit.state)
-                    if choice is not None:
-                        trace = _failing_trace(search, visit.state, obligation, choice)
-                        return Explanation(obligation, blame, Finding(Reach.FOUND, trace), shortest)
-                    if initial:
-                        break
-            tally.add(search, settled=failure.complete)
-            if tally.exhausted(plain):
-                break
+    tried = []
+    for instance in _instances(machine, obligation, failure):
+        tried.append(instance)
+        if trace := attempt(instance, ByDistance(), _BY_DISTANCE):
+            return Explanation(obligation, blame, Finding(Reach.FOUND, trace), shortest=True)
+    for instance in tried:
+        if not tally.exhausted(instance):
+            marked = instance.with_landmarks(machine)
+            if trace := attempt(marked, towards(system, marked, failure), _BY_NEARNESS):
+                return Explanation(obligation, blame, Finding(Reach.FOUND, trace))
     finding = tally.finding(only_instance=instances_of(machine).is_trivial)
     return Explanation(obligation, Blame.UNKNOWN, finding)
 
 
-def _instances(machine: CheckedMachine, obligation: Obligation) -> Iterator[Instance]:
-    """The smallest first, for the shortest story. Last, one that has a counterexample."""
+def _instances(
+    machine: CheckedMachine, obligation: Obligation, failure: list[Formula]
+) -> Iterator[Instance]:
+    """The smallest first. Then one that has a counterexample, and a larger one."""
     instances = instances_of(machine)
-    usual = []
-    for instance in instances.usual([SMALLEST, SMALL, MEDIUM]):
-        usual.append(instance)
-        yield instance
-    failure = [*obligation.sequent.local, neg(obligation.sequent.goal)]
+    yield from instances.usual([SMALLEST, SMALL, MEDIUM])
     if obligation.event == INITIALISATION:
         suited = instances.where(failure)
     else:
-        suited = instance_for(machine, failure if obligation.event else failure[-1:])
-    if suited and suited not in usual:
+        suited = instance_for(machine, failure)
+    if suited and suited not in instances.usual():
         yield suited
+    if (larger := instances.larger(machine)) and larger is not suited:
+        yield larger
 
 
 def _failing_trace(

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from eventb.explore.assumptions import stated_axioms, stated_invariants
-from eventb.explore.system import system_of
-from eventb.formula import Formula, Name, conj, exists, free_names, neg
+from eventb.explore.choosing import truth
+from eventb.explore.sampling import sample
+from eventb.explore.system import guards_of, system_of
+from eventb.formula import Formula, Name, conj, conjuncts, exists, free_names, neg, well_definedness
 from eventb.pog import Sequent
 from eventb.pog.transition import Transition
 from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
 
 _MOST_PROOFS = 60
-
-
-def guards_of(event: CheckedEvent) -> tuple[Formula, ...]:
-    return tuple(guard.formula for guard in event.guards if not guard.theorem)
 
 
 def never_enabled(
@@ -31,28 +29,41 @@ def never_enabled(
     return [event.label for event, verdict in zip(guarded, verdicts, strict=True) if verdict.proved]
 
 
-def disabled(event: CheckedEvent) -> Formula:
+def never(names: Sequence[Name], predicate: Formula) -> Formula:
+    """No values of the names satisfy it. The claim is well defined, as the prover will assume."""
+    return neg(exists(names, conj([well_definedness(predicate), predicate])))
+
+
+def obstacles(machine: CheckedMachine, event: CheckedEvent) -> list[Formula]:
+    """Claims that would each keep the event from occurring: a guard is always false, or all are."""
+    parts = [part for guard in guards_of(event) for part in conjuncts(guard)]
+    states = sample(machine, lawful=False).states
+    claims = [
+        never([], part)
+        for part in parts
+        if len(parts) > 1
+        and event.parameters.keys().isdisjoint(free_names(part))
+        and not any(truth(part)(dict(state)).values == ((True,),) for state in states)
+    ]
     parameters = [Name(name, type_) for name, type_ in event.parameters.items()]
-    return neg(exists(parameters, conj(guards_of(event))))
+    return [*claims, never(parameters, conj(parts))]
 
 
-def inductive(machine: CheckedMachine, claims: Mapping[str, Formula], prover: Prover) -> set[str]:
-    """The keys of the largest group of claims that hold at first and that every event keeps."""
-    if not system_of(machine).faithful:
-        return set()
-    standing, budget = dict(claims), _MOST_PROOFS
-    while standing:
-        for key, claim in standing.items():
-            steps = _steps(machine, claim, list(standing.values()))
-            budget -= len(steps)
-            if budget < 0:
-                return set()
-            if not all(prover.prove(step, quick=True).proved for step in steps):
-                del standing[key]
-                break
-        else:
-            break
-    return set(standing)
+def inductive(machine: CheckedMachine, claims: Sequence[Formula], prover: Prover) -> list[Formula]:
+    """The largest group of the claims that hold at first and that every event keeps."""
+    standing = list(dict.fromkeys(claims)) if system_of(machine).faithful else []
+    proofs, settled = 0, False
+    while standing and not settled:
+        settled = True
+        for claim in list(standing):
+            for step in _steps(machine, claim, standing):
+                if (proofs := proofs + 1) > _MOST_PROOFS:
+                    return []
+                if not prover.prove(step, quick=True).proved:
+                    standing.remove(claim)
+                    settled = False
+                    break
+    return standing
 
 
 def _steps(machine: CheckedMachine, claim: Formula, assumed: Sequence[Formula]) -> list[Sequent]:

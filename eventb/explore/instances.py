@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
 from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.choosing import LANDMARKS, Scope
-from eventb.formula import INT, Binder, Formula, Name, Number, Op, free_names, make, walk
+from eventb.formula import INT, Apply, Binder, Formula, Name, Number, Op, free_names, make, walk
 from eventb.refuter import enumerated_constants, find_states
 from eventb.static import CheckedMachine
 
 SMALL, SMALLEST, MEDIUM, MIXED = 1, None, 0, 2
 """The seeds that ask for sets of two, for the least there is, for sets of three, and for any."""
 _MOST_LANDMARKS = 12
+_MODEST = 64
 _SECONDS = 5.0
 """A safety net: the solver's own bound counts steps."""
 
@@ -100,14 +101,22 @@ class Instances:
             self._solved[key] = self._solve(*key)
         return self._solved[key]
 
-    def larger(self) -> Instance | None:
-        """One in which the numbers that can vary are beyond those of the usual instances."""
+    def larger(self, machine: CheckedMachine) -> Instance | None:
+        """One whose numbers are beyond the usual ones, and beyond the machine's modest literals."""
         usual = list(self.usual())
-        wanted = []
-        for name in self._names:
-            if name.type == INT and len(seen := {each.values[name.name] for each in usual}) > 1:
-                wanted.append(make(Op.GE, name, Number(max(seen) + 2)))
-        return self.where(wanted, SMALL) if wanted else None
+        literals = [n.value for n in _numbers(machine) if isinstance(n, Number)]
+        beyond = max([0, *(n for n in literals if n <= _MODEST)]) + 1
+        defined = [a.args for a in self._axioms if isinstance(a, Apply) and a.op is Op.EQ]
+        seen = {
+            name: {instance.values[name.name] for instance in usual}
+            for name in (self._names if usual else ())
+            if name.type == INT and not any(name in sides for sides in defined)
+        }
+        wishes = {n: make(Op.GE, n, Number(max(beyond, max(seen[n]) + 2))) for n in seen}
+        for wanted in ([*wishes.values()], [wishes[name] for name in seen if len(seen[name]) > 1]):
+            if wanted and (instance := self.where(wanted, SMALL)):
+                return instance
+        return None
 
     def _solve(self, wanted: tuple[Formula, ...], seed: int | None) -> Instance | None:
         states: Sequence[State] = [{}]
@@ -129,11 +138,15 @@ class Instances:
 
 
 def _numbers(machine: CheckedMachine) -> list[Name | Number]:
-    """The literals and integer names in its guards and invariants, and in the abstract guards."""
+    """The literals and integer names in its clauses and in the abstract guards."""
     if _numbers not in machine.memo:
         events = [each for event in machine.events.values() for each in (event, *event.abstract)]
         clauses = [*machine.invariants, *(guard for event in events for guard in event.guards)]
-        nodes = (node for clause in clauses for node in walk(clause.formula))
+        formulas = [clause.formula for clause in clauses]
+        formulas += [
+            v for e in machine.events.values() for a in e.actions for v in a.assignment.values
+        ]
+        nodes = (node for formula in formulas for node in walk(formula))
         numbers = (n for n in nodes if isinstance(n, Name | Number) and n.type == INT)
         machine.memo[_numbers] = list(dict.fromkeys(numbers))
     found: list[Name | Number] = machine.memo[_numbers]

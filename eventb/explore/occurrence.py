@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from eventb.explore.findings import Finding, Reach, Tally
-from eventb.explore.induction import disabled, guards_of, inductive, never_enabled
-from eventb.explore.instances import MIXED, Instance, instance_for, instances_of
+from eventb.explore.induction import inductive, never_enabled, obstacles
+from eventb.explore.instances import MEDIUM, MIXED, SMALL, Instance, instance_for, instances_of
+from eventb.explore.nearness import towards
 from eventb.explore.search import Bounds, Search
-from eventb.explore.system import slice_for, system_of
+from eventb.explore.system import guards_of, slice_for, system_of
 from eventb.explore.traces import Trace
 from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
@@ -16,6 +17,8 @@ from eventb.static import CheckedEvent, CheckedMachine
 GLANCE = Bounds(400)
 THOROUGH = Bounds(5000)
 _MOST_SUITED = 2
+_MOST_PURSUED = 4
+_MOST_INDUCED = 6
 
 
 def first_steps(search: Search, labels: Sequence[str]) -> dict[str, Finding]:
@@ -60,6 +63,7 @@ class Occurrences:
         for label in never_enabled(self._machine, self._open(events), prover):
             self._proved(label, "its guards hold in no state that the invariants allow")
         self._search_all(events, self._instances.usual(), bounds)
+        self._pursue(events, Bounds(bounds.states // 2))
         unsuited = self._search_suited(events, bounds)
         self._search_all(events, self._further(), bounds)
         findings = {}
@@ -68,11 +72,32 @@ class Occurrences:
             if event.label in unsuited and finding.reach is Reach.EXHAUSTED:
                 finding = Finding(Reach.BOUNDED, None, finding.states, finding.instances)
             findings[event.label] = finding
-        doubtful = [e for e in self._open(events) if findings[e.label].reach is Reach.BOUNDED]
-        for label in inductive(self._machine, {e.label: disabled(e) for e in doubtful}, prover):
-            self._proved(label, "it is disabled at first, and no step enables it")
+        self._induce([e for e in self._open(events) if not findings[e.label].ruled_out], prover)
         findings.update(self._settled)
         return {event.label: findings[event.label] for event in events}
+
+    def _induce(self, doubtful: list[CheckedEvent], prover: Prover) -> None:
+        """Events that wait for each other are dead together, so the other unseen ones join in."""
+        if doubtful:
+            events = list(dict.fromkeys([*doubtful, *self._open(self._events)]))[:_MOST_INDUCED]
+            claims = {event.label: obstacles(self._machine, event) for event in events}
+            kept = inductive(self._machine, [c for own in claims.values() for c in own], prover)
+            for label, own in claims.items():
+                if any(claim in kept for claim in own):
+                    self._proved(label, "it is disabled at first, and no step enables it")
+
+    def _pursue(self, events: list[CheckedEvent], bounds: Bounds) -> None:
+        """A search for one event alone, towards the states that satisfy most of its guards."""
+        for event in self._open(events)[:_MOST_PURSUED]:
+            system = slice_for(self._machine, [event])
+            for plain in self._instances.usual([SMALL, MEDIUM]):
+                tally = self._tallies[event.label]
+                if event.label not in self._settled and not tally.exhausted(plain):
+                    instance = plain.with_landmarks(self._machine)
+                    order = towards(system, instance, guards_of(event))
+                    search = Search(system, instance, bounds, order=order)
+                    self._settled.update(first_steps(search, [event.label]))
+                    tally.add(search)
 
     def _open(self, events: Sequence[CheckedEvent]) -> list[CheckedEvent]:
         return [event for event in events if event.label not in self._settled]
@@ -106,7 +131,7 @@ class Occurrences:
         usual = set(self._instances.usual())
         if (mixed := self._instances.where((), MIXED)) and mixed not in usual:
             yield mixed
-        if larger := self._instances.larger():
+        if larger := self._instances.larger(self._machine):
             yield larger
 
     def _search_all(
@@ -127,7 +152,3 @@ class Occurrences:
         self._settled.update(first_steps(search, [event.label for event in events]))
         for event in events:
             self._tallies[event.label].add(search)
-
-
-def ordinary_events(machine: CheckedMachine) -> list[CheckedEvent]:
-    return [event for event in machine.events.values() if not event.is_initialisation]

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from eventb.evaluator import EvaluationError, Value
+from eventb.evaluator import EvaluationError
+from eventb.explore.frontiers import ByNovelty, Frontier
 from eventb.explore.instances import Instance
 from eventb.explore.rules import Moves, Row, Rule
 from eventb.explore.system import System, names_used
 from eventb.explore.traces import Step, Trace
 
 _WORK_PER_STATE = 25
-_COMMON_VALUES = 6
 _MOST_FOLLOWED = 8
 
 
@@ -46,9 +45,7 @@ class Visit(NamedTuple):
 class Search:
     """Iterate to visit each state once. The first visit is the one before the initialisation.
 
-    With `shortest`, states come by distance, so traces are the shortest there are. Without, states
-    unlike those seen come first, which reaches rare events far sooner. The search goes on past a
-    step only if `admits` it.
+    The `order` is by novelty unless given. The search goes on past a step only if `admits` it.
     """
 
     def __init__(
@@ -57,7 +54,7 @@ class Search:
         instance: Instance,
         bounds: Bounds,
         *,
-        shortest: bool = False,
+        order: Frontier | None = None,
         admits: Callable[[Search, Edge], bool] | None = None,
     ) -> None:
         self.system, self.instance = system, instance
@@ -66,7 +63,7 @@ class Search:
         self.exhausted = False
         """Every reachable state was visited. Known once the iteration ends."""
         self._bounds, self._admits = bounds, admits
-        self._frontier = _ByDistance() if shortest else _ByNovelty(len(system.variables))
+        self._frontier = order or ByNovelty()
         self._arrival: dict[Row, Edge] = {}
         self._paid: dict[int, object] = {}
         self._rules = [(rule, rule.on(instance)) for rule in system.rules]
@@ -125,7 +122,7 @@ class Search:
         try:
             if edge.target not in self._arrival and (not self._admits or self._admits(self, edge)):
                 self._arrival[edge.target] = edge
-                self._frontier.push(edge)
+                self._frontier.push(edge.source, edge.target, edge.rule.places)
         except EvaluationError:
             return False
         return True
@@ -167,62 +164,3 @@ def _agree(wanted: Step, step: Step, exactly: bool) -> bool:
         return all(b.get(name, value) == value for a, b in pairs for name, value in a.items())
     except EvaluationError:
         return False
-
-
-class _ByDistance:
-    def __init__(self) -> None:
-        self._queue: deque[Row] = deque()
-
-    def push(self, edge: Edge) -> None:
-        self._queue.append(edge.target)
-
-    def pop(self) -> Row | None:
-        return self._queue.popleft() if self._queue else None
-
-
-class _ByNovelty:
-    """First the states in which a variable has a new value, then those with a new pair of values.
-
-    Only a variable's first few values count, or a counter would take the whole search. Its later
-    values take turns with the states that show nothing new.
-    """
-
-    def __init__(self, width: int) -> None:
-        self._codes: list[dict[Value, int]] = [{} for _ in range(width)]
-        """A bit for each variable and value."""
-        self._partners: dict[int, int] = {}
-        """For each such bit, those that were seen beside it."""
-        self._masks: dict[Row | None, int] = {None: 0}
-        self._fields = [((2 << _COMMON_VALUES) - 1) << self._start(p) for p in range(width)]
-        self._queues: list[deque[Row]] = [deque() for _ in range(4)]
-        self._turn = 0
-
-    @staticmethod
-    def _start(place: int) -> int:
-        return place * (_COMMON_VALUES + 1)
-
-    def push(self, edge: Edge) -> None:
-        state, rank, bits = edge.target, 3, []
-        mask = self._masks[edge.source]
-        for place in edge.rule.places:
-            codes = self._codes[place]
-            bit = codes.get(state[place])
-            if bit is None:
-                rank = min(rank, 0 if len(codes) < _COMMON_VALUES else 2)
-                bit = 1 << self._start(place) + min(len(codes), _COMMON_VALUES)
-                codes[state[place]] = bit
-            mask = mask & ~self._fields[place] | bit
-            bits.append(bit)
-        for bit in bits:
-            known = self._partners.get(bit, 0)
-            if mask & ~known:
-                self._partners[bit] = known | mask
-                rank = min(rank, 1)
-        self._masks[state] = mask
-        self._queues[rank].append(state)
-
-    def pop(self) -> Row | None:
-        value, pair, late, rest = self._queues
-        self._turn ^= 1
-        queue = value or pair or (late if self._turn else rest) or late or rest
-        return queue.popleft() if queue else None

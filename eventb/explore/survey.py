@@ -12,10 +12,11 @@ from eventb.explore.consistency import (
 )
 from eventb.explore.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.findings import Finding, Reach, Tally
+from eventb.explore.frontiers import ByDistance, ByNovelty
 from eventb.explore.instances import MEDIUM, SMALL, SMALLEST, instances_of
-from eventb.explore.occurrence import THOROUGH, Occurrences, ordinary_events
+from eventb.explore.occurrence import THOROUGH, Occurrences
 from eventb.explore.search import Bounds, Search
-from eventb.explore.system import system_of
+from eventb.explore.system import ordinary_events, system_of
 from eventb.explore.traces import listed
 from eventb.model import INITIALISATION, Problem, Severity
 from eventb.prover import Prover
@@ -95,8 +96,8 @@ def find_deadlock(machine: CheckedMachine) -> Finding | None:
         return None
     system, tally = system_of(machine), Tally()
     for instance in instances_of(machine).usual([SMALL, SMALLEST, MEDIUM]):
-        for shortest in (True, False):
-            search = Search(system, instance, _DEADLOCK_BOUNDS, shortest=shortest)
+        for order in (ByDistance(), ByNovelty()):
+            search = Search(system, instance, _DEADLOCK_BOUNDS, order=order)
             for state in stuck_states(search):
                 return Finding(Reach.FOUND, search.trace(state))
             tally.add(search)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from eventb.explore.rules import Rule, guard_names, tied_variables
-from eventb.formula import carriers_in, free_names
+from eventb.formula import Formula, carriers_in, free_names
 from eventb.model import Severity
 from eventb.static import CheckedEvent, CheckedMachine
 
@@ -60,6 +60,14 @@ def _system(
     whole = len(machine.events) >= len(machine.source.events) and start is not None
     faithful = whole and not any(is_damaged(machine, event) for event in machine.events.values())
     return System(machine, variables, start, others, faithful)
+
+
+def ordinary_events(machine: CheckedMachine) -> list[CheckedEvent]:
+    return [event for event in machine.events.values() if not event.is_initialisation]
+
+
+def guards_of(event: CheckedEvent) -> tuple[Formula, ...]:
+    return tuple(guard.formula for guard in event.guards if not guard.theorem)
 
 
 def is_damaged(machine: CheckedMachine, event: CheckedEvent) -> bool:

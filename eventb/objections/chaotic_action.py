@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from eventb.explore.induction import guards_of
-from eventb.explore.system import ancestry
+from eventb.explore import sample
+from eventb.explore.choosing import after_values
+from eventb.explore.system import ancestry, guards_of
 from eventb.formula import (
     BOOL,
     INT,
@@ -57,7 +58,7 @@ def chaotic_actions(change: Change) -> Iterator[Remark]:
         if not replaced and (choice.is_declared_start() or not choice.allows_anything()):
             continue
         value = choice.definite_value()
-        if not definite.refuted or not (value or replaced):
+        if not (definite.refuted or choice.is_seen_to_vary()) or not (value or replaced):
             yield f"{what} may leave a choice where a definite value is meant"
         elif replaced:
             yield Objection("chaotic-action", f"{what} leaves open a value that was definite")
@@ -87,6 +88,14 @@ class _Choice:
         pairs = [(t.primed(), Name(fresh_name(t.name, taken) + "'", t.type)) for t in self._targets]
         again = substitute(self._predicate, {first.name: second for first, second in pairs})
         return self._prove([self._predicate, again], conj(make(Op.EQ, *pair) for pair in pairs))
+
+    def is_seen_to_vary(self) -> bool:
+        """The same evidence from a reachable state, for where the prover can't give it."""
+        choices = after_values(self._assignment)
+        steps = (t for t in sample(self._machine).transitions if t.event == self._event.label)
+        return any(
+            len(choices({**t.before, **t.parameters}).values) > 1 for t in islice(steps, 200)
+        )
 
     def replaces_definite(self) -> bool:
         old = self._change.before.events.get(self._event.label)

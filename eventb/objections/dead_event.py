@@ -24,8 +24,8 @@ def dead_events(change: Change) -> Iterator[Remark]:
     occurrences = Occurrences(change.after, ordinary_events(change.after))
     unseen = occurrences.glance()
     earlier = _lawful_occurrences(change, unseen)
-    for trace in earlier.values():
-        occurrences.retrace(trace)
+    for way in earlier.values():
+        occurrences.retrace(way)
     findings = occurrences.settle(list(earlier), change.prover, _KNOWN_TO_OCCUR)
     edited = [label for label in unseen if label in change.touched and label not in earlier]
     findings |= occurrences.settle(edited, change.prover, _NEVER_SEEN)

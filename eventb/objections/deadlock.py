@@ -10,9 +10,8 @@ from eventb.explore.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.findings import Tally
 from eventb.explore.instances import MEDIUM, SMALL, SMALLEST
 from eventb.explore.rules import Row
-from eventb.explore.search import Bounds, Edge, Search
-from eventb.explore.system import system_of
-from eventb.formula import Becomes
+from eventb.explore.search import Bounds, Edge, Search, Visit
+from eventb.explore.system import guards_of, system_of
 from eventb.objections.change import Change, Remark, differs
 from eventb.repair.assessment import Objection
 
@@ -25,28 +24,42 @@ def deadlocks(change: Change) -> Iterator[Remark]:
     same_state = change.before.variables == change.after.variables
     if not narrowed or not same_state or not can_get_stuck(change.after):
         return
-    tally = Tally()
+    tally, ending = Tally(), None
     for instance in instances_of(change.after).usual([SMALLEST, SMALL, MEDIUM]):
         search = Search(system_of(change.after), instance, _BOUNDS)
-        past, replays = _Past(change, instance, narrowed), 0
-        for state in stuck_states(search):
-            if past.moves_on(state) and (replays := replays + 1) <= _MOST_REPLAYS:
-                trace = search.trace(state)
-                if step := past.lawful_step(trace):
+        visits = list(search)
+        past = _Past(change, instance, narrowed)
+        suspect = [state for state in stuck_states(search, visits) if past.moves_on(state)]
+        final = _final_events(visits).difference(change.touched) if suspect else set()
+        traces = sorted(map(search.trace, suspect), key=lambda each: each.steps[-1].event in final)
+        for trace in traces[:_MOST_REPLAYS]:
+            if step := past.lawful_step(trace):
+                if trace.steps[-1].event not in final:
                     yield Objection("deadlock", _message(change, trace, step))
                     return
-        tally.add(search, settled=replays <= _MOST_REPLAYS)
+                ending = (
+                    ending
+                    or f"{_message(change, trace, step)}, but this looks like an end by design"
+                )
+                break
+        tally.add(search, settled=len(traces) <= _MOST_REPLAYS)
     finding = tally.finding()
-    if finding.reach is Reach.BOUNDED and finding.instances:
+    if ending:
+        yield ending
+    elif finding.reach is Reach.BOUNDED and finding.instances:
         yield f"a new deadlock of {change.name} was {finding.evidence}"
 
 
 def _may_refuse_more(change: Change, label: str) -> bool:
-    old, new = change.intact_before(label), change.after.events[label]
-    if old is None or new.is_initialisation:
-        return False
-    choices = [a for a in new.actions if a.assignment.kind is not Becomes.EQUAL]
-    return not {*new.guards, *choices} <= {*old.guards, *old.actions}
+    old = change.intact_before(label)
+    return old is not None and not {*guards_of(change.after.events[label])} <= {*guards_of(old)}
+
+
+def _final_events(visits: list[Visit]) -> set[str]:
+    """The events after which the machine always stops: that is their job."""
+    going = {visit.state for visit in visits if visit.edges}
+    edges = [edge for visit in visits if visit.state is not None for edge in visit.edges]
+    return {e.rule.label for e in edges} - {e.rule.label for e in edges if e.target in going}
 
 
 def _message(change: Change, trace: Trace, step: Step) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from eventb.explore.induction import guards_of
+from eventb.explore.system import guards_of
 from eventb.formula import Assignment, FormulaError, Name, Op, before_after, make, parse_assignment
 from eventb.objections.change import Change, Remark, quoted
 from eventb.pog import Sequent, invariants_of

@@ -1,0 +1,3 @@
+from tests.eventb.explore.conftest import prover
+
+__all__ = ["prover"]
