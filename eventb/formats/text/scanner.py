@@ -16,6 +16,7 @@ _COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)"
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 # Only in CamilleX: elsewhere `@inv x : S` is no label, and two stray quotes hide nothing.
 _SPACED_LABEL = r"@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)"
+_CAMILLEX_LABEL = r"@(?:(?!//|/\*)[^:\r\n@])++:(?!=)"
 _QUOTED_COMMENT = r'"(?:[^"\\]|\\.)*+"'
 
 _SPACE = re.compile(r"\s*")
@@ -52,7 +53,8 @@ class Scanner:
         with_colon = len(re.findall(r"@[^\s:@]+:(?![=:∈∣|])", source))
         self.colon_labels = notation is Notation.CAMILLEX or 2 * with_colon > source.count("@")
         self.spaced_labels = self.colon_labels and notation is not Notation.ROSSI
-        labels = [_COLON_LABEL] * self.colon_labels + [_SPACED_LABEL] * self.spaced_labels
+        spaced = _CAMILLEX_LABEL if notation is Notation.CAMILLEX else _SPACED_LABEL
+        labels = [_COLON_LABEL] * self.colon_labels + [spaced] * self.spaced_labels
         self._label = re.compile("|".join([*labels, _PLAIN_LABEL]))
         comment = f"{_COMMENT}|{_QUOTED_COMMENT}" if self.spaced_labels else _COMMENT
         pieces = self._label.pattern, _QUOTED, f"(?P<comment>{comment})", r"(?P<open>/\*)"

@@ -129,3 +129,9 @@ def test_membership_does_not_end_a_label_in_rossi(tmp_path):
     text = "MACHINE m INVARIANTS @a: 1 = 1\n@b: 1 = 1\n@c n : NAT END"
     last = load_project(folder_with(tmp_path, {"m.eventb": text})).project.machines[0].invariants[2]
     assert last == Clause("c", "n : NAT")
+
+
+def test_a_camillex_label_runs_up_to_its_colon(tmp_path):
+    folder_with(tmp_path, {"c.bucx": "context c axioms @n > 0 (R1):n∈ℕ1 @a: n : NAT"})
+    axioms = load_project(tmp_path).project.context("c").axioms
+    assert axioms == (Clause("n > 0 (R1)", "n∈ℕ1"), Clause("a", "n : NAT"))
