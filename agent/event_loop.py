@@ -16,7 +16,7 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     else:
         # As in a notebook, whose own loop runs in this thread.
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(run_to_end, work).result()
+            return pool.submit(lambda: run_to_end(work)).result()
     with asyncio.Runner() as runner:
         loop = runner.get_loop()
         # After Ctrl-C, asyncio would print the tasks that it ended as tracebacks.

@@ -35,12 +35,21 @@ class Session:
         budget: float | None = None,
     ) -> None:
         self.source = source.resolve()
+        self.files = files
         self.trace = trace
         self.prover_runs = 0
         self._checker = checker
         self._budget = budget
         self._saved: Assessment | None = None
-        self._open(files, files.focus)
+        self._workspace: Workspace | None = None
+        self._suggested: dict[tuple[tuple[Edit, ...], Key | None], list[Suggestion]] = {}
+        _machine_names(files)
+
+    @property
+    def workspace(self) -> Workspace:
+        """The first use checks the project, which an MCP client would not wait for at the start."""
+        files = self.files
+        return self._workspace or self._adopt(files, self._new_workspace(files, files.focus))
 
     def toolbox(
         self, by: Literal["llm", "user"], review: Reviewer | None = None, *, search: bool = True
@@ -57,7 +66,7 @@ class Session:
         )
 
     def choose_machine(self, name: str) -> None:
-        names = [machine.name for machine in self.workspace.project.machines]
+        names = _machine_names(self.files)
         if name not in names:
             raise EventBError(f"There is no machine {name}. {choices(name, names)}")
         self.workspace.machine = name
@@ -88,19 +97,20 @@ class Session:
         self.workspace.set_edits(self.workspace.with_edits(*suggestion.edits))
         self._changed("applied a suggestion")
 
-    def restore(self, edits: Sequence[Edit], machine: str | None) -> list[str]:
-        """Make again the edits of an earlier state. Says which no longer fit, and why."""
-        dropped = carry_over(self.workspace, edits)
-        if any(each.name == machine for each in self.workspace.project.machines):
-            self.workspace.machine = machine
-        self._changed("restored the unsaved edits")
+    def restore(self, files: ProjectFiles, edits: Sequence[Edit], machine: str | None) -> list[str]:
+        """Go on with these files and edits. Says which edits no longer fit, and why.
+
+        A failure, or Ctrl-C, changes nothing.
+        """
+        workspace = self._new_workspace(files, machine)
+        dropped = carry_over(workspace, edits)
+        if self._adopt(files, workspace).edits:
+            self._changed("restored the unsaved edits")
         return dropped
 
     def reload(self) -> list[str]:
-        """Read the files again, keeping the edits that still fit. A failure changes nothing."""
-        edits, machine = self.workspace.edits, self.workspace.machine
-        self._open(load_project(self.source), machine)
-        return self.restore(edits, machine) if edits else []
+        """Read the files again, keeping the edits that still fit."""
+        return self.restore(load_project(self.source), self.workspace.edits, self.workspace.machine)
 
     def save_warnings(self) -> list[str]:
         """What the user should know of a save, other than the prover's verdict."""
@@ -120,11 +130,14 @@ class Session:
         self.trace.write(
             Saved(files=tuple(map(str, written)), outcome=now.outcome, edits=now.edits)
         )
-        self._open(load_project(self.source), self.workspace.machine)
+        self.restore(load_project(self.source), (), self.workspace.machine)
         return written
 
     def finish(self, llm_calls: int = 0, tokens: int = 0) -> None:
-        workspace = self.workspace
+        workspace = self._workspace
+        if workspace is None:
+            self.trace.write(Finished(outcome=UNCHECKED))
+            return
         last = self._saved if self._saved and not workspace.edits else workspace.checked
         finished = Finished(
             outcome=last.outcome,
@@ -138,16 +151,17 @@ class Session:
             finished = replace(finished, outcome=UNCHECKED, objections=(), edits=workspace.edits)
         self.trace.write(finished)
 
-    def _open(self, files: ProjectFiles, machine: str | None) -> None:
-        names = [each.name for each in files.project.machines]
-        if not names:
-            raise EventBError(f"{files.path}: there is no machine to edit; `check` reads contexts")
+    def _new_workspace(self, files: ProjectFiles, machine: str | None) -> Workspace:
+        names = _machine_names(files)
         self._checker.stored = StoredProofs(files.read_sibling)
         workspace = Workspace(RepairTask(self._checker, files.project), on_run=self._ran)
         workspace.machine = machine if machine in names else workspace.machine or names[-1]
-        self.files, self.workspace = files, workspace
-        self._suggested: dict[tuple[tuple[Edit, ...], Key | None], list[Suggestion]] = {}
+        return workspace
+
+    def _adopt(self, files: ProjectFiles, workspace: Workspace) -> Workspace:
+        self.files, self._workspace, self._suggested = files, workspace, {}
         self.trace.write(replace(records.loaded(workspace.task), at_hand=workspace.machine))
+        return workspace
 
     def _ran(self, assessment: Assessment, seconds: float) -> None:
         self.prover_runs += 1
@@ -156,3 +170,9 @@ class Session:
     def _changed(self, cause: str) -> None:
         workspace = self.workspace
         self.trace.write(Changed(cause=cause, machine=workspace.machine, edits=workspace.edits))
+
+
+def _machine_names(files: ProjectFiles) -> list[str]:
+    if not files.project.machines:
+        raise EventBError(f"{files.path}: there is no machine to edit; `check` reads contexts")
+    return [machine.name for machine in files.project.machines]

@@ -50,7 +50,7 @@ class LlmSettings:
     def secrets(self) -> tuple[str, ...]:
         # A shorter key is a stand-in, such as `x` or `ollama`; blanking it would garble the text.
         given = (self.api_key, urlsplit(self.base_url or "").password)
-        return tuple(secret for secret in given if secret and len(secret) >= 8)
+        return tuple(s for s in given if s and (len(s) >= 8 or s.startswith("sk-")))
 
     def public(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in SETTINGS}

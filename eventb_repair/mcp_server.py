@@ -16,7 +16,7 @@ from eventb.repair import Outcome
 from eventb_repair.render.diff import diff_lines
 from prompts import render
 from tools.briefing import Detail, agent_briefing
-from tools.toolbox import ToolSpec
+from tools.toolbox import TOOLS_WITH_SEARCH, ToolSpec, tool_specs
 
 _LONGEST_VIEW = 60_000
 _NO_ARGUMENTS = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
@@ -36,7 +36,9 @@ class SessionTools:
         }
 
     def specs(self) -> list[ToolSpec]:
-        names = [machine.name for machine in self._session.workspace.project.machines]
+        """They suit every machine, since many clients list the tools only once."""
+        machines = self._session.files.project.machines
+        names = [machine.name for machine in machines]
         machine = {
             "anyOf": [{"type": "string", "enum": names}, {"type": "null"}],
             "description": "The machine to edit from now on; null keeps the present one.",
@@ -46,7 +48,7 @@ class SessionTools:
         save = "Write the edits into the user's files. Call it only when the user asks to save."
         return [
             ToolSpec("show_machine", show, choice, edits=False),
-            *self._session.toolbox("llm").specs(any_machine=True),
+            *tool_specs(TOOLS_WITH_SEARCH, machines),
             ToolSpec("diff", "Show the unsaved edits as a diff.", _NO_ARGUMENTS, edits=False),
             ToolSpec("undo", "Take back the last unsaved edit.", _NO_ARGUMENTS, edits=True),
             ToolSpec("save", save, _NO_ARGUMENTS, edits=True),

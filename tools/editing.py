@@ -1,5 +1,6 @@
 """The tools that edit the machine at hand."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field
@@ -16,7 +17,7 @@ from eventb.model import Event, Problem
 from eventb.repair import ClauseKind, Edit, EditError, addition, edit_errors, removal
 from tools.spelling import choices, nearest, words
 from tools.tool import Tool, ToolContext, ToolError
-from tools.wording import one_line, problem_text
+from tools.wording import one_line, place_text, problem_text
 from tools.workspace import Workspace
 
 
@@ -68,9 +69,16 @@ class RemoveClause(Tool):
     label: str = Field(description="The label of the clause, such as `grd1`.")
 
     def run(self, context: ToolContext) -> str:
-        edit = _removal(context.workspace, self.event, self.label)
+        workspace = context.workspace
+        # One that was added to an earlier machine goes by its whole place, and leads back there.
+        added = {place_text(edit): edit for edit in workspace.edits if edit.op == "add"}
+        if self.label in added:
+            edit = replace(added[self.label], op="remove")
+        else:
+            edit = _removal(workspace, self.event, self.label)
         _review(context, edit)
-        context.workspace.set_edits(context.workspace.with_edits(edit))
+        workspace.set_edits(workspace.with_edits(edit))
+        workspace.machine = edit.machine
         return f"Removed {_clause_text(edit)}"
 
 

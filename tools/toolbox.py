@@ -2,12 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
 
+from eventb.model import Machine
 from eventb.repair import Edit
 from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.proving import ListPos, RunProver, SuggestRepairs
@@ -23,6 +24,7 @@ TOOLS: tuple[type[Tool], ...] = (
     RemoveClause,
     RunProver,
 )
+TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (*TOOLS, SuggestRepairs)
 
 # OpenAI refuses a strict schema with more than 1,000 enum values in all, and three tools have one.
 _MOST_EVENTS_IN_ENUM = 250
@@ -48,29 +50,29 @@ class ToolResult:
     """The formula, if that is what the call was refused for."""
 
 
+def tool_specs(tools: Iterable[type[Tool]], machines: Iterable[Machine]) -> list[ToolSpec]:
+    events = list(dict.fromkeys(event.label for machine in machines for event in machine.events))
+    if len(events) > _MOST_EVENTS_IN_ENUM:
+        events = []
+    return [ToolSpec(t.name, t.description(), t.strict_schema(events), t.edits) for t in tools]
+
+
 class Toolbox:
     def __init__(
         self, context: ToolContext, on_result: Callable[[ToolResult], None] | None = None
     ) -> None:
         self.context = context
         self._on_result = on_result
-        offered = (*TOOLS, SuggestRepairs) if context.suggest else TOOLS
+        offered = TOOLS_WITH_SEARCH if context.suggest else TOOLS
         self._tools = {tool.name: tool for tool in offered}
 
     @property
     def workspace(self) -> Workspace:
         return self.context.workspace
 
-    def specs(self, *, any_machine: bool = False) -> list[ToolSpec]:
-        """The tools, with schemas for the machine at hand, or that last when that changes."""
-        machines = self.workspace.project.machines if any_machine else [self.workspace.source()]
-        events = list(dict.fromkeys(e.label for machine in machines for e in machine.events))
-        if len(events) > _MOST_EVENTS_IN_ENUM:
-            events = []
-        return [
-            ToolSpec(tool.name, tool.description(), tool.strict_schema(events), tool.edits)
-            for tool in self._tools.values()
-        ]
+    def specs(self) -> list[ToolSpec]:
+        """The tools, with schemas for the machine at hand."""
+        return tool_specs(self._tools.values(), [self.workspace.source()])
 
     def call(self, name: str, arguments: str) -> ToolResult:
         """`arguments` is the caller's JSON, unchecked. A bad call is answered, not raised."""

@@ -7,8 +7,11 @@ from eventb.repair import Edit
 
 def edit_text(edit: Edit) -> str:
     """For example `add guard m0/enter/grd2: n < cap`."""
-    place = "/".join(part for part in (edit.machine, edit.event, edit.label) if part is not None)
-    return f"{edit.op} {edit.kind} {place}: {one_line(edit.text)}"
+    return f"{edit.op} {edit.kind} {place_text(edit)}: {one_line(edit.text)}"
+
+
+def place_text(edit: Edit) -> str:
+    return "/".join(part for part in (edit.machine, edit.event, edit.label) if part is not None)
 
 
 def key_text(key: tuple[str, str]) -> str:

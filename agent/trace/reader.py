@@ -13,6 +13,7 @@ from agent.errors import TraceError
 from agent.trace.events import FORMAT, Event, Failed, Finished, Started
 
 _KINDS = tuple(kind.event for kind in get_args(Event))
+_LONGEST_END = 100_000
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,15 @@ class Trace:
 def read_trace(path: Path, *, ends_only: bool = False) -> Trace:
     """`ends_only` reads just the first line and the last, which is enough for a listing."""
     try:
-        lines = list(enumerate(path.read_bytes().rstrip().split(b"\n"), 1))
+        with path.open("rb") as file:
+            first = file.readline()
+            if ends_only:
+                file.seek(max(file.tell(), path.stat().st_size - _LONGEST_END))
+            lines = list(enumerate(file.read().rstrip().splitlines(), 2))
     except OSError as error:
         raise TraceError(f"{path}: {error.strerror}") from None
-    steps, damaged = [_first_step(path, lines[0][1])], []
-    for number, line in lines[1:][-1:] if ends_only else lines[1:]:
+    steps, damaged = [_first_step(path, first)], []
+    for number, line in lines[-1:] if ends_only else lines:
         try:
             fields = json.loads(line)
             # A later release may add kinds of event without changing the format.

@@ -9,6 +9,7 @@ from agent.strategies import RepairOptions
 from agent.strategies.run import recorded_settings
 from agent.trace.writer import TraceWriter
 from eventb.prover import ProverSettings
+from eventb.repair import Progress
 from eventb_repair.api.loading import load, open_checker
 
 
@@ -19,13 +20,14 @@ def open_session(
     llm: LlmSettings | None,
     prover: ProverSettings | None,
     rodin_proofs: bool,
+    progress: Progress | None = None,
 ) -> Iterator[Session]:
     path = options.project_path
     assert path is not None
     files = load(path)
     strategy = options.chosen_strategy(llm) if llm else "symbolic"
     with (
-        open_checker(files, prover, rodin_proofs=rodin_proofs) as checker,
+        open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker,
         closing(TraceWriter(llm.secrets if llm else ()).open(options.trace)) as trace,
     ):
         settings = recorded_settings(checker.prover, options, llm)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eventb.errors import EventBError
-from eventb.formats import component_text
+from eventb.formats import WriteError, component_text
 from eventb.model import Context, Machine
 from eventb.repair import Outcome, Result
 from eventb_repair.chat import views
@@ -192,8 +193,20 @@ def _undo(shell: Shell, _: str) -> None:
     shell.screen.show(diff_lines(before, shell.session.workspace.project))
 
 
-@_command("/save", "", "Write the edits into the project.")
-def save(shell: Shell, _: str = "") -> None:
+@_command("/save", "[DIR]", "Write the edits into the project, or into a copy.")
+def _save(shell: Shell, folder: str) -> None:
+    session = shell.session
+    try:
+        if folder:
+            session.files.write_to(Path(folder).expanduser(), session.workspace.project)
+            shell.screen.say(f"Wrote a copy to {folder}. The project itself is unchanged.")
+        else:
+            _save_in_place(shell)
+    except WriteError as error:
+        raise WriteError(str(error).replace("--out DIR", "/save DIR")) from None
+
+
+def _save_in_place(shell: Shell) -> None:
     session, screen = shell.session, shell.screen
     if not session.workspace.edits:
         screen.say("There are no unsaved edits.")
@@ -216,7 +229,7 @@ def save(shell: Shell, _: str = "") -> None:
 
 
 @_command("/reload", "", "Read the files again, keeping the unsaved edits.")
-def reload(shell: Shell, _: str = "") -> None:
+def _reload(shell: Shell, _: str) -> None:
     shell.screen.busy("Checking")
     shell.report_dropped(shell.session.reload())
     shell.check()

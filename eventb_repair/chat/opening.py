@@ -36,8 +36,12 @@ def run_chat(
         screen.warn(warning)
     screen.busy("Checking")
     try:
-        with held(record), open_session("chat", options, llm, prover, rodin_proofs) as session:
-            dropped = session.restore(record.edits, record.machine) if record.machine else []
+        with (
+            held(record),
+            open_session("chat", options, llm, prover, rodin_proofs, screen.count) as session,
+        ):
+            files = session.files
+            dropped = session.restore(files, record.edits, record.machine or files.focus)
             if machine is not None:
                 session.choose_machine(machine)
             chat = Chat(session, record, options, llm)

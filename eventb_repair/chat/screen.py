@@ -25,6 +25,8 @@ class Screen:
         self._ascii_only = ascii_only
         self._wraps = console.is_terminal or "COLUMNS" in os.environ
         self._live: Live | None = None
+        self._spinner = Spinner("line" if ascii_only else "dots")
+        self._activity = ""
         self._unfinished_word = ""
         self._column = 0
 
@@ -57,15 +59,21 @@ class Screen:
         if not self.console.is_terminal or self.console.is_dumb_terminal:
             return
         self.settle()
-        text = line((f"{activity} (Ctrl-C stops)", "dim"))
+        self._activity = activity
+        self.count(0, 0)
         self._live = Live(
-            Spinner("line" if self._ascii_only else "dots", text),
+            self._spinner,
             console=self.console,
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
         )
         self._live.start()
+
+    def count(self, done: int, total: int) -> None:
+        """Shows beside the spinner how many POs are done."""
+        progress = f", {done}/{total} POs" if done < total else ""
+        self._spinner.text = line((f"{self._activity}{progress} (Ctrl-C stops)", "dim"))
 
     def settle(self) -> None:
         """End the spinner or the streamed reply, leaving the cursor at the start of a line."""

@@ -12,7 +12,8 @@ from eventb.errors import EventBError
 from eventb.model import Project
 from eventb.repair import Assessment, Edit
 from eventb.search import Suggestion
-from eventb_repair.chat import commands, views
+from eventb_repair.chat import views
+from eventb_repair.chat.commands import run_command
 from eventb_repair.chat.keyboard import Keyboard
 from eventb_repair.chat.review import review_edit
 from eventb_repair.chat.screen import Screen
@@ -78,7 +79,7 @@ class Shell:
             answer = self._keyboard.answer(question)
         choice = (answer or "").strip().lower()
         if choice in ("s", "save"):
-            commands.save(self)
+            run_command(self, "/save")
         self._leaving = answer is None or choice in ("y", "yes") or not self.session.workspace.edits
 
     def report_dropped(self, dropped: Sequence[str]) -> None:
@@ -122,7 +123,7 @@ class Shell:
         if text not in ("/quit", "/reload"):
             self._offer_reload()
         if text.startswith("/"):
-            commands.run_command(self, text)
+            run_command(self, text)
         elif text:
             self._talk(text)
 
@@ -132,7 +133,7 @@ class Shell:
             self.screen.warn(f"changed on disk: {', '.join(path.name for path in changed)}")
             self._declined_reload = changed
             if self.confirms("Reload, keeping your unsaved edits? [y]es, [n]o: "):
-                commands.reload(self)
+                run_command(self, "/reload")
         if not self.session.files.changed_on_disk():
             self._declined_reload = []
 

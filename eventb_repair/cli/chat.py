@@ -87,6 +87,8 @@ def _record(words: list[str], resume: bool) -> "ChatRecord":
     if len(projects) > 1 or len(ids) > 1:
         raise typer.BadParameter("with --resume, give at most a PROJECT that exists and an ID")
     record = find_record(ids[0] if ids else None, projects[0] if projects else None)
-    if projects:  # it may have moved
-        record.project = str(projects[0].resolve())
+    if projects and str(projects[0].resolve()) != record.project:
+        if Path(record.project).exists():
+            raise typer.BadParameter(f"the conversation {record.id} is about another project")
+        record.project = str(projects[0].resolve())  # it has moved
     return record

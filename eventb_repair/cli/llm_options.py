@@ -83,7 +83,9 @@ class StrategyFlags:
 def repair_options(strategy: StrategyFlags, llm: LlmFlags, **others: Any) -> "RepairOptions":
     from agent.strategies import RepairOptions, parse_constraints
 
-    chosen = asdict(strategy) | {"constraints": parse_constraints(strategy.constraints)}
+    chosen: dict[str, Any] = asdict(strategy) | {
+        "constraints": parse_constraints(strategy.constraints)
+    }
     return RepairOptions(**chosen, **asdict(llm), **others)
 
 

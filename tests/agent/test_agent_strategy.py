@@ -163,6 +163,14 @@ def test_it_goes_on_to_the_refinement_that_its_edit_opens():
     assert result.clean
 
 
+def test_it_can_go_back_to_an_edit_that_was_too_strong_for_the_refinement():
+    refinement = REFINEMENT.replace("refines enter", "refines enter where @grd1 n < cap")
+    script = calls(guard("n < cap ∧ n < 50"), PROVE), removal("m0/enter/grd1", None), MEND
+    result, server = scripted(*script, text=FAULTY + refinement)
+    assert "The tools now edit m1" in server.said("tool")[1]
+    assert (result.clean, result.prover_runs, clauses(result)) == (True, 2, MENDED)
+
+
 def test_a_correct_model_is_sent_nowhere():
     result, server = scripted(text=CORRECT)
     assert (result.outcome, server.requests) == ("unneeded", [])

@@ -213,10 +213,26 @@ def test_a_file_that_no_longer_reads_costs_no_edit(talk):
     assert "error: " in out and out.count("+       @grd1 n < cap") == 2
 
 
-def test_a_project_that_cannot_be_written_keeps_the_edits(talk):
-    talk.file.chmod(0o444)
-    assert "read-only" in talk("/guard enter n < cap", "/save")
-    talk.file.chmod(0o644)
+def test_ctrl_c_in_a_reload_costs_no_edit(talk, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def arm():
+        monkeypatch.setattr("agent.session.carry_over", interrupt)
+        return True
+
+    assert "Stopped." in talk("/guard enter n < cap", arm, "/reload", "/save")
+    assert talk.on_disk == CORRECT
+
+
+def test_a_project_that_cannot_be_written_keeps_the_edits(talk, monkeypatch):
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # a mode can't stop root
+    copy = talk.project.parent / "a copy"
+    out = talk("/guard enter n < cap", "/save", f"/save {copy}")
+    assert "read-only" in out and "/save DIR" in out
+    assert (copy / "garage.eventb").read_text(encoding="utf-8") == CORRECT
+    monkeypatch.setattr(os, "access", access)
     talk("/save", words=["--resume"])
     assert talk.on_disk == CORRECT
 
@@ -237,6 +253,8 @@ def test_resume_says_what_it_cannot_find_or_is_in_use(talk):
     assert "no conversation to resume" in talk.cli("chat", "--resume").err
     talk("/guard enter n < cap")
     assert "no conversation is called xyz" in talk.cli("chat", "--resume", "xyz").err
+    other, chat_id = as_text(talk.project.parent / "other"), chat_store.find_record(None, None).id
+    assert "about another project" in talk.cli("chat", other, "--resume", chat_id).err
     with chat_store.held(chat_store.find_record(None, None)):
         assert "open in another process" in talk.cli("chat", "--resume").err
 
