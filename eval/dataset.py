@@ -1,6 +1,7 @@
 """A dataset: `manifest.json`, and a Rodin project under `mutants/` for each noticed mutant."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from pydantic import Field
 
 from eval.changes import Change, apply_changes, undo_changes
 from eval.documents import EvalError, read_document, to_json
-from eventb.formats import load_project, save_as_rodin
+from eventb.formats import WriteError, load_project, save_as_rodin
 from eventb.model import Problem, Project
 
 MANIFEST = "manifest.json"
@@ -79,10 +80,6 @@ class Case:
     origin: Origin
 
     @property
-    def ignore(self) -> tuple[tuple[str, str], ...]:
-        return self.origin.open
-
-    @property
     def original(self) -> Project:
         return undo_changes(self.model, self.mutant.machine, self.mutant.changes)
 
@@ -146,6 +143,9 @@ def save_dataset(
                     (staged.folder / name).rename(folder / name)
             else:
                 staged.folder.rename(folder)
+    except WriteError as error:
+        cause = str(error).removeprefix(f"{staged.folder / 'mutants'}{os.sep}")
+        raise EvalError(f"{folder}: can't write the dataset: {cause}") from None
     except OSError as error:
         raise EvalError(f"{folder}: can't write the dataset: {error.strerror}") from None
     return Dataset(folder, manifest)

@@ -39,9 +39,9 @@ class Table:
     """The numbers of the rows that are the paper's."""
 
 
-def cell_text(cell: Cell, *, interval: bool = True) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, Rate):
-        return f"{cell.count} ({cell.value:.1%})" + (f" {cell.bounds}" if interval else "")
+        return f"{cell.count} ({cell.value:.1%})"
     if isinstance(cell, float):
         return f"{cell:.2g}" if 0 < cell < 0.1 else f"{cell:.2f}" if cell < 1000 else f"{cell:.0f}"
     return "–" if cell is None else str(cell)

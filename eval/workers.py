@@ -42,9 +42,11 @@ class Runner(Protocol):
 
 
 class LocalRunner:
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
-        self._threads = ThreadPoolExecutor(jobs)
+    def __init__(self, jobs: int | None) -> None:
+        # A container or a batch system may allow us fewer cores than the machine has.
+        allowed = getattr(os, "sched_getaffinity", None)
+        self._jobs = jobs or (len(allowed(0)) if allowed else os.cpu_count() or 1)
+        self._threads = ThreadPoolExecutor(self._jobs)
         self._workers = Workers()
 
     def capacity(self) -> int:
@@ -163,10 +165,17 @@ def _incoming() -> Iterator[Trial]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def listen() -> None:
+        trace: Path | None = None
         try:
             while True:
-                trials.put(pickle.load(requests))
+                trial: Trial = pickle.load(requests)
+                trace = trial.options.trace
+                trials.put(trial)
         finally:
+            if trace:  # a parent that was killed could not clear up
+                with suppress(OSError):
+                    trace.unlink(missing_ok=True)
+                    trace.parent.rmdir()
             os._exit(0)  # even in the middle of a trial: nobody is left to pay for
 
     threading.Thread(target=listen, daemon=True).start()

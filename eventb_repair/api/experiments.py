@@ -1,6 +1,5 @@
 """`mutate` and `evaluate`: make faulty models from correct ones, and score a strategy on them."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -142,7 +141,7 @@ def _examples(folder: Path, prover: ProverSettings, progress: Stages | None) -> 
 
 def _runner(jobs: int | None, scheduler: str | None, progress: Stages | None) -> Runner:
     if not scheduler:
-        return LocalRunner(jobs or os.cpu_count() or 1)
+        return LocalRunner(jobs)
     from eval.cluster import ClusterRunner
 
     def on_no_worker() -> None:

@@ -72,12 +72,13 @@ def evaluate(
     import eventb_repair
     from eval.export import report_json
     from eval.tables import gaps, headline_tables, named_runs, report_tables
-    from eventb_repair.render.tables import print_tables, stage_progress
+    from eventb_repair.render.progress import progress_bar
+    from eventb_repair.render.tables import print_tables
     from eventb_repair.render.terminal import console, count, line, one_line, print_json
 
     log = console(stderr=True)
     try:
-        with stage_progress() as progress:
+        with progress_bar("Starting", unit="") as meter:
             evaluation = eventb_repair.evaluate(
                 dataset,
                 out,
@@ -90,7 +91,7 @@ def evaluate(
                 trial_timeout=trial_timeout,
                 scheduler=scheduler,
                 prover=options.prover_settings(timeout, 1, no_cache=not cache),
-                progress=progress,
+                progress=meter.stage,
             )
     except KeyboardInterrupt:
         log.print(line("Stopped. The results so far are kept, and the same command resumes."))

@@ -49,10 +49,11 @@ def mutate(
     from eval.documents import to_json
     from eval.operators import PAPER_OPERATORS
     from eval.tables import manifest_table
-    from eventb_repair.render.tables import print_tables, stage_progress
+    from eventb_repair.render.progress import progress_bar
+    from eventb_repair.render.tables import print_tables
     from eventb_repair.render.terminal import console, count, line, print_json
 
-    with stage_progress() as progress:
+    with progress_bar("Starting", unit="") as meter:
         dataset = eventb_repair.mutate(
             projects,
             out,
@@ -60,7 +61,7 @@ def mutate(
             seed=seed,
             sample=sample,
             prover=options.prover_settings(timeout, jobs, no_cache),
-            progress=progress,
+            progress=meter.stage,
         )
     for origin in dataset.manifest.projects:
         if origin.open or origin.errors:

@@ -1,23 +1,16 @@
-"""The evaluation's tables and progress, in the terminal."""
+"""The evaluation's tables in the terminal."""
 
-import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
-from rich import box, progress
+from rich import box
 from rich.cells import cell_len
 from rich.table import Table as RichTable
 
 from eval.records import Record
-from eval.tables import Runs, Table, cell_text
+from eval.statistics import Rate
+from eval.tables import Cell, Runs, Table, cell_text
 from eventb_repair.render.terminal import console, line, one_line
 
-if TYPE_CHECKING:
-    from eventb_repair.api.experiments import Stages
-
-_SECONDS_BETWEEN_LOG_LINES = 30
 _ANY_WIDTH = 1000
 
 
@@ -27,9 +20,9 @@ def print_tables(tables: Iterable[Table]) -> None:
     screen.width = _ANY_WIDTH  # a table may run over the edge, but no figure is ever cut
     notes = set()
     for number, table in enumerate(tables):
-        drawn = _drawn(table, intervals=True)
-        if number > 0 and screen.measure(drawn).maximum > room:
-            drawn = _drawn(table, intervals=False)
+        drawn = _drawn(table, " ")
+        if screen.measure(drawn).maximum > room:
+            drawn = _drawn(table, "\n" if number == 0 else None)
         screen.print(line((table.title, "bold")), drawn, sep="\n")
         if table.note and table.note not in notes:
             notes.add(table.note)
@@ -52,47 +45,22 @@ def print_misses(runs: Runs) -> None:
             screen.print(line("\n".join(f"  {one_line(detail)}" for detail in details)))
 
 
-def _drawn(table: Table, *, intervals: bool) -> RichTable:
+def _drawn(table: Table, before_interval: str | None) -> RichTable:
+    """With None, rates have no intervals."""
+
+    def text(cell: Cell) -> str:
+        if isinstance(cell, Rate) and before_interval:
+            return cell_text(cell) + before_interval + cell.bounds
+        return one_line(cell_text(cell))
+
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
-    texts = [[one_line(cell_text(cell, interval=intervals)) for cell in row] for row in table.rows]
+    texts = [list(map(text, row)) for row in table.rows]
     for index, heading in enumerate(table.columns):
         is_text = isinstance(table.rows[0][index], str)
         # Headings wrap, so that a column is as narrow as its cells.
-        width = max(map(cell_len, [*heading.split(), *(row[index] for row in texts)]))
+        parts = [*heading.split(), *(part for row in texts for part in row[index].split("\n"))]
+        width = max(map(cell_len, parts))
         drawn.add_column(line(heading), justify="left" if is_text else "right", width=width + 1)
     for number, row in enumerate(texts):
         drawn.add_row(*map(line, row), style="dim" if number in table.published else None)
     return drawn
-
-
-@contextmanager
-def stage_progress() -> Iterator["Stages"]:
-    """A bar on standard error. Where that is no terminal, a line now and then."""
-    if not sys.stderr.isatty():
-        last = time.monotonic()
-
-        def log(stage: str, done: int, total: int) -> None:
-            nonlocal last
-            if time.monotonic() - last >= _SECONDS_BETWEEN_LOG_LINES:
-                last = time.monotonic()
-                print(f"{stage}: {done}/{total}", file=sys.stderr, flush=True)
-
-        yield log
-        return
-    columns = (
-        progress.SpinnerColumn(),
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    with progress.Progress(*columns, console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=None)
-
-        def advance(stage: str, done: int, total: int) -> None:
-            if bar.tasks[0].description != stage:
-                bar.reset(task, description=stage, completed=done, total=total)
-            bar.update(task, completed=done)
-
-        yield advance

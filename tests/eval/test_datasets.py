@@ -1,6 +1,8 @@
+import errno
 import json
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -90,6 +92,17 @@ def test_a_folder_in_use_is_left_alone(tmp_path):
     with pytest.raises(EvalError, match="two projects are named pond"):
         eventb_repair.mutate([project, project], tmp_path / "out")
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_full_disk_leaves_no_half_of_a_dataset(tmp_path, monkeypatch):
+    def full(path, content):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    project = write_pond(tmp_path)
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(EvalError, match="out: can't write the dataset: No space left"):
+        eventb_repair.mutate(project, tmp_path / "out", prover=PROVER)
+    assert list(tmp_path.iterdir()) == [project]
 
 
 @pytest.mark.parametrize(

@@ -198,7 +198,9 @@ def test_a_trial_that_hangs_is_given_up(dataset, tmp_path):
     ]
 
 
-def test_a_killed_run_leaves_no_process_and_resumes(evaluate, dataset, tmp_path):
+def test_a_killed_run_leaves_no_process_and_resumes(evaluate, dataset, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     with ScriptedServer(WEAK, Stall(), WEAK, WEAK) as server:
         flags = f"--strategy paper --rechecks 0 --limit 3 --jobs 1 --base-url {server.url}".split()
         command = ["eval", dataset.folder, "--out", tmp_path, "--model", "scripted", *flags]
@@ -210,6 +212,7 @@ def test_a_killed_run_leaves_no_process_and_resumes(evaluate, dataset, tmp_path)
             process.kill()
         assert family
         assert not still_running(family)
+        assert not list(scratch.iterdir())
         [kept] = trials_in(tmp_path)
         assert evaluate(server).new_results == 2
     assert len(server.requests) == 4
