@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
 
 from eventb.evaluator.sets import (
@@ -226,6 +227,19 @@ class Solutions:
                     source = _Source(pattern, [bound], tuple(binds), index if exact else None)
                     (equations if op is Op.EQ else memberships).append(source)
         return [*equations, *memberships, *by_name.values()]
+
+
+def half_lines(name: Name, conjuncts: Sequence[Formula], compiler: Compiling) -> Compiled | None:
+    """The integers that satisfy the conjuncts, if each only bounds the name."""
+    bounds = []
+    for conjunct in conjuncts:
+        for op, pattern, operand in _readings(conjunct):
+            if pattern == name and name.type == INT and name.name not in free_names(operand):
+                bounds.append((_ALLOWED[op], compiler.compile(operand)))
+                break
+        else:
+            return None
+    return lambda state: reduce(intersection, [allowed(value(state)) for allowed, value in bounds])
 
 
 def _early(test: Compiled) -> Compiled:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from string import digits
 
 from eventb.evaluator import (
     Element,
@@ -133,10 +134,22 @@ def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], El
                 scope[member], types[member] = Element(key, index), GivenType(key)
         for key in free:
             if key not in scope:
-                formula = typecheck(
-                    parse_expression(texts[key], declared=types), types, types[key]
-                )[0]
+                parsed = parse_expression(texts[key], declared=types)
+                for word in free_names(parsed).keys() - scope.keys():
+                    scope[word] = element = _unlisted_element(word, scope)
+                    types[word] = GivenType(element.carrier)
+                formula = typecheck(parsed, types, types[key])[0]
                 scope[key] = settled(compile_formula(formula, assume_defined=True)(scope))
     except (KeyError, FormulaError, EvaluationError):
         return None
     return {key: scope[key] for key in free}, names
+
+
+def _unlisted_element(word: str, scope: State) -> Element:
+    number = word[len(word.rstrip(digits)) :]
+    for carrier in scope.values():
+        if number and isinstance(carrier, InfiniteCarrier):
+            element = Element(carrier.name, int(number) - 1)
+            if value_text(element) == word:
+                return element
+    raise KeyError(word)

@@ -23,7 +23,8 @@ def small(unknowns: Sequence[Free]) -> list[list[str]]:
     return [
         [f"(not {symbol})" for symbol in sizes],
         [f"(not {symbol})" for symbol, type_ in choices if isinstance(type_, PowerType)],
-        [f"(<= 0 {symbol})" for symbol in numbers]
+        [f"(<= {symbol} {_BOUNDS[0]})" for symbol, type_ in choices if isinstance(type_, GivenType)]
+        + [f"(<= 0 {symbol})" for symbol in numbers]
         + [f"(<= (- {n}) {symbol} {n})" for n in _BOUNDS for symbol in numbers],
     ]
 
