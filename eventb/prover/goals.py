@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, neg, substitute
-from eventb.prover.encoding.binders import bound_claimed
+from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, free_names, neg, substitute
+from eventb.prover.encoding.binders import bound_claimed, holds_sets, type_of
+
+_MOST_CASES = 32
 
 
 class Part(NamedTuple):
@@ -32,7 +34,8 @@ class Splitter:
                 for index, arg in enumerate(args):
                     yield from self.split(Part(earlier + args[:index], premises, arg))
             case Apply(Op.IMPLIES, (premise, conclusion)):
-                yield from self.split(Part(earlier, premises + self.assume(premise), conclusion))
+                for case in _cases(Part(earlier, premises + self.assume(premise), conclusion)):
+                    yield from self.split(case)
             case Apply(Op.OR, (*others, last)):
                 denied = tuple(each for other in others for each in self.assume(neg(other)))
                 yield from self.split(Part(earlier, premises + denied, last))
@@ -65,3 +68,26 @@ class Splitter:
         number = next(self._numbers)
         names = {each.name: Name(f"{each.name}#{number}", each.type) for each in binder.names}
         return substitute(binder.predicate, names)
+
+
+def _cases(part: Part, room: int = _MOST_CASES) -> Iterator[Part]:
+    """Where a premise lists the values of a quantified set, each is put in its place."""
+    for index, premise in enumerate(part.premises):
+        match premise:
+            case Apply(Op.IN, (Name() as name, Apply(Op.SET, values))):
+                pass
+            case Apply(Op.EQ, (Name() as name, value)):
+                values = (value,)
+            case _:
+                continue
+        is_free = all(name.name not in free_names(value) for value in values)
+        if "#" in name.name and holds_sets(type_of(name)) and is_free and len(values) <= room:
+            others = part.premises[:index] + part.premises[index + 1 :]
+            for value in values:
+                earlier, premises, [conclusion] = (
+                    tuple(substitute(each, {name.name: value}) for each in group)
+                    for group in (part.earlier, others, [part.conclusion])
+                )
+                yield from _cases(Part(earlier, premises, conclusion), room // len(values))
+            return
+    yield part

@@ -17,6 +17,7 @@ from eventb.formula import (
     free_names,
     implies,
     is_predicate,
+    make,
     neg,
     substitute,
     type_set,
@@ -113,7 +114,9 @@ def _candidates(name: Name, terms: Sequence[Formula]) -> list[Formula]:
         key=lambda term: (not isinstance(term, Name), "#" not in getattr(term, "name", ""))
     )
     if isinstance(name.type, PowerType):
-        return [*fitting, empty_set(name.type), type_set(name.type.element)]
+        whole = type_set(name.type.element)
+        others = [make(Op.SET_MINUS, whole, each) for each in fitting if isinstance(each, Name)]
+        return [*fitting, empty_set(name.type), whole, *others]
     return fitting
 
 

@@ -33,6 +33,7 @@ from eventb.prover.terms import MEASURES, all_ground_terms
 _INTEGERS = PowerType(INT)
 _LISTED = (Op.SET, Op.EMPTY, Op.UPTO, Op.BOOL, Op.INTEGER, Op.NATURAL, Op.NATURAL1)
 _INCLUSIONS = (Op.SUBSET, Op.SUBSET_EQ, Op.EQ)
+_PIGEONHOLES = (Op.TOTAL_INJECTIONS, Op.TOTAL_SURJECTIONS, Op.PARTIAL_SURJECTIONS, Op.BIJECTIONS)
 _MOST_TERMS = 6
 _MOST_BOUNDS = 4
 
@@ -90,7 +91,7 @@ class _Counting:
     def lemmas(self, limit: int) -> Iterator[Lemma]:
         wanted = _measured(self._goal_terms)
         self._waiting.extend(wanted)
-        yield from self._matchings()
+        yield from self._unmeasured()
         seen: dict[Formula, None] = {}
         # What is near the goal gets half the room before the sets that only hypotheses measure.
         for roots, room in ((), limit // 2), (list(self._measured)[: limit // 2], limit):
@@ -108,12 +109,20 @@ class _Counting:
             if counted.type == _INTEGERS and ops != {Op.CARD}:
                 yield from self._bounds(counted)
 
-    def _matchings(self) -> Iterator[Lemma]:
+    def _unmeasured(self) -> Iterator[Lemma]:
+        """Counting can also show that a set is not empty, or that one range is the longer."""
         for term in self._goal_terms:
             match term:
                 case Apply(Op.NE, (Apply(op, (a, b)), Apply(Op.EMPTY))) if op in ARROWS:
                     self._waiting.extend((a, b))
                     yield Law.MATCHING.of(A=a, B=b)
+                case Apply(Op.NE, (Apply(Op.SET_MINUS) as rest, Apply(Op.EMPTY))) if self._measured:
+                    self._waiting.append(rest)
+        for term in self._terms:
+            match term:
+                case Apply(Op.IN, (relation, Apply(op, (Apply(Op.UPTO), Apply(Op.UPTO))))):
+                    if op in _PIGEONHOLES:
+                        self._waiting.append(relation)
 
     def _compare(self, a: Formula, b: Formula) -> Iterator[Lemma]:
         yield Law.COMPARISON.of(A=a, B=b)
@@ -146,7 +155,7 @@ class _Counting:
             yield Law.SMALL.of(A=counted)
             if Op.CARD in self._measured.get(counted, ()) and Number(2) in self._terms:
                 yield Law.TWO.of(A=counted)
-            if counted.type == _INTEGERS and self._extremes:
+            if counted.type == _INTEGERS and (self._extremes or counted in self._measured):
                 yield Law.INTEGERS.of(A=counted)
                 yield Law.BOUND.of(A=counted, b=Number(0))
             yield from self._by_form(counted)
@@ -169,7 +178,7 @@ class _Counting:
                 yield from self._union(*_operands(counted))
             case Apply(Op.INTER):
                 for operand in _operands(counted):
-                    yield from self._subset(counted, operand)
+                    yield from self._equal(counted, operand)
             case Apply(Op.SET_MINUS, (a, b)):
                 self._waiting.extend((a, make(Op.INTER, a, b)))
                 yield Law.DIFFERENCE.of(A=a, B=b)
@@ -189,6 +198,12 @@ class _Counting:
                 yield (Law.UNION_ALL if op is Op.UNION_ALL else Law.INTER_ALL).of(F=family)
             case Binder(Op.COMPREHENSION):
                 yield from self._comprehension(counted)
+            case Binder(op, names, predicate, each):
+                family = Binder(
+                    Op.COMPREHENSION, names, predicate, each, PowerType(type_of(counted))
+                )
+                gather = Op.UNION_ALL if op is Op.UNION_OF else Op.INTER_ALL
+                yield from self._equal(counted, make(gather, family))
             case Apply():
                 yield from self._relational(counted)
 
