@@ -7,11 +7,12 @@ from functools import cache
 
 from eventb.evaluator.operations import intersection_all, union_all
 from eventb.evaluator.relations import Described, Rule
-from eventb.evaluator.sets import LazySet, Origin
+from eventb.evaluator.sets import Origin
 from eventb.evaluator.solutions import (
     Compiling,
     Effort,
     Solutions,
+    half_lines,
     scope_for_binder,
     split,
     without_steps,
@@ -80,10 +81,13 @@ def _comprehension(binder: Binder, compiler: Compiling) -> Compiled:
     return members
 
 
-def _description(binder: Binder, compiler: Compiling) -> Callable[[State], LazySet]:
+def _description(binder: Binder, compiler: Compiling) -> Compiled:
     """For a comprehension that cannot be listed: the set as a test, or as a rule if a relation."""
     expression = binder.expression
     assert expression is not None
+    alone = binder.names == (expression,)
+    if alone and (bounded := half_lines(binder.names[0], split(binder.predicate), compiler)):
+        return bounded
 
     def given(part: Formula) -> list[Formula]:
         return [*split(binder.predicate), Apply(Op.EQ, (part, Name(_GIVEN, part.type)))]

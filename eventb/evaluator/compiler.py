@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from operator import itemgetter
 
@@ -14,6 +14,8 @@ from eventb.formula import is_type_set, type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import PowerType, ProductType
+
+Operation = Callable[[Value, Value], Value]
 
 _PARTIAL = frozenset(
     {Op.CALL, Op.CARD, Op.MIN, Op.MAX, Op.DIV, Op.MOD, Op.EXP, Op.INTER_ALL, Op.INTER_OF}
@@ -82,15 +84,23 @@ class Compiler:
             return lambda state: not member(state)
         if op is Op.SUBSET_EQ and is_type_set(formula.args[1]):
             return self._true_if_defined(formula.args[0])
+        match formula:
+            case Apply(Op.IMAGE, (Apply(Op.CONVERSE, (relation,)), targets)):
+                return _binary(relations.preimage, self.compile(relation), self.compile(targets))
+            case Apply(_, (left, Number(number))) if op in BINARY:
+                return _with_number(BINARY[op], self.compile(left), number)
         args = [self.compile(arg) for arg in formula.args]
         if op in UNARY:
             function, (operand,) = UNARY[op], args
             return lambda state: function(operand(state))
         if op in BINARY:
-            return reduce(partial(_binary, op), args)
+            return reduce(partial(_binary, BINARY[op]), args)
         return self._special(op, args)
 
     def _special(self, op: Op, args: list[Compiled]) -> Compiled:
+        if op is Op.SET and len(args) == 1:
+            (member,) = args
+            return lambda state: frozenset((member(state),))
         if op is Op.SET:
             return lambda state: frozenset([arg(state) for arg in args])
         if op is Op.PARTITION:
@@ -134,12 +144,19 @@ def _constant(value: Value) -> Compiled:
     return lambda _: value
 
 
-def _binary(op: Op, left: Compiled, right: Compiled) -> Compiled:
-    function = BINARY[op]
+def _binary(function: Operation, left: Compiled, right: Compiled) -> Compiled:
     return lambda state: function(left(state), right(state))
 
 
+def _with_number(function: Operation, left: Compiled, number: int) -> Compiled:
+    return lambda state: function(left(state), number)
+
+
 def _junction(args: Sequence[Compiled], decisive: bool) -> Compiled:
+    if len(args) == 2:
+        a, b = args
+        return (lambda s: a(s) or b(s)) if decisive else (lambda s: a(s) and b(s))
+
     def junction(state: State) -> bool:
         for arg in args:
             if arg(state) == decisive:

@@ -167,6 +167,12 @@ def image(relation: Set, sources: Set) -> Set:
     return targets
 
 
+def preimage(relation: Set, targets: Set) -> Set:
+    if isinstance(relation, frozenset):
+        return frozenset([x for x, y in relation if y in targets])
+    return image(converse(relation), targets)
+
+
 def is_functional(relation: Set) -> bool:
     if isinstance(relation, frozenset):
         return len(dict(relation)) == len(relation)
@@ -200,6 +206,8 @@ def call(function: Set, argument: Value, assume_functional: bool = False) -> Val
 
 
 def domain(relation: Set) -> Set:
+    if isinstance(relation, frozenset):
+        return frozenset([x for x, _ in relation])
     if isinstance(relation, Product):
         return relation.left if relation.right else EMPTY
     if isinstance(relation, Union):

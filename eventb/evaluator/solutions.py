@@ -95,11 +95,21 @@ class _Source:
     settles: int | None = None
     """The conjunct that every value drawn satisfies."""
     following: _Step | None = None
+    single: str | None = None
+    two: tuple[str, str] | None = None
+    """The names, if the pattern is just one or a pair of them: the usual cases, kept fast."""
+
+    def __post_init__(self) -> None:
+        match self.pattern:
+            case Name(name):
+                self.single = name
+            case Apply(Op.MAPLET, (Name(left), Name(right))) if self.binds == (left, right):
+                self.two = left, right
 
     def values(self, state: dict[str, Value]) -> Set:
-        (allowed, operand), *others = self.bounds
+        allowed, operand = self.bounds[0]
         members = allowed(operand(state))
-        for allowed, operand in others:
+        for allowed, operand in self.bounds[1:]:
             try:
                 members = intersection(members, allowed(operand(state)))
             except EvaluationError:
@@ -143,9 +153,10 @@ class Solutions:
     def search(self, state: dict[str, Value], effort: Effort) -> Iterator[None]:
         """Stops at each solution, which is then in `state`. A solution may come more than once."""
         step = self._first
-        if all(test(state) for test in step.tests):
-            return self._extend(step, state, effort) if step.unbound else iter((None,))
-        return iter(())
+        for test in step.tests:
+            if not test(state):
+                return iter(())
+        return self._extend(step, state, effort) if step.unbound else iter((None,))
 
     def _extend(self, step: _Step, state: dict[str, Value], effort: Effort) -> Iterator[None]:
         source, values = _choose(step, state, effort)
@@ -157,16 +168,18 @@ class Solutions:
         following, pattern, binds = source.following, source.pattern, source.binds
         tests = following.tests
         common = state.get(_STEPS) or [effort.steps]
-        single = pattern.name if isinstance(pattern, Name) else None
+        single, two = source.single, source.two
         for value in values:
             effort.steps -= 1
             common[0] -= 1
             if effort.steps < 0 or common[0] < 0:
                 raise Undecided("too many values to try")
-            if single is None:
-                _bind(pattern, value, binds, state)
-            else:
+            if single:
                 state[single] = value
+            elif two:
+                state[two[0]], state[two[1]] = value
+            else:
+                _bind(pattern, value, binds, state)
             for test in tests:
                 if not test(state):
                     break

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from eventb.evaluator import State
@@ -32,6 +33,7 @@ WINDOW = "#window"
 """Stands beside the carrier sets for the most members of a set that no carrier set bounds."""
 
 _MOST_DOUBTFUL_MODELS = 2
+_CHARACTERS_PER_STEP = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,22 +51,24 @@ class Failure:
 
 
 class _Encoded(NamedTuple):
-    text: str
-    narrowed: bool
-    quantified: bool
+    cost: int
+    text: str = ""
+    """Empty if the predicate has no encoding at this scale."""
+    narrowed: bool = False
+    quantified: bool = False
 
 
 @lru_cache(maxsize=16384)
-def _encode(
-    predicate: Formula, unknowns: tuple[Unknown, ...], window: int, work: int
-) -> _Encoded | None:
+def _encode(predicate: Formula, unknowns: tuple[Unknown, ...], window: int, work: int) -> _Encoded:
     encoder = encoder_over(unknowns, window, work)
+    space = encoder.space
     try:
         term = encoder.encode(predicate, {})
-        text = render(all_of([term, *encoder.space.restrictions]))
+        text = render(all_of([term, *space.restrictions]))
     except Unencodable:
-        return None
-    return _Encoded(text, encoder.space.narrowed, "(exists " in text)
+        return _Encoded(work - space.work_left)
+    cost = work - space.work_left + len(text) // _CHARACTERS_PER_STEP
+    return _Encoded(cost, text, space.narrowed, "(exists " in text)
 
 
 class Attempt:
@@ -82,10 +86,13 @@ class Attempt:
         self._blocked: list[Formula] = []
 
     def solve(self, seed: int | None) -> Solution | Failure:
+        costs = accumulate(self._encoded(conjunct).cost for conjunct in self._conjuncts)
+        if any(cost > self._limits.total_work for cost in costs):
+            return Failure(too_hard=True)
         solver = self._solver
         declarations = "".join(unknown.commands for unknown in self._free)
         solver.add(f"(declare-const {WITHIN_WINDOW} Bool){declarations}")
-        self._assume([c for c in self._conjuncts if (e := self._encoded(c)) and not e.quantified])
+        self._assume([c for c in self._conjuncts if not self._encoded(c).quantified])
         steering = None
         doubtful: list[Solution] = []
         for turn in range(6 + 12 * self._limits.effort):
@@ -119,16 +126,16 @@ class Attempt:
         """Whether any of them is news to the solver."""
         commands = []
         for predicate in predicates:
-            if predicate not in self._literals and (encoded := self._encoded(predicate)):
+            if predicate not in self._literals and (text := self._encoded(predicate).text):
                 literal = self._literals[predicate] = f"h{len(self._literals)}"
                 self._assumed[literal] = predicate
                 commands.append(f"(declare-const {literal} Bool)")
-                commands.append(f"(assert (=> {literal} {encoded.text}))")
+                commands.append(f"(assert (=> {literal} {text}))")
         self._solver.add("".join(commands))
         return bool(commands)
 
     def _drop_quantifiers(self) -> bool:
-        hard = [h for h, p in self._assumed.items() if (e := self._encoded(p)) and e.quantified]
+        hard = [h for h, p in self._assumed.items() if self._encoded(p).quantified]
         for literal in hard:
             del self._assumed[literal]
             self._solver.add(f"(assert (not {literal}))")
@@ -150,7 +157,7 @@ class Attempt:
     def _used(self, formula: Formula) -> tuple[Unknown, ...]:
         return tuple([self._scale.unknowns[key] for key in names_in(formula)])
 
-    def _encoded(self, predicate: Formula) -> _Encoded | None:
+    def _encoded(self, predicate: Formula) -> _Encoded:
         self._limits.seconds_left()
         return _encode(predicate, self._used(predicate), self._scale.window, self._limits.work)
 
@@ -162,7 +169,7 @@ class Attempt:
         if (
             WITHIN_WINDOW in core
             or any(unknown.narrowed for unknown in free)
-            or any(encoded.narrowed for encoded in filter(None, map(self._encoded, assumed)))
+            or any(self._encoded(predicate).narrowed for predicate in assumed)
         ):
             blamed.add(WINDOW)
         return Failure(frozenset(blamed))

@@ -39,6 +39,11 @@ class Limits:
         return 15_000 << (2 * self.effort)
 
     @property
+    def total_work(self) -> int:
+        """For encoding all the formulas at one scale."""
+        return 30_000 << (3 * self.effort)
+
+    @property
     def steps(self) -> int:
         """For evaluating each quantified formula."""
         return 20_000 << (2 * self.effort)

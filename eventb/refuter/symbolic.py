@@ -46,14 +46,14 @@ class Space:
     """
 
     def __init__(self, carrier: Callable[[str], SymbolicSet], window: int, work: int) -> None:
-        self.carrier, self.window, self._work = carrier, window, work
+        self.carrier, self.window, self.work_left = carrier, window, work
         self.restrictions: list[Term] = []
         self.narrowed = False
         self._bound = 0
 
     def spend(self, work: int) -> None:
-        self._work -= work
-        if self._work < 0:
+        self.work_left -= work
+        if self.work_left < 0:
             raise Unencodable("the formula is too large at this size")
 
     def restrict(self, condition: Term) -> bool:
