@@ -5,7 +5,15 @@ It shares nothing with any SMT encoding, so that it can judge what a solver says
 
 from eventb.evaluator.choices import Choices, compile_assignment, compile_choices, successors
 from eventb.evaluator.compiler import compile_formula, evaluate, is_total
-from eventb.evaluator.sets import InfiniteCarrier, LazySet, Origin, ordered, settled, sort_key
+from eventb.evaluator.sets import (
+    InfiniteCarrier,
+    LazySet,
+    Origin,
+    compact,
+    ordered,
+    settled,
+    sort_key,
+)
 from eventb.evaluator.solutions import Effort, with_steps
 from eventb.evaluator.text import ElementNames, element_names, value_text
 from eventb.evaluator.values import (
@@ -34,6 +42,7 @@ __all__ = [
     "Undecided",
     "Value",
     "carrier_set",
+    "compact",
     "compile_assignment",
     "compile_choices",
     "compile_formula",

@@ -394,6 +394,14 @@ def difference(a: Set, b: Set) -> Set:
     return Filtered(a, lambda x: x not in b, Op.SET_MINUS, a, b)
 
 
+def compact(value: Value) -> Value:
+    """Like `settled`, but a large set keeps the form that it was given in."""
+    with suppress(Undecided):
+        if isinstance(value, LazySet) and not value.has_at_most(EAGER_LIMIT):
+            return value
+    return settled(value)
+
+
 def settled(value: Value) -> Value:
     """The same value, with its sets listed where they can be: the form to keep in a state."""
     if isinstance(value, tuple):

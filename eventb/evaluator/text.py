@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from itertools import accumulate
 from typing import TypeAlias
 
-from eventb.evaluator.sets import InfiniteCarrier, Integers, LazySet, Origin, ordered, settled
+from eventb.evaluator.sets import InfiniteCarrier, Integers, LazySet, Origin, compact, ordered
 from eventb.evaluator.values import Element, State, Value
 from eventb.formula import Formula, Name, free_names, substitute, to_text
 from eventb.formula.operators import Level, Op
@@ -53,7 +53,7 @@ def value_text(value: Value, names: ElementNames | None = None) -> str:
         return f"{left}↦({right})" if isinstance(value[1], tuple) else f"{left}↦{right}"
     if isinstance(value, Integers):
         return " ∪ ".join(_run(*run) for run in value.runs()) or "∅"
-    value = settled(value)
+    value = compact(value)
     if isinstance(value, LazySet):
         return _written(value, names)
     members = ordered(value)

@@ -12,7 +12,7 @@ from eventb.evaluator import State
 from eventb.formula import Formula, GivenType, IntType, Type, conj
 from eventb.refuter import wishes
 from eventb.refuter.judging import Finding, compute, definedness, judge
-from eventb.refuter.scales import Scale
+from eventb.refuter.scales import Scale, Style
 from eventb.refuter.shapes import WITHIN_WINDOW
 from eventb.refuter.solver import Limits, Solver
 from eventb.refuter.terms import Unencodable, all_of, render
@@ -59,9 +59,12 @@ class _Encoded(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def _encode(predicate: Formula, unknowns: tuple[Unknown, ...], window: int, work: int) -> _Encoded:
+def _encode(
+    predicate: Formula, unknowns: tuple[Unknown, ...], window: int, work: int, wide: bool
+) -> _Encoded:
     encoder = encoder_over(unknowns, window, work)
     space = encoder.space
+    space.long_intervals = wide
     try:
         term = encoder.encode(predicate, {})
         text = render(all_of([term, *space.restrictions]))
@@ -159,7 +162,8 @@ class Attempt:
 
     def _encoded(self, predicate: Formula) -> _Encoded:
         self._limits.seconds_left()
-        return _encode(predicate, self._used(predicate), self._scale.window, self._limits.work)
+        window, wide = self._scale.window, self._scale.style is Style.WIDE
+        return _encode(predicate, self._used(predicate), window, self._limits.work, wide)
 
     def _blame(self, core: set[str]) -> Failure:
         assumed = [predicate for literal, predicate in self._assumed.items() if literal in core]

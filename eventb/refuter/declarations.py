@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import lru_cache
 
-from eventb.formula import carriers_in, is_type_set, make, substitute, walk
+from eventb.formula import carriers_in, free_names, is_type_set, make, substitute, walk
 from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import ARROWS, COMPARISONS, Op
 from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
@@ -30,6 +30,7 @@ class Declarations:
         """For each name that an equation gives: the conjunct and the expression."""
         self.within: dict[str, Formula] = {}
         self.enumerations: list[tuple[Name, ...]] = []
+        self.has_intervals = any(map(_has_interval, part.conjuncts))
         self.cases: dict[str, list[Case]] = {}
         self.finite: set[str] = set()
         """The sets that are said to be finite, or are counted."""
@@ -125,6 +126,12 @@ class Declarations:
 @lru_cache(maxsize=8192)
 def _measures(formula: Formula) -> tuple[Apply, ...]:
     return tuple(x for x in walk(formula) if isinstance(x, Apply) and x.op in (Op.FINITE, Op.CARD))
+
+
+@lru_cache(maxsize=8192)
+def _has_interval(formula: Formula) -> bool:
+    """One whose length can vary."""
+    return any(isinstance(x, Apply) and x.op is Op.UPTO and free_names(x) for x in walk(formula))
 
 
 def holds_set(type_: Type | None) -> bool:

@@ -14,10 +14,10 @@ from eventb.evaluator import (
     Origin,
     State,
     Undecided,
+    compact,
     compile_formula,
     evaluate,
     is_total,
-    settled,
     with_steps,
 )
 from eventb.formula import canonical, conjuncts, typed_predicate, walk, well_definedness
@@ -81,11 +81,11 @@ def _compute(
     state = _state(used, limits)
     try:
         try:
-            value = settled(evaluate(expression, state))
+            value = compact(evaluate(expression, state))
         except Undecided:
             if flaw := _flaw(expression, used, limits):
                 return flaw
-            value = settled(compile_formula(expression, assume_defined=True)(_state(used, limits)))
+            value = compact(compile_formula(expression, assume_defined=True)(_state(used, limits)))
     except IllDefined:
         return Finding.ILL_DEFINED
     except Undecided:
@@ -137,7 +137,7 @@ def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Find
             pass
     if canonical(predicate) in _inductions():
         return Finding.TRUE
-    return _solve(predicate, used, limits)
+    return solve_exactly(predicate, used, limits)
 
 
 def _connect(op: Op, truths: Iterator[bool]) -> bool:
@@ -148,7 +148,7 @@ def _connect(op: Op, truths: Iterator[bool]) -> bool:
     return not next(truths) or (op is Op.IMPLIES and next(truths))
 
 
-def _solve(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
     """Only `unsat` is believed, of the predicate or of its negation."""
     try:
         term = encoder_over(used, 0, limits.work).encode(predicate, {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from string import digits
 
 from eventb.evaluator import (
@@ -13,10 +14,8 @@ from eventb.evaluator import (
     State,
     Value,
     carrier_set,
-    compile_formula,
     element_names,
     evaluate,
-    settled,
     value_text,
 )
 from eventb.formula import FormulaError, free_names, parse_expression, typecheck
@@ -24,13 +23,16 @@ from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.pog import Obligation, Sequent
 from eventb.refuter.instances import conditions
+from eventb.refuter.judging import compute
 from eventb.refuter.parts import enumeration
+from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.refuter.templates import HELPER
-from eventb.refuter.unknowns import names_in
+from eventb.refuter.unknowns import Known, names_in
 
 Values = tuple[tuple[str, str], ...]
 
 _AND_SO_ON = "…"
+_READING = Limits(1, deadline=inf)
 
 
 def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tuple[Values, int]:
@@ -139,8 +141,12 @@ def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], El
                     scope[word] = element = _unlisted_element(word, scope)
                     types[word] = GivenType(element.carrier)
                 formula = typecheck(parsed, types, types[key])[0]
-                scope[key] = settled(compile_formula(formula, assume_defined=True)(scope))
-    except (KeyError, FormulaError, EvaluationError):
+                used = {k: Known(name, scope[k]) for k, name in names_in(formula).items()}
+                value = compute(free[key], formula, used, _READING)
+                if not isinstance(value, Known):
+                    return None
+                scope[key] = value.value
+    except (KeyError, FormulaError, *GIVING_UP):
         return None
     return {key: scope[key] for key in free}, names
 

@@ -24,7 +24,7 @@ class Style(Enum):
     LISTED = auto()
     """Every value is listed, but for a total function whose domain never could be."""
     WIDE = auto()
-    """Total functions on intervals are not listed, so the intervals may be long."""
+    """Neither intervals nor the total functions on them are listed, so they may be long."""
     ENDLESS = auto()
     """Sets, and carrier sets whose finiteness is in question, may be infinite."""
 
@@ -33,12 +33,12 @@ class Scale:
     def __init__(
         self, declarations: Declarations, style: Style, spare: Mapping[str, int], window: int
     ) -> None:
-        self._declarations, self._style = declarations, style
+        self._declarations, self.style = declarations, style
         self._spare, self.window = spare, window
         self._names, self._within = dict(declarations.names), dict(declarations.within)
         self._started: set[str] = set()
         self.unknowns: dict[str, Unknown] = dict(declarations.settled)
-        self.differs = style is Style.LISTED
+        self.differs = style is Style.LISTED or (style is Style.WIDE and declarations.has_intervals)
         """Whether the style made any difference."""
         for key in declarations.names:
             self._unknown(key)
@@ -87,15 +87,15 @@ class Scale:
         return free_value(name, None, carriers, self.window if holds_set(name.type) else 1)
 
     def _template(self, name: Name, within: Formula | None) -> templates.Template | None:
-        if self._style is Style.LISTED or not isinstance(name.type, PowerType):
+        if self.style is Style.LISTED or not isinstance(name.type, PowerType):
             return None
         if isinstance(within, Apply) and within.op in TOTAL:
             source = within.args[0]
             varies = any(isinstance(x, Name) and x.name in self._names for x in walk(source))
             assert isinstance(source.type, PowerType)
-            if self._style is Style.WIDE and varies and self._is_infinite(source.type.element):
+            if self.style is Style.WIDE and varies and self._is_infinite(source.type.element):
                 return self._total(name, within)
-        elif self._style is Style.ENDLESS and self._is_infinite(name.type.element):
+        elif self.style is Style.ENDLESS and self._is_infinite(name.type.element):
             counted = name.name in self._declarations.finite
             return None if counted else templates.maybe_infinite(name, within)
         return None
@@ -114,7 +114,7 @@ class Scale:
     def _is_infinite(self, type_: Type) -> bool:
         match type_:
             case GivenType(carrier):
-                return self._style is Style.ENDLESS and self._declarations.may_be_infinite(carrier)
+                return self.style is Style.ENDLESS and self._declarations.may_be_infinite(carrier)
             case ProductType(left, right):
                 return self._is_infinite(left) or self._is_infinite(right)
             case PowerType(element):

@@ -49,6 +49,8 @@ class Space:
         self.carrier, self.window, self.work_left = carrier, window, work
         self.restrictions: list[Term] = []
         self.narrowed = False
+        self.long_intervals = False
+        """Whether to leave the length of intervals alone, even with a window."""
         self._bound = 0
 
     def spend(self, work: int) -> None:
@@ -224,7 +226,7 @@ class Interval(Rule):
                 return None
             return Table((self.first + i, True) for i in range(width + 1))
         window = self.space.window
-        if not self.space.restrict(compare("<", width, window)):
+        if self.space.long_intervals or not self.space.restrict(compare("<", width, window)):
             return None
         return Table(
             (arithmetic("+", self.first, i), compare("<=", i, width)) for i in range(window)

@@ -93,7 +93,9 @@ def total_relation(name: Name, arrow: Apply, cases: Sequence[Case]) -> Template:
         assert isinstance(stated.expression, Apply)
         inside = make(Op.IN, stated.expression.args[0], source)
         value = make(
-            Op.OVERRIDE, value, replace(stated, predicate=conj([inside, stated.predicate]))
+            Op.OVERRIDE,
+            value,
+            replace(stated, predicate=conj(dict.fromkeys([inside, *conjuncts(stated.predicate)]))),
         )
     if not cases:
         others = _helper(name, "others", PowerType(pair))

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType
 from eventb.refuter.solver import Solver
+from eventb.refuter.symbolic import Table
+from eventb.refuter.terms import any_of, render
 from eventb.refuter.unknowns import Free
 from eventb.z3api import Answer
 
@@ -45,9 +47,8 @@ def varied(unknowns: Sequence[Free], sizes: dict[str, int], seed: int) -> list[l
             carriers += [s if i < size else f"(not {s})" for i, s in enumerate(symbols, 1)]
             continue
         alone = isinstance(unknown.symbolic, str)
-        members = [symbol for symbol, type_ in unknown.choices if isinstance(type_, PowerType)]
-        if members and seed < 2:
-            filled.append(f"(or false {' '.join(members)})")
+        if isinstance(unknown.symbolic, Table) and seed < 2:
+            filled.append(render(any_of(unknown.symbolic.entries.values())))
         for symbol, type_ in unknown.choices:
             if isinstance(type_, IntType):
                 value = draw.randint(2, 3) if alone and seed < 2 else draw.randint(0, 4)
