@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from eventb.repair import Edit, EditError, edit_errors, free_label
 from eventb.repair.edits import clauses_of, find_machine
-from tools.wording import edit_text, problem_text
+from tools.wording import edit_text, problem_text, squeezed
 from tools.workspace import Workspace
 
 
@@ -23,7 +23,7 @@ def carry_over(workspace: Workspace, edits: Sequence[Edit]) -> list[str]:
 def _fitted(workspace: Workspace, edit: Edit) -> Edit:
     project = workspace.project
     clauses = clauses_of(find_machine(project, edit.machine), edit.event, edit.kind)
-    alike = [clause for clause in clauses if _squeezed(clause.text) == _squeezed(edit.text)]
+    alike = [clause for clause in clauses if squeezed(clause.text) == squeezed(edit.text)]
     if edit.op == "remove":
         if not any(clause.label == edit.label for clause in alike):
             raise EditError("the clause has changed or gone")
@@ -35,7 +35,3 @@ def _fitted(workspace: Workspace, edit: Edit) -> Edit:
     if problems := edit_errors(workspace.task.project, workspace.edits, edit, previous=known):
         raise EditError(problem_text(problems[0]))
     return edit
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())

@@ -9,7 +9,7 @@ from eventb.prover import Counterexample
 from eventb.refuter import after_values
 from eventb.repair import Result
 from prompts import render
-from tools.wording import key_text, problem_text, shortened
+from tools.wording import key_text, problem_text, shortened, squeezed
 from tools.workspace import Workspace
 
 _SHARED_HYPOTHESES = 8
@@ -79,7 +79,7 @@ def _describe(result: Result, in_depth: Workspace | None) -> _OpenObligation:
     remarks = [verdict.hint] if verdict.hint else []
     goal = _text(obligation.sequent.goal)
     found = verdict.counterexample
-    if found and found.failing and displayable(found.failing) != goal:
+    if found and found.failing and squeezed(found.failing) != squeezed(goal):
         remarks.append(f"false there: {displayable(found.failing)}")
     if in_depth:
         remarks += [displayable(line) for line in explanation_of(in_depth, result).lines()]

@@ -28,3 +28,8 @@ def one_line(formula_text: str) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def squeezed(formula_text: str) -> str:
+    """Equal for two copies of a formula that differ in their spaces."""
+    return "".join(displayable(formula_text).split())

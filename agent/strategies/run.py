@@ -53,7 +53,8 @@ def run_repair(
         )
         trace.write(finished)
     except (Exception, KeyboardInterrupt) as error:
-        trace.write(Failed(message=str(error) or type(error).__name__))
+        stopped = isinstance(error, KeyboardInterrupt)
+        trace.write(Failed(message="interrupted" if stopped else str(error) or repr(error)))
         raise
     finally:
         trace.close()

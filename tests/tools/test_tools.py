@@ -45,6 +45,7 @@ def test_list_pos_has_goal_hypotheses_counterexample_and_the_way_there():
     text = Rig()("list_pos").text
     for part in ("enter/inv2/INV", "goal: n+1≤cap", "n≤cap", "counterexample: ", "n' = "):
         assert part in text
+    assert "false there" not in text, "it would only repeat the goal"
     assert "can be reached" in text and "1. enter" in text
 
 
