@@ -12,12 +12,12 @@ from scipy import optimize, sparse
 
 from benchmarks.ranking.lessons import Lesson, Option
 from eventb.search.events import MARGIN, SHORTLIST
-from eventb.search.ranking import Features
+from eventb.search.ranking import FLAWS, MERITS, Features
 
 NONE_OF_THESE = 4.0
 """The cost of the choice that the author's clause is not among the candidates."""
 _SHRINKAGE = 0.6
-_FREE = ("guard", "action")
+_FREE = (":guard", ":action")
 
 
 @dataclass
@@ -82,10 +82,10 @@ def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
         for each in lessons
         if (close := shortlist(each, weights))[0][1].liveliness and any(o.right for _, o in close)
     ]
-    return weights, _regression(choices, least=0.0)
+    return weights, _regression(choices)
 
 
-def _regression(choices: Sequence[Choice], least: float | None = None) -> Features:
+def _regression(choices: Sequence[Choice]) -> Features:
     rows = [row for choice in choices for row in choice.rows]
     names = sorted({name for row in rows for name in row})
     column = {name: index for index, name in enumerate(names)}
@@ -110,6 +110,8 @@ def _regression(choices: Sequence[Choice], least: float | None = None) -> Featur
         total = shares @ np.log(whole / meant) + shrinkage @ weights**2
         return total, matrix.T @ pull + 2 * shrinkage * weights
 
-    bounds = [(least, None)] * len(names)
+    # What principle says of a trait's sign stands; the data only say how much it counts.
+    plain = [name.rpartition(":")[2] for name in names]
+    bounds = [(0 if name in FLAWS else None, 0 if name in MERITS else None) for name in plain]
     found = optimize.minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds)
     return dict(zip(names, map(float, found.x), strict=True))

@@ -12,7 +12,15 @@ from eventb.explore.choosing import Scope
 from eventb.explore.findings import Finding, Reach, Tally
 from eventb.explore.frontiers import ByDistance, Frontier
 from eventb.explore.induction import inductive, never
-from eventb.explore.instances import MEDIUM, SMALL, SMALLEST, Instance, instance_for, instances_of
+from eventb.explore.instances import (
+    MEDIUM,
+    SMALL,
+    SMALLEST,
+    Instance,
+    instance_for,
+    instance_starting_with,
+    instances_of,
+)
 from eventb.explore.nearness import towards
 from eventb.explore.rules import Row
 from eventb.explore.search import Bounds, Search
@@ -174,8 +182,10 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
         return None
 
     blame = Blame.EVENT if obligation.event else Blame.CLAUSE
-    tried = []
+    tried: list[Instance] = []
     for instance in _instances(machine, obligation, failure):
+        if instance in tried:
+            continue
         tried.append(instance)
         if trace := attempt(instance, ByDistance(), _BY_DISTANCE):
             return Explanation(obligation, blame, Finding(Reach.FOUND, trace), shortest=True)
@@ -191,17 +201,18 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
 def _instances(
     machine: CheckedMachine, obligation: Obligation, failure: list[Formula]
 ) -> Iterator[Instance]:
-    """The smallest first. Then one that has a counterexample, and a larger one."""
+    """The smallest first. Then those that have a counterexample, and a larger one."""
     instances = instances_of(machine)
     yield from instances.usual([SMALLEST, SMALL, MEDIUM])
     if obligation.event == INITIALISATION:
         suited = instances.where(failure)
     else:
         suited = instance_for(machine, failure)
-    if suited and suited not in instances.usual():
+    if suited:
         yield suited
-    if (larger := instances.larger(machine)) and larger is not suited:
-        yield larger
+    if obligation.event != INITIALISATION and (early := instance_starting_with(machine, failure)):
+        yield early
+    yield from instances.further(machine, many=False)
 
 
 def _failing_trace(

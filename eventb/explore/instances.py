@@ -8,12 +8,27 @@ from functools import cached_property, lru_cache
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
 from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.choosing import LANDMARKS, Scope
-from eventb.formula import INT, Apply, Binder, Formula, Name, Number, Op, free_names, make, walk
+from eventb.formula import (
+    INT,
+    Apply,
+    Binder,
+    Formula,
+    Name,
+    Number,
+    Op,
+    before_after,
+    free_names,
+    make,
+    substitute,
+    walk,
+)
+from eventb.model import INITIALISATION
 from eventb.refuter import enumerated_constants, find_states
 from eventb.static import CheckedMachine
 
-SMALL, SMALLEST, MEDIUM, MIXED = 1, None, 0, 2
-"""The seeds that ask for sets of two, for the least there is, for sets of three, and for any."""
+SMALL, SMALLEST, MEDIUM = 1, None, 0
+"""The seeds that ask for sets of two, for the least there is, and for sets of three."""
+_MIXED = (2, 3, 4)
 _MOST_LANDMARKS = 12
 _MODEST = 64
 _SECONDS = 5.0
@@ -101,7 +116,16 @@ class Instances:
             self._solved[key] = self._solve(*key)
         return self._solved[key]
 
-    def larger(self, machine: CheckedMachine) -> Instance | None:
+    def further(self, machine: CheckedMachine, *, many: bool) -> Iterator[Instance]:
+        """Others than the usual ones: larger, and drawn at random."""
+        given: set[Instance] = set(self.usual())
+        for seed in (SMALL, *_MIXED) if many else (SMALL,):
+            for instance in (self._larger(machine, seed), self.where((), seed)):
+                if instance and instance not in given:
+                    given.add(instance)
+                    yield instance
+
+    def _larger(self, machine: CheckedMachine, seed: int) -> Instance | None:
         """One whose numbers are beyond the usual ones, and beyond the machine's modest literals."""
         usual = list(self.usual())
         literals = [n.value for n in _numbers(machine) if isinstance(n, Number)]
@@ -114,7 +138,7 @@ class Instances:
         }
         wishes = {n: make(Op.GE, n, Number(max(beyond, max(seen[n]) + 2))) for n in seen}
         for wanted in ([*wishes.values()], [wishes[name] for name in seen if len(seen[name]) > 1]):
-            if wanted and (instance := self.where(wanted, SMALL)):
+            if wanted and (instance := self.where(wanted, seed)):
                 return instance
         return None
 
@@ -176,3 +200,15 @@ _instances = lru_cache(maxsize=16)(Instances)
 def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:
     """An instance in which some state satisfies the invariants and the predicates."""
     return instances_of(machine).where([*stated_invariants(machine.state).predicates, *predicates])
+
+
+def instance_starting_with(
+    machine: CheckedMachine, predicates: Sequence[Formula]
+) -> Instance | None:
+    """An instance in which an initial state satisfies the predicates."""
+    start = machine.events.get(INITIALISATION)
+    if start is None:
+        return None
+    unprimed = {name + "'": Name(name, type_) for name, type_ in machine.variables.items()}
+    initial = [substitute(before_after(a.assignment), unprimed) for a in start.actions]
+    return instances_of(machine).where([*initial, *predicates])

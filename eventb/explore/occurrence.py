@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from eventb.explore.findings import Finding, Reach, Tally
 from eventb.explore.induction import inductive, never_enabled, obstacles
-from eventb.explore.instances import MEDIUM, MIXED, SMALL, Instance, instance_for, instances_of
+from eventb.explore.instances import (
+    MEDIUM,
+    SMALL,
+    Instance,
+    instance_for,
+    instance_starting_with,
+    instances_of,
+)
 from eventb.explore.nearness import towards
 from eventb.explore.search import Bounds, Search
 from eventb.explore.system import guards_of, slice_for, system_of
@@ -16,6 +23,7 @@ from eventb.static import CheckedEvent, CheckedMachine
 
 GLANCE = Bounds(400)
 THOROUGH = Bounds(5000)
+_FEW_STATES = 100
 _MOST_SUITED = 2
 _MOST_PURSUED = 4
 _MOST_INDUCED = 6
@@ -65,7 +73,7 @@ class Occurrences:
         self._search_all(events, self._instances.usual(), bounds)
         self._pursue(events, Bounds(bounds.states // 2))
         unsuited = self._search_suited(events, bounds)
-        self._search_all(events, self._further(), bounds)
+        self._search_all(events, self._further(events), bounds)
         findings = {}
         for event in self._open(events):
             finding = self._tallies[event.label].finding(only_instance=self._instances.is_trivial)
@@ -127,12 +135,14 @@ class Occurrences:
                 self._search(self._open(events), instance, bounds)
         return unsuited
 
-    def _further(self) -> Iterator[Instance]:
-        usual = set(self._instances.usual())
-        if (mixed := self._instances.where((), MIXED)) and mixed not in usual:
-            yield mixed
-        if larger := self._instances.larger(self._machine):
-            yield larger
+    def _further(self, events: list[CheckedEvent]) -> Iterator[Instance]:
+        """Where instances have few states, the constants decide what happens: many are tried."""
+        tallies = [self._tallies[event.label].finding() for event in self._open(events)]
+        tiny = any(each.ruled_out and each.states < _FEW_STATES for each in tallies)
+        for event in self._open(events)[: _MOST_PURSUED * tiny]:
+            if instance := instance_starting_with(self._machine, guards_of(event)):
+                yield instance
+        yield from self._instances.further(self._machine, many=tiny)
 
     def _search_all(
         self, events: list[CheckedEvent], instances: Iterator[Instance], bounds: Bounds

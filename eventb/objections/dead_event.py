@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from eventb.explore import Finding, Occurrences, Reach, Trace, instances_of, ordinary_events
 from eventb.explore.checks import Law
@@ -12,6 +13,7 @@ from eventb.explore.system import system_of
 from eventb.explore.traces import listed
 from eventb.objections.change import Change, Remark
 from eventb.repair.assessment import Objection
+from eventb.static import CheckedEvent
 
 _BEFORE = Bounds(1000)
 _KNOWN_TO_OCCUR = Bounds(4000)
@@ -27,7 +29,7 @@ def dead_events(change: Change) -> Iterator[Remark]:
     for way in earlier.values():
         occurrences.retrace(way)
     findings = occurrences.settle(list(earlier), change.prover, _KNOWN_TO_OCCUR)
-    edited = [label for label in unseen if label in change.touched and label not in earlier]
+    edited = [label for label in unseen if label not in earlier and _unedited(change, label)]
     findings |= occurrences.settle(edited, change.prover, _NEVER_SEEN)
     doubtful: dict[str, list[str]] = {}
     for label, finding in findings.items():
@@ -60,14 +62,25 @@ def _lawful_occurrences(change: Change, labels: Sequence[str]) -> dict[str, Trac
     return {label: trace for label in labels if (trace := known.get(label))}
 
 
+def _unedited(change: Change, label: str) -> CheckedEvent | None:
+    """An edited event as it was. If errors hid part of it: as it is, less the added guards."""
+    if label not in change.touched:
+        return None
+    if old := change.intact_before(label):
+        return old
+    event = change.after.events[label]
+    added = {edit.label for edit in change.edited("add", "guard") if edit.event == label}
+    kept = tuple(guard for guard in event.guards if guard.label not in added)
+    return replace(event, guards=kept, memo={}) if added else None
+
+
 def _past(change: Change, label: str, now: Finding) -> str | None:
     """Why the edit to the event is what stops it, where another fault stood in the way before."""
-    old = change.intact_before(label)
-    if old is None:
-        return "Before, it had an error"
+    old = _unedited(change, label)
+    assert old is not None
     then = Occurrences(change.after, [old]).settle([label], change.prover, _NEVER_SEEN)[label]
     if then.trace:
         return f"Without the edit to it, it can: {then.trace.summary()}"
-    if now.reach is Reach.IMPOSSIBLE and not then.ruled_out:
+    if now.reach is Reach.IMPOSSIBLE and then.reach is not Reach.IMPOSSIBLE:
         return "No such proof was found without the edit to it"
     return None

@@ -90,13 +90,13 @@ def _is_hard(names: Sequence[Name], body: Formula) -> bool:
 def _choices(names: Sequence[Name], body: Formula, terms: Sequence[Formula]) -> Iterator[_Values]:
     """Values for the names, the likeliest first: those that make the body look like the goal."""
     unknown = {name.name for name in names}
-    matches = [
-        values
-        for pattern in walk(body)
-        if isinstance(pattern, Apply) and not unknown.isdisjoint(free_names(pattern))
-        for term in terms
-        if _match(pattern, term, unknown, values := {})
-    ]
+    matches = []
+    for pattern in walk(body):
+        if isinstance(pattern, Apply) and not unknown.isdisjoint(free_names(pattern)):
+            for term in terms:
+                matched_here: dict[str, Formula] = {}
+                if _match(pattern, term, unknown, matched_here):
+                    matches.append(matched_here)
     yield from (values for values in matches if len(values) == len(unknown))
     options = []
     for name in names:
@@ -104,8 +104,8 @@ def _choices(names: Sequence[Name], body: Formula, terms: Sequence[Formula]) -> 
         options.append(list(dict.fromkeys([*matched, *_candidates(name, terms)])))
     # Widening all the lists together tries the likelier values of every name first.
     for width in range(1, max(map(len, options)) + 1):
-        for values in product(*(each[:width] for each in options)):
-            yield {name.name: value for name, value in zip(names, values, strict=True)}
+        for choice in product(*(each[:width] for each in options)):
+            yield {name.name: value for name, value in zip(names, choice, strict=True)}
 
 
 def _candidates(name: Name, terms: Sequence[Formula]) -> list[Formula]:

@@ -69,7 +69,7 @@ def pose(
         goal, near, far = _unfolded(goal, near, far)
     translated = dialect.translate(goal)
     if translated is None or not translated.parts:
-        return translated and Problem([], translated)
+        return Problem([], translated) if translated else None
     found = instances_of(
         [neg(goal), *near, *far], [goal, *near], view.instances, 5 * view.instances
     )

@@ -154,7 +154,7 @@ class Unfolder:
                     if not unknown.isdisjoint(free_names(source)):
                         break
                     members, pattern = members.related(self._encode(source, scope)), target
-                if table := members and members.table():
+                if members and (table := members.table()):
                     return _Draw(pattern, table, None if op is Op.SUBSET else conjunct)
         for name in names:
             assert name.type is not None

@@ -163,7 +163,7 @@ class _Shaper:
             case ProductType(left, right):
                 return self._count(left) * self._count(right)
             case PowerType(element):
-                return 2.0 ** min(self._count(element), 64)
+                return float(2 ** min(self._count(element), 64))
         return 2 if type_ == BOOL else inf
 
     def _choice(self, type_: Type) -> str:

@@ -145,7 +145,8 @@ class Actions:
             actions = _assignments(clause for each in choice for clause in each.clauses)
             if (results := self._results(actions)) is not None:
                 features = combined([each.features for each in choice])
-                meaning = self._replaces, self._targets, results or tuple(actions)
+                effect: object = results or tuple(actions)
+                meaning = self._replaces, self._targets, effect
                 found.append(Candidate(tuple(actions), True, features, meaning, self._replaces))
         return found
 

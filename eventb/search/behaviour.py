@@ -71,7 +71,7 @@ class Behaviour:
     def _after(self) -> list[State]:
         """For each good state, one that the event leads to."""
         actions = [action.assignment for action in self._samples.site.event.actions]
-        found = []
+        found: list[State] = []
         for state in self._samples.good:
             after = dict(state)
             for action in actions:

@@ -46,6 +46,11 @@ def _oriented(node: Formula) -> Formula:
     return node
 
 
+def _like(keys: set[Clause], key: Clause) -> set[Clause]:
+    """The guards among the clauses, or the actions, whichever this one is."""
+    return {each for each in keys if isinstance(each, Assignment) == isinstance(key, Assignment)}
+
+
 def _trend(action: Assignment) -> tuple[int, Formula | None]:
     """Whether the action makes its variable grow (1) or shrink (-1), and by what."""
     match action.values[0]:
@@ -128,6 +133,7 @@ class Idiom:
         holders = [each for each in self._others if key in each.keys]
         shape, outline = self._shape(key, True), self._shape(key, False)
         parts = [n for f in formulas_in(clause) for n in walk(f) if not is_predicate(n)]
+        alike = _like({*self._own.keys, key}, key)
         written = key in self._abstract or key in self._below or key in self._beside
         found: Features = {
             "borrowed_size" if written else "size": min(nodes, 10) + max(0, nodes - 10) / 4,
@@ -136,6 +142,7 @@ class Idiom:
             "beside": key in self._beside,
             "beside_alike": max((each.likeness for each in holders), default=0.0),
             "goes_with": max((self._confidence(own, holders) for own in self._own.keys), default=0),
+            "copies_event": any(_like(each.keys, key) == alike for each in self._later),
             "shape": any(shape in each.shapes for each in (self._own, *self._others)),
             "outline": any(outline in each.outlines for each in (self._own, *self._others)),
             "fills_shape": self._completion(shape, fine=True),

@@ -65,7 +65,7 @@ class InvariantSearch:
             return
         lemmas = Lemmas(site, self._reachable, failures)
         guesses = lemmas.against(bad)
-        unfinished = []
+        unfinished: list[tuple[int, float, Edit, Standstill, list[Obligation]]] = []
         tried: set[Formula] = set()
         for _ in range(_MOST_TRIES if not edits else _MOST_TRIES // 2):
             guesses = [each for each in guesses if each not in tried]

@@ -39,7 +39,6 @@ from eventb.search.gluing import Glue
 from eventb.search.idiom import Idiom, key_of
 from eventb.search.neighbours import neighbours
 from eventb.search.preconditions import readings, weakest
-from eventb.search.ranking import Candidate
 from eventb.search.rewriting import negated
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Site
@@ -49,6 +48,7 @@ from eventb.static import CheckedEvent, Role
 _MOST_LITERALS = 150
 _MOST_IN_THREES = 45
 _MOST_LEMMAS = 60
+_WEIGHTS = {"size": 0.3, "new_terms": 0.5, "shape": -0.5, "outline": -0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Standstill(Site):
 
     @cached_property
     def event(self) -> CheckedEvent:
-        return CheckedEvent("", Event(""), Convergence.ORDINARY, (), {}, (), (), (), True)
+        return CheckedEvent("", Event(""), Convergence.ORDINARY, (), {}, (), (), ())
 
     @cached_property
     def scope(self) -> dict[str, Name]:
@@ -112,8 +112,8 @@ class Lemmas:
         return sorted(useful, key=lambda f: self.cost(f) + 8 * left[f].bit_count() / len(bad))
 
     def cost(self, lemma: Formula) -> float:
-        shapes = self._idiom.invariant_features(lemma)
-        return Candidate((lemma,), False, {"size": size(lemma), **shapes}, None).cost
+        traits = {"size": size(lemma), **self._idiom.invariant_features(lemma)}
+        return sum(value * _WEIGHTS[name] for name, value in traits.items())
 
     def _is_true(self, lemma: Formula) -> bool:
         return uniformly(lemma, self._reachable, True)

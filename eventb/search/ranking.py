@@ -6,28 +6,57 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from eventb.search.site import Clause
-from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS, SHARED_WEIGHTS
+from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS
 
 Features = dict[str, float]
 
-_REASONS = {
+MERITS = {
     "abstract": "the abstract event has it",
     "as_abstract": "it says what an abstract guard says",
     "below": "a refinement of the event has it",
     "beside": "another event has it",
+    "beside_alike": "a similar event has it",
     "goes_with": "other events pair it with a clause of this one",
     "fills_shape": "it completes the pattern of another event",
     "fills_outline": "it completes the pattern of another event",
+    "shape": "it has a form that the machine uses",
+    "outline": "it has a form that the machine uses",
     "opposite": "another event has the opposite guard",
+    "opposite_alike": "a similar event has the opposite guard",
     "separates": "it sets the event apart from a similar one",
-    "exact": "it keeps every sampled step that broke no PO",
+    "complements": "it covers the cases that a similar event leaves",
+    "exact": "it allows every sampled step that broke no PO",
     "derived": "it follows from the failing goal",
+    "whole_goal": "it is what the failing goal asks for",
     "stated": "an invariant speaks of it",
     "arms": "it makes sure that an action changes something",
+    "consumed": "the event's own action undoes it",
+    "awaits": "it waits for a value that another event gives",
     "awaited": "a guard waits for this value",
     "consumes": "it undoes what the guard waits for",
+    "balances": "it makes up for what another event does to the variable",
+    "trades": "it matches the change that the event makes to another variable",
+    "plain_start": "it is the plainest value to start with",
     "near": "it differs from the present clause in one place",
     "sharpens": "it is the present guard, made stricter",
+}
+"""The traits that can only speak for a candidate, each as a reason to give."""
+FLAWS = frozenset(
+    {"size", "borrowed_size", "new_terms", "more_clauses", "lost", "narrow", "fixed", "disarms"}
+    | {
+        "subsumes",
+        "connectives",
+        "idle",
+        "copies_event",
+        "drops_abstract",
+        "drops_shared",
+        "drops_usual",
+    }
+    | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs"}
+)
+_PRIORS = {
+    "below": -3.0,  # The weights are fitted on machines without their refinements.
+    "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
 }
 
 
@@ -51,7 +80,7 @@ class Candidate:
     def _shares(self) -> dict[str, float]:
         weights = ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS
         return {
-            name: value * (weights.get(name, 0.0) + SHARED_WEIGHTS.get(name, 0.0))
+            name: value * (weights.get(name, 0.0) + _PRIORS.get(name, 0.0))
             for name, value in self.features.items()
             if value
         }
@@ -59,7 +88,7 @@ class Candidate:
     @property
     def reason(self) -> str:
         merits = sorted((share, name) for name, share in self._shares.items() if share < -0.2)
-        phrases = dict.fromkeys(_REASONS[name] for _, name in merits if name in _REASONS)
+        phrases = dict.fromkeys(MERITS[name] for _, name in merits if name in MERITS)
         return "; ".join(list(phrases)[:2]) or "it is among the smallest that close the POs"
 
 

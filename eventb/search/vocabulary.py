@@ -108,7 +108,7 @@ class Vocabulary:
         return sorted(terms, key=lambda entry: entry[0])[:_MOST_SEEDS]
 
     def _built(self) -> Iterator[Term]:
-        numbers = [(c, t) for c, t in self._seeds(INT) if not isinstance(t, Number)]
+        numbers: list[Term] = [(c, t) for c, t in self._seeds(INT) if not isinstance(t, Number)]
         for cost, term in numbers:
             yield cost + 1.0, Apply(Op.PLUS, (term, Number(1)), INT)
             yield cost + 1.1, Apply(Op.MINUS, (term, Number(1)), INT)

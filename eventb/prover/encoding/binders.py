@@ -174,7 +174,8 @@ def bind(
     expression: Formula, value: Value, unbound: dict[str, Name], scope: dict[str, Value]
 ) -> list[tuple[Formula, Value]]:
     """Move the names that `expression = value` fixes into `scope`. Gives the equations left."""
-    if isinstance(expression, Name) and unbound.pop(expression.name, None):
+    if isinstance(expression, Name) and expression.name in unbound:
+        del unbound[expression.name]
         scope[expression.name] = value
         return []
     if isinstance(expression, Apply) and expression.op is Op.MAPLET:

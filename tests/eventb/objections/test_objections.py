@@ -86,6 +86,24 @@ class TestDeadEvent:
         assert kinds(judge(text, "guard m/ping k ∈ 1 ‥ 0")) == {"dead-event"}
         assert judge(text, "guard m/ping k ∈ ℕ").clean
 
+    def test_mending_an_error_does_not_answer_for_an_event_that_is_dead_anyway(self, judge):
+        tow = event("tow", "n > cap ;; spare = spare")
+        text = garage("n < cap", tow, start="n ≔ 0 ;; spare ≔ 0")
+        assert judge(
+            text.replace("variables n", "variables n spare"), "invariant m spare ∈ ℕ"
+        ).clean
+
+    def test_an_event_that_needs_constants_of_a_certain_shape(self, judge):
+        axioms = "top ∈ ℕ ;; f ∈ 0 ‥ top → ℤ ;; v ∈ ran(f) ;; "
+        axioms += "∀x,y·x ∈ 0 ‥ top ∧ y ∈ x ‥ top ⇒ f(x) ≤ f(y)"
+        invariants = "k ∈ 0 ‥ top ;; j ∈ 0 ‥ top ;; v ∈ f[0 ‥ j]"
+        lower = event("lower", "j = top", "j ≔ k − 1")
+        start = "k ≔ top ÷ 4 ;; j ≔ top"
+        text = context("top f v", axioms) + machine(
+            "k j", invariants, start, lower, head="m sees c"
+        )
+        assert "dead-event" not in kinds(judge(text, "guard m/lower f(k) > v"))
+
     def test_an_inherited_guard_kills_the_refining_event(self, judge):
         heirs = event("enter extends enter", "n > 0"), event("first extends enter", "n = 0")
         text = FAULTY + machine("n", "", "n ≔ 0", *heirs, head="r refines m sees c")

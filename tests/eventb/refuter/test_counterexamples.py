@@ -42,6 +42,11 @@ FALSE = {
     "an injection on ℕ": ("f∈ℕ↣ℕ", "f(0)=0"),
     "a function given pointwise": ("f∈ℕ→ℕ", "∀x·x∈ℕ⇒f(x)=2∗x+1", "n∈ℕ", "f(n)≠7"),
     "a lambda": ("f=(λx·x∈ℕ∣x mod 3)", "n∈ℕ", "f(n)<2"),
+    "a carrier set that only a definition mentions": (
+        "f=(λx·x∈ℕ∣x+card({y·y∈S∣y}))",
+        "∀x·x∈ℕ⇒f(x)>x",
+        "f(0)=1",
+    ),
     "a set given pointwise": ("∀x·x∈s⇔x>3", "n∈s", "n>4"),
     "an infinite set": ("s⊆ℕ", "finite(s)"),
     "an unbounded set": ("s⊆ℕ", "∃m·∀x·x∈s⇒x≤m"),
