@@ -6,7 +6,7 @@ for all the queries that give its names the same meaning.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -85,7 +85,9 @@ def names_in(formula: Formula) -> Mapping[str, Name]:
 
 
 def encoder_over(unknowns: Iterable[Unknown], window: int, work: int) -> Encoder:
-    by_name = {unknown.name.name: unknown for unknown in with_needs(unknowns)}
+    needed = with_needs(unknowns)
+    behind = (c for each in needed if isinstance(each, Known) for c in _carriers_behind(each.value))
+    by_name = {unknown.name.name: unknown for unknown in (*behind, *needed)}
     values: dict[str, Symbolic] = {}
 
     def value(name: str) -> Symbolic:
@@ -102,6 +104,23 @@ def encoder_over(unknowns: Iterable[Unknown], window: int, work: int) -> Encoder
 
     encoder = Encoder(Space(value, window, work), lambda name: value(name.name))
     return encoder
+
+
+def _carriers_behind(value: Value) -> Iterator[Known]:
+    """A set that is kept as its definition may rest on carrier sets that its type doesn't name."""
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _carriers_behind(part)
+    elif isinstance(value, LazySet) and not isinstance(value, InfiniteCarrier | Integers):
+        if isinstance(value.written, Origin):
+            formula, state = value.written
+            for key, name in names_in(formula).items():
+                if name.is_carrier:
+                    yield Known(name, state[key])
+                else:
+                    yield from _carriers_behind(state[key])
+        else:
+            yield from _carriers_behind(tuple(value.written[1]))
 
 
 def with_needs(unknowns: Iterable[Unknown]) -> list[Unknown]:

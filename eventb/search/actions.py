@@ -21,13 +21,15 @@ from eventb.formula import (
     size,
 )
 from eventb.pog import Kind, Obligation
+from eventb.search.behaviour import is_idle
 from eventb.search.borrowing import reads, renamed
 from eventb.search.gluing import Glue
 from eventb.search.idiom import Idiom, key_of
-from eventb.search.neighbours import neighbours
+from eventb.search.neighbours import lacks_primes, neighbours
 from eventb.search.oracle import Test, failure_test, glance, holds
 from eventb.search.preconditions import weakest
 from eventb.search.ranking import Candidate, Features, combined
+from eventb.search.rewriting import is_roundabout
 from eventb.search.samples import Samples
 from eventb.search.site import Clause, Site
 from eventb.search.updates import enumerated, solved
@@ -129,7 +131,8 @@ class Actions:
         self._survivors[target] = [action for each in classes.values() for action in each]
         found = []
         for results, members in classes.items():
-            plain = sorted((each for each in members if each not in suggested), key=_size)
+            listed = sorted((each for each in members if each not in suggested), key=_size)
+            plain = [each for each in listed[: 2 * _SPELLINGS] if not is_roundabout(each.values[0])]
             chosen = [each for each in members if each in suggested] + plain[:_SPELLINGS]
             found += [self._candidate([each], results) for each in chosen]
         return found
@@ -195,12 +198,14 @@ class Actions:
             "chooses": action.kind is not Becomes.EQUAL,
             "such_that": action.kind is Becomes.SUCH_THAT,
         }
-        if self._wrong is not None:
-            features |= self._idiom.of_replaced(self._wrong, action in self._near)
+        features |= self._effects(action, results)
+        if wrong := self._wrong:
+            features |= self._idiom.of_replaced(wrong, action in self._near)
+            lapses = action.targets != wrong.targets or features.get("idle") == 1
+            features["guts"] = lapses and not is_idle(wrong, self.samples.enabled)
+            features["primes"] = lacks_primes(wrong) and action == self._near[0]
         meaning = self._replaces, action.targets, results or action
-        return Candidate(
-            (action,), True, features | self._effects(action, results), meaning, self._replaces
-        )
+        return Candidate((action,), True, features, meaning, self._replaces)
 
     def _effects(self, action: Assignment, results: _Results) -> Features:
         value = action.values[0]

@@ -42,6 +42,20 @@ def uniformly(predicate: Formula, states: Sequence[State], truth: bool) -> bool:
         return False
 
 
+def _unchanged(action: Assignment) -> list[Formula]:
+    """For each variable that gets a definite value, that it has that value already."""
+    pairs = zip(action.targets, action.values, strict=False)
+    return [Apply(Op.EQ, pair) for pair in pairs] if action.kind is Becomes.EQUAL else []
+
+
+def is_idle(action: Assignment, states: Sequence[State]) -> bool:
+    """Whether it changes nothing in any of the states, though it is not written `x ≔ x`."""
+    if not states or action.kind is not Becomes.EQUAL or action.values == action.targets:
+        return False
+    whole = conj(_unchanged(action))
+    return free_names(whole).keys() <= states[0].keys() and uniformly(whole, states, True)
+
+
 class Behaviour:
     def __init__(self, samples: Samples, idiom: Idiom) -> None:
         self._samples = samples
@@ -98,15 +112,8 @@ class Behaviour:
     @cached_property
     def _idle(self) -> list[int]:
         """For each definite assignment, the states in which it changes nothing."""
-        assignments = [action.assignment for action in self._samples.site.event.actions]
-        return self._masks(
-            [
-                Apply(Op.EQ, pair)
-                for each in assignments
-                if each.kind is Becomes.EQUAL
-                for pair in zip(each.targets, each.values, strict=True)
-            ]
-        )
+        actions = self._samples.site.event.actions
+        return self._masks([same for each in actions for same in _unchanged(each.assignment)])
 
     @cached_property
     def _twins(self) -> list[int]:

@@ -68,7 +68,7 @@ class EventSearch:
                 self._found.append(candidate)
                 yield Fix(edits, candidate.cost, candidate.reason)
             else:
-                refusals += 1
+                refusals += 1 if candidate.cost <= _LAST_STAGE else _MOST_REFUSALS // 5
                 self._learn(family.samples, still_open)
         if stepwise:
             yield from self._step_by_step(None)
@@ -124,11 +124,20 @@ class EventSearch:
         for edits in self._placings(candidate):
             if (site := self._site.edited(edits)) is not None:
                 still_open = self._verifier.open_among(site.obligations)
-                if not still_open:
+                if not still_open and self._keeps_what_it_replaces(candidate, edits, site):
                     return edits, []
                 if not all(site.is_of_guard(result.obligation) for result in still_open):
                     break
         return (), still_open
+
+    def _keeps_what_it_replaces(
+        self, candidate: Candidate, edits: Sequence[Edit], edited: Site
+    ) -> bool:
+        """A guard that only seemed stricter on the samples may not take the old one's place."""
+        if not candidate.features.get("sharpens") or edits[0].op != "remove":
+            return True
+        old = next(g.formula for g in self._site.event.guards if g.label == candidate.replaces)
+        return self._verifier.follows(old, edited)
 
     def _placings(self, candidate: Candidate) -> Iterator[tuple[Edit, ...]]:
         site, clauses = self._site, candidate.clauses

@@ -22,7 +22,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.search.atoms import atoms
-from eventb.search.behaviour import Behaviour, mask_of, uniformly
+from eventb.search.behaviour import Behaviour, is_idle, mask_of, uniformly
 from eventb.search.gluing import Glue
 from eventb.search.idiom import Idiom, key_of
 from eventb.search.neighbours import neighbours
@@ -41,7 +41,10 @@ _CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.FORALL, Op.EXISTS)
 
 
 class Guards:
-    """With `replaces`, the guard of that label only holds the place of the one to be found."""
+    """With `replaces`, the guard of that label only holds the place of the one to be found.
+
+    `wrong` is the guard that stood there, and `idle` has the actions that had no effect under it.
+    """
 
     def __init__(
         self,
@@ -50,11 +53,13 @@ class Guards:
         *,
         replaces: str | None = None,
         wrong: Formula | None = None,
+        idle: Sequence[Assignment] = (),
     ) -> None:
         self.samples = samples
         self._site = site = samples.site
         self._replaces = replaces
         self._wrong = wrong
+        self._idle = idle
         self._open = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
         self._idiom = Idiom(site)
         self._glue = Glue(site)
@@ -228,8 +233,10 @@ class Guards:
         replaces = self._replaces
         if self._wrong is not None:
             features |= self._idiom.of_replaced(self._wrong, whole in self._near)
+            allowed = [state for state in self.samples.good if uniformly(whole, [state], True)]
+            features["rearms"] = any(not is_idle(action, allowed) for action in self._idle)
         index = self._stricter.get(whole)
-        if index is not None and behaviour.implies_guard(whole, index):
+        if index is not None and not mask_of(whole, self.samples.blocked[index]):
             replaces = self._site.event.guards[index].label
             features |= {"subsumes": 0, "sharpens": 1}
         meaning = (replaces, kept) if self.samples.good else whole

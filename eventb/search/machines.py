@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 from eventb.repair import Assessment, Edit, RepairTask
 from eventb.search.budget import Budget
@@ -58,7 +58,7 @@ class MachineSearch:
         self._budget = budget
         errors = [error for error in start.remaining_errors if error.component == name]
         mended = mend_errors(start.diagnosis.checked, name, errors)
-        self._placeholders = mended.placeholders
+        self._placeholders, self._typings = mended.placeholders, mended.typings
         self._base = task.judge([*start.edits, *mended.edits], objections=False)
         diagnosis = self._base.diagnosis
         self._whole = diagnosis.checked
@@ -79,7 +79,7 @@ class MachineSearch:
         by_invariants = None
         if len(self._events) > 1 or any(po.event is None for po in self._failing):
             by_invariants = self._first_without_objection(self._invariants)
-            if by_invariants and by_invariants.cost <= _PER_EVENT * len(self._events):
+            if by_invariants and self._spares_edits(by_invariants):
                 return by_invariants
         by_events = self._by_events()
         if self._is_whole(by_events) and by_events.cost <= _SIMPLE + _PER_EVENT:
@@ -88,6 +88,10 @@ class MachineSearch:
         if by_invariants and (not self._is_whole(by_events) or by_invariants.cost < by_events.cost):
             return by_invariants
         return by_events
+
+    def _spares_edits(self, plan: Plan) -> bool:
+        """Whether it has fewer new clauses than the events would need, one each."""
+        return len(plan.edits) - len(self._base.edits) < len(self._events)
 
     def others(self, best: Plan) -> Iterator[Plan]:
         """Plans that differ from the best in one event, or in the invariants."""
@@ -161,8 +165,19 @@ class MachineSearch:
         return best
 
     def _first_without_objection(self, fixes: _Stream) -> Plan | None:
-        plans = (self._plan([fix]) for fix in islice(fixes, 3))
+        plans = (self._retyped(self._plan([fix])) for fix in islice(fixes, 3))
         return next((plan for plan in plans if not self._draws_objection(plan)), None)
+
+    def _retyped(self, plan: Plan) -> Plan:
+        """A new invariant takes the place of one that was only added to type its variable."""
+        for weak, strong in product(self._typings, plan.edits[len(self._base.edits) :]):
+            if weak in plan.edits and strong in plan.edits:
+                rest = (edit for edit in plan.edits if edit != strong)
+                edits = tuple(replace(e, text=strong.text) if e == weak else e for e in rest)
+                shorter = replace(plan, edits=edits)
+                ranks = [self._judged(each, objections=False).rank for each in (plan, shorter)]
+                plan = shorter if ranks[1] >= ranks[0] else plan
+        return plan
 
     def _plan(self, fixes: Sequence[Fix], reason: str | None = None) -> Plan:
         edits = net_of([*self._base.edits, *(edit for fix in fixes for edit in fix.edits)])

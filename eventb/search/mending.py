@@ -23,6 +23,8 @@ class Mended:
     edits: list[Edit] = field(default_factory=list)
     placeholders: dict[str, str] = field(default_factory=dict)
     """For an event, the label of a new guard that does no more than type its parameters."""
+    typings: list[Edit] = field(default_factory=list)
+    """The new invariants that do no more than type a variable."""
 
     def take(self, edits: list[Edit]) -> bool:
         """The edits are kept if they leave fewer errors."""
@@ -51,7 +53,8 @@ def mend_errors(checked: CheckedProject, name: str, targets: list[Problem]) -> M
         if not any(mended.take(_respelled(machine(), error)) for error in slips):
             break
     if any(error.event is None and error.code in _TYPING for error in errors()):
-        mended.take(type_variables(mended.checked, machine()))
+        typings = type_variables(mended.checked, machine())
+        mended.typings = typings if mended.take(typings) else []
     for event in machine().source.events:
         if any(error.event == event.label and error.code in _TYPING for error in errors()):
             edit = type_parameters(mended.checked, machine(), event)

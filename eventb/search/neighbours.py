@@ -53,6 +53,14 @@ def neighbours(clause: Clause, scope: dict[str, Name]) -> list[Clause]:
     return list(dict.fromkeys(islice(_near_clauses(clause, scope), _MOST)))
 
 
+def lacks_primes(action: Assignment) -> bool:
+    """Whether it is `x :∣ P` with a `P` that says nothing of the after-values."""
+    if action.kind is not Becomes.SUCH_THAT:
+        return False
+    used = free_names(action.values[0])
+    return bool(used) and all(target.primed().name not in used for target in action.targets)
+
+
 def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:
     if not isinstance(clause, Assignment):
         yield from _near(clause, scope)

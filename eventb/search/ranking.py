@@ -39,6 +39,8 @@ MERITS = {
     "plain_start": "it is the plainest value to start with",
     "near": "it differs from the present clause in one place",
     "sharpens": "it is the present guard, made stricter",
+    "rearms": "under the present guard, an action never changes anything",
+    "primes": "it is the present action, with the primes that it lacks",
 }
 """The traits that can only speak for a candidate, each as a reason to give."""
 FLAWS = frozenset(
@@ -57,6 +59,9 @@ FLAWS = frozenset(
 _PRIORS = {
     "below": -3.0,  # The weights are fitted on machines without their refinements.
     "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
+    "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
+    "rearms": -4.0,  # These two are too rare in the corpus to be fitted.
+    "primes": -8.0,
 }
 
 

@@ -25,7 +25,9 @@ from eventb.formula import (
     is_type_set,
     make,
     neg,
+    size,
     substitute,
+    walk,
     with_children,
 )
 from eventb.search.linear import MIRRORED, as_sum, as_term, solved_for, tidy_comparison
@@ -40,6 +42,7 @@ OPPOSITE = {
     Op.TOP: Op.BOTTOM,
 }
 OPPOSITE |= {b: a for a, b in OPPOSITE.items()}
+_ALGEBRA = (Op.UNION, Op.INTER, Op.SET_MINUS, Op.OVERRIDE)
 _OTHER_TRUTH = {Op.TRUE: Op.FALSE, Op.FALSE: Op.TRUE}
 
 
@@ -68,6 +71,19 @@ def replaced(formula: Formula, terms: Mapping[Formula, Formula]) -> Formula:
 
 def simplified(formula: Formula) -> Formula:
     return transformed(formula, _simpler)
+
+
+def is_roundabout(formula: Formula) -> bool:
+    """Whether a part of it cancels or repeats itself, as in `n + (d − n)` or `s ∪ (s ∪ t)`."""
+    for node in walk(formula):
+        match node:
+            case Apply(Op.PLUS | Op.MINUS) if size(as_term(as_sum(node))) < size(node):
+                return True
+            case Apply(op, (first, second)) if op in _ALGEBRA:
+                inner = second.args if isinstance(second, Apply) and second.op in _ALGEBRA else ()
+                if first in (second, *inner):
+                    return True
+    return False
 
 
 def _simpler(node: Formula) -> Formula:

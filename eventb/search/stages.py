@@ -9,9 +9,11 @@ from itertools import combinations, islice
 
 from eventb.formula import Assignment, Name, conj, free_names, neg
 from eventb.search.actions import Actions
+from eventb.search.behaviour import is_idle
 from eventb.search.budget import Budget
 from eventb.search.guards import Guards
 from eventb.search.idiom import Idiom
+from eventb.search.neighbours import lacks_primes
 from eventb.search.ranking import Candidate
 from eventb.search.samples import Samples, focus_of
 from eventb.search.vocabulary import Vocabulary
@@ -56,13 +58,18 @@ def stages(
         if guardable:
             yield Family(samples, guards().compound)
 
-    return [
+    ordered: list[Stage] = [
         (float("-inf"), one_clause),
         (1.0, several_guards),
         (1.5, lambda: _actions(samples, failing, several=True)),
         (2.5, lambda: _other_actions(samples, failing, budget)),
         (3.5, lambda: _other_guards(samples, failing, budget)),
     ]
+    # An action that can have no effect is a sign of a wrong clause, not of a missing one.
+    actions = [action.assignment for action in samples.site.event.actions]
+    if any(lacks_primes(each) or is_idle(each, samples.enabled) for each in actions):
+        return [(float("-inf"), stage) for _, stage in ordered]
+    return ordered
 
 
 def _actions(
@@ -124,12 +131,15 @@ def _other_actions(samples: Samples, failing: Sequence[str], budget: Budget) -> 
             others, still, several=False, replaces=action.label, wrong=action.assignment
         )
         if not others.bad and not any(po.name in still for po in bare.obligations):
-            removal = Candidate((), True, {"replaces": 1, "action": 1}, action.label, action.label)
+            idle = is_idle(action.assignment, others.enabled)
+            traits = {"replaces": 1.0, "action": 1.0, "guts": not idle}
+            removal = Candidate((), True, traits, action.label, action.label)
             yield Family(others, [removal].copy)
 
 
 def _other_guards(samples: Samples, failing: Sequence[str], budget: Budget) -> Iterator[Family]:
     site = samples.site
+    idle = [a.assignment for a in site.event.actions if is_idle(a.assignment, samples.enabled)]
     for index, guard in enumerate(site.event.guards):
         if guard.inherited or guard.theorem or (bare := site.without(guard.label)) is None:
             continue
@@ -139,5 +149,5 @@ def _other_guards(samples: Samples, failing: Sequence[str], budget: Budget) -> I
         if not samples.blocked[index]:
             others.solve([*bare.guards, neg(guard.formula)], 2)
         others.spread(others.states, focus_of(bare, failing), 300)
-        guards = Guards(others, failing, replaces=guard.label, wrong=guard.formula)
+        guards = Guards(others, failing, replaces=guard.label, wrong=guard.formula, idle=idle)
         yield Family(others, guards.single)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from eventb.pog import Obligation
+from eventb.formula import Formula
+from eventb.pog import Obligation, Sequent, invariants_of
 from eventb.prover import Prover
 from eventb.repair import Diagnosis, Result
 from eventb.repair.diagnosis import Lender
 from eventb.search.budget import Budget
+from eventb.search.site import Site
 
 _MOST_HARD = 6
 
@@ -19,6 +21,11 @@ class Verifier:
         self._lender = Lender(diagnosis)
         self._budget = budget
         self._hard_failures = 0
+
+    def follows(self, predicate: Formula, site: Site) -> bool:
+        """From the invariants and the event's guards."""
+        sequent = Sequent(invariants_of(site.machine.state), site.guards, predicate)
+        return self._prover.prove(sequent, quick=True).proved
 
     def open_among(self, obligations: Sequence[Obligation]) -> list[Result]:
         """Some of those that can't be proved; none only if all are proved."""

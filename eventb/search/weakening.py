@@ -82,7 +82,7 @@ def _weaker(site: Standstill, invariant: CheckedClause) -> list[Formula]:
     small = atoms(site, Vocabulary(site, [], [old], reachable))[:600]
     known = {key_of(each) for part in parts for each in (part, negated(part))}
     excuses = dict.fromkeys([*parts, *map(negated, parts), *small])
-    costs = dict.fromkeys(near, 0.0)
+    costs = {each: 0.2 * max(0, size(each) - size(old)) for each in near}
     for excuse in filter(site.can_read, excuses):
         for rank, weaker in enumerate(_excused(old, excuse)):
             cost = 0.5 + 0.1 * (size(excuse) + rank) + (key_of(excuse) not in known) / 2

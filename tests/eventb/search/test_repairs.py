@@ -1,0 +1,151 @@
+"""Each test plants a fault in a correct model, and expects the author's clause back."""
+
+import pytest
+
+from eventb.repair import Outcome
+from eventb.search import search_repair
+from tests.eventb.repair.models import DOCK, KILN, LIBRARY, changed, task_for
+
+
+def tight(edits):
+    signs = {"add": "+", "remove": "-"}
+    return sorted(f"{e.event or e.machine} {signs[e.op]}{e.text.replace(' ', '')}" for e in edits)
+
+
+def repaired(prover, text, **options):
+    best = search_repair(task_for(prover, text, **options), budget=600).best
+    assert best.clean
+    return tight(best.edits)
+
+
+@pytest.mark.parametrize(
+    ("model", "deleted", "expected"),
+    [
+        (DOCK, "where @grd1 ships < berths", "arrive +ships<berths"),
+        (DOCK, "where @grd1 ships > 0", "depart +ships>0"),
+        (DOCK, "where @grd1 full + empty < berths", "arrive +full+empty<berths"),
+        (DOCK, "@act2 empty ≔ empty + 1", "unload +empty≔empty+1"),
+        (DOCK, "then @act1 full ≔ full + 1", "arrive +full≔full+1"),
+        (DOCK, "@act2 empty ≔ 0", "INITIALISATION +empty≔0"),
+        (LIBRARY, "@grd3 rating(b) ≤ age(r)", "lend +rating(b)≤age(r)"),
+        (LIBRARY, "@grd1 b ∈ shelf", "lend +b∈shelf"),
+        (LIBRARY, "where @grd1 b ∈ binding", "reshelve +b∈binding"),
+        (LIBRARY, "@act1 loans ≔ {b} ⩤ loans", "take_back +loans≔{b}⩤loans"),
+        (LIBRARY, "@act2 loans(b) ≔ r", "lend +loans(b)≔r"),
+        (KILN, "@grd3 hot = FALSE", "open +hot=FALSE"),
+    ],
+)
+def test_a_deleted_clause_comes_back(prover, model, deleted, expected):
+    assert repaired(prover, changed(model, deleted, "")) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("model", "right", "wrong", "event"),
+    [
+        (DOCK, "ships < berths", "ships ≤ berths", "arrive"),
+        (DOCK, "empty ≔ empty + 1", "empty ≔ empty − 1", "unload"),
+        (LIBRARY, "b ∈ binding", "b ∉ binding", "reshelve"),
+        (LIBRARY, "b ∈ binding", "b ∈ Binding", "reshelve"),
+    ],
+)
+def test_a_wrong_clause_is_replaced_in_its_place(prover, model, right, wrong, event):
+    task = task_for(prover, changed(model, right, wrong))
+    best = search_repair(task, budget=600).best
+    assert best.clean
+    assert best.project == task_for(prover, model).project
+    assert {edit.event for edit in best.edits} == {event}
+
+
+def test_forgotten_primes_are_put_in(prover):
+    text = changed(LIBRARY, "binding ≔ binding ∪ {b}", "binding :∣ binding = binding ∪ {b}")
+    assert repaired(prover, text) == [
+        "take_back +binding:∣binding'=binding∪{b}",
+        "take_back -binding:∣binding=binding∪{b}",
+    ]
+
+
+def test_a_guard_missing_from_two_machines_is_added_to_both(prover):
+    text = changed(DOCK, "where @grd1 ships < berths", "", "where @grd1 full + empty < berths", "")
+    assert repaired(prover, text) == ["arrive +full+empty<berths", "arrive +ships<berths"]
+
+
+def test_two_faults_in_one_event(prover):
+    text = changed(LIBRARY, "@grd3 rating(b) ≤ age(r)", "", "@act1 shelf ≔ shelf ∖ {b}", "")
+    assert repaired(prover, text) == ["lend +rating(b)≤age(r)", "lend +shelf≔shelf∖{b}"]
+
+
+def test_an_empty_initialisation_is_filled(prover):
+    text = changed(LIBRARY, "then @act1 shelf ≔ BOOK @act2 loans ≔ ∅ @act3 binding ≔ ∅", "")
+    edits = repaired(prover, text)
+    assert [edit.split("+")[1].split("≔")[0] for edit in edits] == ["binding", "loans", "shelf"]
+
+
+def test_one_invariant_is_preferred_to_a_guard_in_each_event(prover):
+    (edit,) = repaired(prover, changed(KILN, "@inv4 heat = TRUE ⇒ door = FALSE", ""))
+    assert edit in ("kiln +heat=TRUE⇒door=FALSE", "kiln +door=TRUE⇒heat=FALSE")
+
+
+def test_a_gluing_invariant_is_found_again(prover):
+    (edit,) = repaired(prover, changed(DOCK, "@inv3 ships = full + empty", ""))
+    assert edit.startswith("quay +")
+    assert {frozenset(side.split("+")) for side in edit[6:].split("=")} == {
+        frozenset({"ships"}),
+        frozenset({"full", "empty"}),
+    }
+
+
+def test_a_variable_gets_its_type_back(prover):
+    assert repaired(prover, changed(LIBRARY, "@inv2 loans ∈ BOOK ⇸ READER", "")) == [
+        "desk +loans∈BOOK⇸READER"
+    ]
+
+
+def test_an_invariant_goes_before_the_theorem_that_needs_it(prover):
+    text = changed(KILN, "events", "  theorem @thm1 hot = TRUE ⇒ door = FALSE\nevents")
+    text = changed(text, "@inv5 hot = TRUE ⇒ door = FALSE", "")
+    best = search_repair(task_for(prover, text), budget=600).best
+    assert best.clean
+    assert [(edit.kind, edit.before) for edit in best.edits] == [("invariant", "thm1")]
+
+
+def test_too_strong_an_invariant_is_only_offered_for_weakening(prover):
+    text = changed(DOCK, "@inv1 ships ∈ ℕ", "@inv1 ships ∈ ℕ1", "berths ∈ ℕ1", "berths = 0")
+    found = search_repair(task_for(prover, text, pos=["port/INITIALISATION/inv1/INV"]), budget=600)
+    assert (found.best.outcome, found.best.edits) == (Outcome.INDIFFERENT, ())
+    assert tight(found.alternatives[0].edits) == ["port +ships∈ℕ", "port -ships∈ℕ1"]
+
+
+def test_a_fault_in_a_context_is_explained_and_left(prover):
+    text = changed(DOCK, "@axm1 berths ∈ ℕ1", "@axm1 berths ∈ ℕ1 theorem @thm1 berths > 1")
+    found = search_repair(task_for(prover, text))
+    assert found.best.edits == ()
+    assert "only a change to the context would close harbour/thm1/THM" in found.notes[0]
+
+
+def test_a_correct_project_is_left_alone(prover):
+    found = search_repair(task_for(prover, LIBRARY), alternatives=2)
+    assert (found.best.outcome, found.best.edits, found.alternatives) == (Outcome.UNNEEDED, (), [])
+
+
+def test_alternatives_differ_and_close_the_targets_too(prover):
+    task = task_for(prover, changed(KILN, "@grd3 hot = FALSE", ""))
+    found = search_repair(task, budget=600, alternatives=3)
+    repairs = [found.best.edits, *(each.edits for each in found.alternatives)]
+    assert len({tuple(tight(edits)) for edits in repairs}) == len(repairs) > 1
+    assert all(task.judge(edits).outcome is Outcome.SOLVED for edits in repairs)
+    assert all(each.reason for each in found.alternatives)
+
+
+def test_a_spent_budget_gives_the_model_back_and_says_so(prover):
+    found = search_repair(task_for(prover, changed(KILN, "@grd3 hot = FALSE", "")), budget=0)
+    assert found.best.edits == ()
+    assert "ran out of time" in found.notes[-1]
+
+
+def test_the_repair_does_not_depend_on_how_things_are_named(prover):
+    text = changed(LIBRARY, "@act2 binding ≔ binding ∪ {b}", "")
+    names = {"binding": "a", "shelf": "zz", "loans": "q7", "take_back": "e", "@act": "@x"}
+    expected = repaired(prover, text)
+    for old, new in names.items():
+        text, expected = text.replace(old, new), [each.replace(old, new) for each in expected]
+    assert repaired(prover, text) == expected
