@@ -12,11 +12,13 @@ from scipy import optimize, sparse
 
 from benchmarks.ranking.lessons import Lesson, Option
 from eventb.search.events import MARGIN, SHORTLIST
-from eventb.search.ranking import FLAWS, MERITS, Features
+from eventb.search.ranking import FLAWS, MERITS, PRIORS, Features
 
 NONE_OF_THESE = 4.0
 """The cost of the choice that the author's clause is not among the candidates."""
 _SHRINKAGE = 0.6
+_UNFITTED = {name: prior for name, prior in PRIORS.items() if name != "replaces"}
+"""The reluctance to replace a clause comes on top of whatever the data say."""
 _FREE = (":guard", ":action")
 
 
@@ -41,7 +43,8 @@ def cost(features: Features, weights: Features) -> float:
 
 def shortlist(lesson: Lesson, weights: Features) -> list[tuple[float, Option]]:
     """As the search draws it up. Each option has the liveliness of its meaning, where known."""
-    ranked = sorted(((cost(traits(o), weights), o) for o in lesson.options), key=lambda e: e[0])
+    costs = (cost(traits(o), weights) + cost(o.features, PRIORS) for o in lesson.options)
+    ranked = sorted(zip(costs, lesson.options, strict=True), key=lambda entry: entry[0])
     best: dict[int, tuple[float, Option]] = {}
     for each, option in ranked:
         if each <= ranked[0][0] + MARGIN and len(best) < SHORTLIST:
@@ -66,7 +69,7 @@ def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
             Choice(
                 each.project,
                 [{}, *map(traits, each.options)],
-                [NONE_OF_THESE] + [0.0] * len(each.options),
+                [NONE_OF_THESE, *(cost(o.features, _UNFITTED) for o in each.options)],
                 [not any(o.right for o in each.options), *(o.right for o in each.options)],
             )
             for each in lessons

@@ -101,7 +101,7 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
         return []
     site = Site(mended.checked, mended.checked, name, change.event, tolerated)
     budget = Budget(_SECONDS_EACH)
-    verifier = Verifier(prover, Diagnosis(mended.checked, (), {}), budget)
+    verifier = Verifier(prover, Diagnosis(mended.checked, (), {}))
     failing = [po for po, holds in after.items() if not holds]
     search = EventSearch(site, failing, verifier, budget, placeholder)
     if not search.samples.enabled:
@@ -115,10 +115,11 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
 def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
     meanings: dict[object, int] = {}
     options: list[Option] = []
-    candidates = search.candidates(replacing=change.mutated is not None)
+    candidates = search.candidates()
     if change.mutated is None:
         effect = _effect([meant], search.samples)
-        firsts = {each.meaning: each for each in reversed(candidates)}.values()
+        adding = [c for c in candidates if c.clauses and not c.features.get("replaces")]
+        firsts = {each.meaning: each for each in reversed(adding)}.values()
         good = [c for c in firsts if effect and _effect(list(c.clauses), search.samples) == effect]
     else:
         replacing = (each for each in candidates if each.replaces == change.label)

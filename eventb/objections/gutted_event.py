@@ -6,7 +6,16 @@ import re
 from collections.abc import Iterator
 
 from eventb.explore.system import guards_of
-from eventb.formula import Assignment, FormulaError, Name, Op, before_after, make, parse_assignment
+from eventb.formula import (
+    Assignment,
+    FormulaError,
+    Name,
+    Op,
+    before_after,
+    feasibility,
+    make,
+    parse_assignment,
+)
 from eventb.objections.change import Change, Remark, quoted
 from eventb.pog import Sequent, invariants_of
 from eventb.repair.assessment import Objection
@@ -22,7 +31,7 @@ def gutted_events(change: Change) -> Iterator[Remark]:
         what = f"{quoted(edit)} is removed from {change.name}/{event.label}"
         for variable in _targets(change, edit.text):
             old = change.before.events.get(event.label)
-            if old and assignment_to(old, variable) and _leaves_alone(change, old, variable):
+            if old and _had_no_effect(change, old, variable):
                 continue
             if assignment_to(event, variable) is None:
                 message = f"{what}, which no longer assigns {variable.name}"
@@ -47,6 +56,15 @@ def _targets(change: Change, text: str) -> list[Name]:
     except FormulaError:
         names = [first[0]] if (first := re.match(r"\w+", text.strip())) else []
     return [Name(name, variables[name]) for name in names if name in variables]
+
+
+def _had_no_effect(change: Change, old: CheckedEvent, variable: Name) -> bool:
+    """An action with no outcome changes nothing either, but only because it is faulty."""
+    assignment = assignment_to(old, variable)
+    if assignment is None or not _leaves_alone(change, old, variable):
+        return False
+    sequent = Sequent(invariants_of(change.after.state), guards_of(old), feasibility(assignment))
+    return change.prover.prove(sequent, quick=True).proved
 
 
 def _leaves_alone(change: Change, event: CheckedEvent, variable: Name) -> bool:

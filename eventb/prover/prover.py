@@ -75,6 +75,10 @@ class Prover:
         efforts = [Effort.QUICK] if quick else [Effort.QUICK, Effort.FULL]
         return self._decide(sequents, efforts, on_verdict, names)
 
+    def prove_briefly(self, sequent: Sequent) -> Verdict:
+        """More than `quick`, without the attempts that take seconds."""
+        return self._decide([sequent], [Effort.BRIEF], None, None)[0]
+
     def refute_all(self, sequents: Sequence[Sequent]) -> list[Verdict]:
         """Only look for counterexamples."""
         return self._decide(sequents, [Effort.REFUTE], None, None)

@@ -61,7 +61,10 @@ class _Search:
         verdict = self._easy()
         if verdict or effort is Effort.QUICK:
             return verdict
-        verdict = self._prove(portfolio.STEADY) or self._refute(0) or self._refute(1)
+        verdict = self._prove(portfolio.STEADY) or self._refute(0)
+        if verdict or effort is Effort.BRIEF:
+            return verdict
+        verdict = self._refute(1)
         if verdict is None:
             self.hint = self._missing_finiteness()
         return verdict or self._prove(portfolio.THOROUGH) or self._refute(2) or self._persist()

@@ -12,6 +12,7 @@ DEFAULT_TIMEOUT = 10.0
 
 class Effort(StrEnum):
     QUICK = "quick"
+    BRIEF = "brief"
     FULL = "full"
     REFUTE = "refute"
 

@@ -16,16 +16,17 @@ from eventb.formula import (
     Name,
     Number,
     Op,
+    before_after,
     conj,
     free_names,
     size,
 )
 from eventb.pog import Kind, Obligation
-from eventb.search.behaviour import is_idle
+from eventb.search.behaviour import is_idle, uniformly
 from eventb.search.borrowing import reads, renamed
 from eventb.search.gluing import Glue
 from eventb.search.idiom import Idiom, key_of
-from eventb.search.neighbours import lacks_primes, neighbours
+from eventb.search.neighbours import neighbours
 from eventb.search.oracle import Test, failure_test, glance, holds
 from eventb.search.preconditions import weakest
 from eventb.search.ranking import Candidate, Features, combined
@@ -160,8 +161,12 @@ class Actions:
         site = self._open_site
         conditions = [weakest(site, po, known=primed) for po in self._goals]
         condition = Glue(self._site).concrete(conj(dict.fromkeys(conditions)))
-        action = Assignment(Becomes.SUCH_THAT, self._targets, (condition,))
-        return [action] if conditions and _is_readable(action, self._site) else []
+        predicates = [condition]
+        wrong = self._wrong
+        if wrong and wrong.targets == self._targets and wrong.kind is not Becomes.EQUAL:
+            predicates.append(conj([before_after(wrong), condition]))
+        actions = [Assignment(Becomes.SUCH_THAT, self._targets, (each,)) for each in predicates]
+        return [action for action in actions if conditions and _is_readable(action, self._site)]
 
     def _results(self, actions: Sequence[Assignment]) -> _Results | None:
         """None if in some state the actions are ill defined, are infeasible, or break a PO."""
@@ -203,9 +208,20 @@ class Actions:
             features |= self._idiom.of_replaced(wrong, action in self._near)
             lapses = action.targets != wrong.targets or features.get("idle") == 1
             features["guts"] = lapses and not is_idle(wrong, self.samples.enabled)
-            features["primes"] = lacks_primes(wrong) and action == self._near[0]
+            features["narrows"] = not lapses and self._narrows(wrong, results)
+            dropped = reads(wrong).keys() - reads(action).keys()
+            features["orphans"] = not dropped.isdisjoint(self._idiom.unused_parameters)
         meaning = self._replaces, action.targets, results or action
         return Candidate((action,), True, features, meaning, self._replaces)
+
+    def _narrows(self, wrong: Assignment, results: _Results) -> bool:
+        names = [target.primed().name for target in wrong.targets]
+        steps = [
+            {**state, **dict(zip(names, values, strict=True))}
+            for state, choices in zip(self.samples.enabled, results, strict=True)
+            for values in choices
+        ]
+        return bool(steps) and uniformly(before_after(wrong), steps, True)
 
     def _effects(self, action: Assignment, results: _Results) -> Features:
         value = action.values[0]
@@ -221,8 +237,16 @@ class Actions:
         ]
         guards = [holds(g) for g in self._site.guards if not free_names(g).keys().isdisjoint(names)]
         idle = sum(new == old for new, old in zip(after, states, strict=True))
+        sets = [
+            (old[name], new[name])
+            for old, new in zip(states, after, strict=True)
+            for name in names
+            if isinstance(old[name], frozenset) and isinstance(new[name], frozenset)
+        ]
         return {
             "idle": idle / max(1, len(states)),
+            "sweeping": sum(min(3, len(old ^ new)) for old, new in sets) / max(1, len(sets)),
+            "wipes": bool(sets and free_names(value)) and not any(new for _, new in sets),
             "consumes": bool(after) and any(not any(map(guard, after)) for guard in guards),
             "resets": isinstance(value, Apply) and value.op is Op.EMPTY,
         }

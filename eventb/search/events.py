@@ -13,7 +13,7 @@ from eventb.search.liveliness import liveliness
 from eventb.search.ranking import Candidate, Features, dullness
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
-from eventb.search.stages import ADDING, Family, stages
+from eventb.search.stages import Family, stages
 from eventb.search.verifying import Verifier
 
 SHORTLIST = 5
@@ -73,10 +73,9 @@ class EventSearch:
         if stepwise:
             yield from self._step_by_step(None)
 
-    def candidates(self, *, replacing: bool) -> list[Candidate]:
+    def candidates(self) -> list[Candidate]:
         """All of them at once, cheapest first and as yet unproved."""
-        wanted = self._stages if replacing else self._stages[:ADDING]
-        families = (family for _, stage in wanted for family in stage())
+        families = (family for _, stage in self._stages for family in stage())
         found = (candidate for family in families for candidate in family.candidates())
         return sorted(found, key=lambda candidate: candidate.cost)
 
@@ -123,7 +122,7 @@ class EventSearch:
         still_open: list[Result] = []
         for edits in self._placings(candidate):
             if (site := self._site.edited(edits)) is not None:
-                still_open = self._verifier.open_among(site.obligations)
+                still_open = self._verifier.open_among(site.obligations, self._budget)
                 if not still_open and self._keeps_what_it_replaces(candidate, edits, site):
                     return edits, []
                 if not all(site.is_of_guard(result.obligation) for result in still_open):
@@ -182,7 +181,7 @@ class EventSearch:
             site = edited
             names = failing[1:]
             pending = [po for po in site.obligations if po.name in names]
-            failing = [po.name for po in pending if self._verifier.open_among([po])]
+            failing = [po.name for po in pending if self._verifier.open_among([po], self._budget)]
         cost = sum(max(step.cost, 0.0) + 2.0 for step in steps)
         if steps and (to_beat is None or cost < to_beat):
             edits = tuple(edit for step in steps for edit in step.edits)

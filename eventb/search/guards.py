@@ -66,6 +66,7 @@ class Guards:
         states = [*samples.bad, *samples.good]
         self._readings = [readings(site, po, self._glue, states) for po in self._open]
         self._derived = {key_of(part) for each in self._readings for part in _parts(each)}
+        self._otherwise = _predicates(self._idiom.otherwise())
         self._goals = {key_of(reading) for each in self._readings for reading in each}
         self._near = set(self._neighbours_of(wrong)) if wrong else set()
         self._stricter = {
@@ -87,7 +88,7 @@ class Guards:
         idiom, site = self._idiom, self._site
         written = _predicates([*idiom.abstract, *idiom.below, *idiom.beside, *idiom.stated])
         found = _parts(written) + _parts([each for group in self._readings for each in group])
-        found += [negated(each) for each in found]
+        found += [negated(each) for each in found] + self._otherwise
         if self._replaces is not None:
             found += [typing([site.scope[name]]) for name in site.event.parameters]
         found += [*self._stricter, *(self._neighbours_of(self._wrong) if self._wrong else ())]
@@ -213,6 +214,7 @@ class Guards:
                 "typing": not free_names(simplified(guard)),
                 "connectives": min(3, sum(getattr(n, "op", 0) in _CONNECTIVES for n in nodes)),
                 "derived": key_of(guard) in self._derived,
+                "otherwise": guard in self._otherwise,
                 "whole_goal": key_of(guard) in self._goals,
                 "equation": isinstance(guard, Apply) and guard.op is Op.EQ,
                 "inequation": isinstance(guard, Apply) and guard.op is Op.NE,

@@ -17,8 +17,11 @@ from eventb.formula import (
     Op,
     canonical,
     children,
+    conj,
+    conjuncts,
     free_names,
     is_predicate,
+    neg,
     walk,
 )
 from eventb.search.borrowing import adapted, from_above, reads, siblings
@@ -27,6 +30,8 @@ from eventb.search.ranking import Features
 from eventb.search.rewriting import negated, transformed
 from eventb.search.site import Clause, Site, clauses_in, formulas_in, written_by
 from eventb.static import CheckedEvent, Role
+
+_MOST_DENIED = 4
 
 
 @lru_cache(maxsize=16384)
@@ -105,6 +110,8 @@ class Idiom:
             if is_predicate(node)
         }
         self._actions = [c for c in clauses_in(site.event) if isinstance(c, Assignment)]
+        self.unused_parameters = set(site.event.parameters).difference(*map(reads, self._actions))
+        """Those that no action reads."""
         others = [c for e in self._later for c in clauses_in(e.event) if isinstance(c, Assignment)]
         self._trends = {(action.targets[0].name, _trend(action)[0]) for action in others}
         self._posted = {
@@ -127,6 +134,17 @@ class Idiom:
             for each in self._later
             if each.likeness >= 0.4 or not ours.isdisjoint(each.event.abstract)
         ]
+
+    def otherwise(self) -> list[Clause]:
+        """For each event that shares a guard with this one: that its other guards don't all hold."""
+        found = []
+        for other in self._later:
+            guards = [c for c in clauses_in(other.event) if not isinstance(c, Assignment)]
+            extra = [guard for guard in guards if key_of(guard) not in self._own.keys]
+            parts = conjuncts(conj(extra))
+            if len(extra) < len(guards) and 1 < len(parts) <= _MOST_DENIED:
+                found.append(neg(conj(parts)))
+        return self._adapted(found)
 
     def features(self, clause: Clause, nodes: int) -> Features:
         key = key_of(clause)
@@ -214,7 +232,6 @@ class Idiom:
     def _of_action(self, action: Assignment) -> Features:
         site = self._site
         targets = {target.name for target in action.targets}
-        used = {n for a in site.event.actions for n in reads(a.assignment)}
         tested = key_of(Apply(Op.EQ, (action.targets[0], action.values[0]))) in self._tested
         name, (trend, amount) = action.targets[0].name, _trend(action)
         elsewhere = any(key_of(action) in each.keys for each in self._later)
@@ -225,7 +242,9 @@ class Idiom:
             ),
             "writes_read": not targets.isdisjoint(self._own.read),
             "awaited": tested and not elsewhere and not site.event.is_initialisation,
-            "idle_parameter": any(n in site.event.parameters.keys() - used for n in reads(action)),
+            "idle_parameter": not self.unused_parameters.isdisjoint(reads(action)),
+            "no_parameter": bool(site.event.parameters)
+            and site.event.parameters.keys().isdisjoint(reads(action)),
             "reads_others": sum(
                 site.role(name) is Role.VARIABLE and name not in targets for name in reads(action)
             ),

@@ -143,4 +143,4 @@ class InvariantSearch:
     def _open(self, site: Standstill) -> list[Obligation]:
         found = obligations(site.checked, site.machine_name)
         needed = [po for po in found if po.name not in self._tolerated]
-        return [result.obligation for result in self._verifier.open_among(needed)]
+        return [result.obligation for result in self._verifier.open_among(needed, self._budget)]

@@ -12,7 +12,7 @@ from eventb.search.budget import Budget
 from eventb.search.events import EventSearch, Fix
 from eventb.search.invariants import InvariantSearch
 from eventb.search.lemmas import Standstill
-from eventb.search.mending import mend_errors
+from eventb.search.mending import mend_errors, mend_primes
 from eventb.search.site import Site
 from eventb.search.verifying import Verifier
 from eventb.search.weakening import weakenings
@@ -60,13 +60,18 @@ class MachineSearch:
         mended = mend_errors(start.diagnosis.checked, name, errors)
         self._placeholders, self._typings = mended.placeholders, mended.typings
         self._base = task.judge([*start.edits, *mended.edits], objections=False)
+        refuted = [
+            r.obligation for r in self._base.remaining if r.key[0] == name and r.verdict.refuted
+        ]
+        if primed := mend_primes(self._base.diagnosis.checked.machines[name], refuted):
+            self._base = task.judge([*self._base.edits, *primed], objections=False)
         diagnosis = self._base.diagnosis
         self._whole = diagnosis.checked
         self._checked = check_project(self._whole.project.up_to(name), self._whole)
         self._failing = [r.obligation for r in self._base.remaining if r.key[0] == name]
         still_open = {result.key[1] for result in diagnosis.open if result.key[0] == name}
         self._tolerated = frozenset(still_open - {po.name for po in self._failing})
-        self._verifier = Verifier(task.checker.prover, diagnosis, budget)
+        self._verifier = Verifier(task.checker.prover, diagnosis)
         labels = [*self._placeholders, *(po.event for po in self._failing if po.event)]
         self._events = list(dict.fromkeys(labels))
         self._streams: dict[str, _Stream] = {}

@@ -1,14 +1,19 @@
-"""Edits that mend a machine's static errors, so that its POs can be seen."""
+"""Edits that mend the slips which hide what a machine means: static errors, forgotten primes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from eventb.model import Clause, Problem
+from eventb.pog import Kind, Obligation
 from eventb.repair import ClauseKind, Edit, apply_edits
 from eventb.repair.additions import errors_of
+from eventb.repair.edits import clauses_of
+from eventb.search.primes import as_meant
 from eventb.search.retyping import type_parameters, type_variables
+from eventb.search.spelling import spelled
 from eventb.static import CheckedMachine, CheckedProject, Code, Role, check_project
 from eventb.static.report import nearest
 
@@ -63,6 +68,29 @@ def mend_errors(checked: CheckedProject, name: str, targets: list[Problem]) -> M
     return mended
 
 
+def mend_primes(machine: CheckedMachine, failing: Iterable[Obligation]) -> list[Edit]:
+    edits = []
+    for po in failing:
+        if po.kind is Kind.FIS and po.event:
+            event = machine.events[po.event]
+            for action in event.actions:
+                own = action.label == po.label and not action.inherited and not action.default
+                if own and (meant := as_meant(action.assignment)):
+                    text = spelled(meant, machine.source)
+                    edits += _rewritten(machine, po.event, "action", action.label, text)
+    return edits
+
+
+def _rewritten(
+    machine: CheckedMachine, event: str | None, kind: ClauseKind, label: str, text: str
+) -> list[Edit]:
+    clauses = clauses_of(machine.source, event, kind)
+    index = [clause.label for clause in clauses].index(label)
+    gone = Edit("remove", kind, machine.name, event, label, clauses[index].text)
+    following = clauses[index + 1].label if clauses[index + 1 :] else None
+    return [gone, replace(gone, op="add", text=text, before=following)]
+
+
 def _respelled(machine: CheckedMachine, error: Problem) -> list[Edit]:
     """The clause with the declared name that is nearest to each use of an undeclared one."""
     event = machine.source.event(error.event) if error.event else None
@@ -78,7 +106,7 @@ def _respelled(machine: CheckedMachine, error: Problem) -> list[Edit]:
         ]
     label = error.element.removeprefix(f"{error.event}/") if event else error.element
     for kind, clauses in groups.items():
-        for index, clause in enumerate(clauses):
+        for clause in clauses:
             if clause.label != label or error.span is None or clause.theorem:
                 continue
             start, end = error.span
@@ -86,9 +114,7 @@ def _respelled(machine: CheckedMachine, error: Problem) -> list[Edit]:
             if meant is None:
                 return []
             text = _with_name(clause.text, clause.text[start:end], meant)
-            gone = Edit("remove", kind, machine.name, error.event, label, clause.text)
-            following = clauses[index + 1].label if clauses[index + 1 :] else None
-            return [gone, replace(gone, op="add", text=text, before=following)]
+            return _rewritten(machine, error.event, kind, label, text)
     return []
 
 

@@ -53,22 +53,11 @@ def neighbours(clause: Clause, scope: dict[str, Name]) -> list[Clause]:
     return list(dict.fromkeys(islice(_near_clauses(clause, scope), _MOST)))
 
 
-def lacks_primes(action: Assignment) -> bool:
-    """Whether it is `x :∣ P` with a `P` that says nothing of the after-values."""
-    if action.kind is not Becomes.SUCH_THAT:
-        return False
-    used = free_names(action.values[0])
-    return bool(used) and all(target.primed().name not in used for target in action.targets)
-
-
 def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:
     if not isinstance(clause, Assignment):
         yield from _near(clause, scope)
         return
     if clause.kind is Becomes.SUCH_THAT:
-        primes: dict[str, Formula] = {t.name: t.primed() for t in clause.targets}
-        (unprimed,) = clause.values
-        yield replace(clause, values=(_with_primes(unprimed, primes),))
         scope = scope | {f"{t.name}'": t.primed() for t in clause.targets}
     for index, value in enumerate(clause.values):
         for other in _near(value, scope):
@@ -81,16 +70,6 @@ def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:
                 targets = (*clause.targets[:index], name, *clause.targets[index + 1 :])
                 yield replace(clause, targets=targets)
                 yield renamed(clause, {target.name: name})
-
-
-def _with_primes(predicate: Formula, primes: dict[str, Formula]) -> Formula:
-    """`x = x + 1` as it was meant: the left side of each comparison is the after-value."""
-    match predicate:
-        case Apply(_, (Name(name), right)) if name in primes:
-            return with_children(predicate, [primes[name], right])
-        case _ if is_predicate(predicate):
-            return with_children(predicate, [_with_primes(c, primes) for c in children(predicate)])
-    return predicate
 
 
 def _near(node: Formula, scope: dict[str, Name]) -> Iterator[Formula]:

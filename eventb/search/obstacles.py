@@ -19,6 +19,11 @@ _BY_KIND = {
     Kind.FIN: "no invariant was found for {}; a context may lack an axiom of finiteness",
     Kind.VWD: "no invariant was found for {}; " + _VARIANT,
 }
+_IN_EVERY_STATE = "no guard can help {}, since the goal is the same in every state: "
+_CONFLICTS = {
+    Kind.INV: "the actions contradict the invariant, or a context lacks an axiom",
+    Kind.SIM: "the action contradicts the abstract one, so the event may refine the wrong event",
+}
 
 
 def obstacles(assessment: Assessment) -> Iterator[str]:
@@ -49,10 +54,7 @@ def _cause(checked: CheckedProject, result: Result) -> str:
         hint = f" ({result.verdict.hint})" if result.verdict.hint else ""
         return "{} may be true as it stands, and no edit was found that lets it be proved" + hint
     if all(roles.get(name) in (Role.SET, Role.CONSTANT) for name in free_names(goal)):
-        return (
-            "the goal of {} speaks of constants alone, and no other action was found that keeps "
-            "the invariants: a context may lack an axiom, or an invariant may ask too much"
-        )
+        return _IN_EVERY_STATE + _CONFLICTS.get(po.kind, "a context may lack an axiom")
     return _BY_KIND.get(
         po.kind, "no guard, action or invariant without an objection was found for {}"
     )

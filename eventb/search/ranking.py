@@ -25,6 +25,7 @@ MERITS = {
     "opposite_alike": "a similar event has the opposite guard",
     "separates": "it sets the event apart from a similar one",
     "complements": "it covers the cases that a similar event leaves",
+    "otherwise": "it covers the cases that a similar event leaves",
     "exact": "it allows every sampled step that broke no PO",
     "derived": "it follows from the failing goal",
     "whole_goal": "it is what the failing goal asks for",
@@ -40,7 +41,7 @@ MERITS = {
     "near": "it differs from the present clause in one place",
     "sharpens": "it is the present guard, made stricter",
     "rearms": "under the present guard, an action never changes anything",
-    "primes": "it is the present action, with the primes that it lacks",
+    "narrows": "it gives only values that the present action allows",
 }
 """The traits that can only speak for a candidate, each as a reason to give."""
 FLAWS = frozenset(
@@ -49,6 +50,9 @@ FLAWS = frozenset(
         "subsumes",
         "connectives",
         "idle",
+        "orphans",
+        "sweeping",
+        "wipes",
         "copies_event",
         "drops_abstract",
         "drops_shared",
@@ -56,12 +60,13 @@ FLAWS = frozenset(
     }
     | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs"}
 )
-_PRIORS = {
+PRIORS = {
     "below": -3.0,  # The weights are fitted on machines without their refinements.
     "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
     "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
-    "rearms": -4.0,  # These two are too rare in the corpus to be fitted.
-    "primes": -8.0,
+    "rearms": -4.0,  # These are too rare in the corpus to be fitted.
+    "narrows": -5.0,
+    "orphans": 3.0,
 }
 
 
@@ -85,7 +90,7 @@ class Candidate:
     def _shares(self) -> dict[str, float]:
         weights = ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS
         return {
-            name: value * (weights.get(name, 0.0) + _PRIORS.get(name, 0.0))
+            name: value * (weights.get(name, 0.0) + PRIORS.get(name, 0.0))
             for name, value in self.features.items()
             if value
         }

@@ -7,8 +7,20 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from eventb.evaluator import State, Value
-from eventb.formula import Formula, GivenType, free_names, neg
+from eventb.formula import (
+    Apply,
+    Formula,
+    GivenType,
+    Number,
+    Op,
+    PowerType,
+    conjuncts,
+    free_names,
+    make,
+    neg,
+)
 from eventb.pog import Sequent
+from eventb.pog.hypotheses import axioms_of
 from eventb.refuter import find_states
 from eventb.search.budget import Budget
 from eventb.search.oracle import failure_test, holds
@@ -156,5 +168,28 @@ def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
     goals = [po.sequent.goal for po in open_pos if free_names(po.sequent.goal).keys() <= known]
     if not samples.solve([*site.guards, *goals], 2) and not samples.bad:
         samples.solve(site.guards, 3)
+    if samples.states and (room := _room(site, samples.states)):
+        samples.solve([*room, *site.guards], 2)
     samples.spread(samples.states, focus_of(site, failing), 1200)
     return samples
+
+
+def _room(site: Site, states: Sequence[State]) -> list[Formula]:
+    """That the constant sets which have been tiny so far get two elements.
+
+    Models use them as types, and in a set of one, `s ∖ {x}` can't be told from `∅`.
+    """
+    fixed = {key for axiom in axioms_of(site.machine.contexts).all() for key in _defined(axiom)}
+    used = {name for each in site.machine.invariants for name in free_names(each.formula)}
+    return [
+        make(Op.GE, make(Op.CARD, node), Number(2))
+        for name, node in site.names.items()
+        if site.role(name) is Role.CONSTANT and name in used - fixed
+        if isinstance(node.type, PowerType) and isinstance(node.type.element, GivenType)
+        if all(isinstance(s.get(name), frozenset) and len(s[name]) < 2 for s in states)
+    ]
+
+
+def _defined(axiom: Formula) -> list[str]:
+    equations = (part for part in conjuncts(axiom) if isinstance(part, Apply) and part.op is Op.EQ)
+    return [name for equation in equations for name in free_names(equation.args[0])]

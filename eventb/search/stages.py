@@ -13,13 +13,10 @@ from eventb.search.behaviour import is_idle
 from eventb.search.budget import Budget
 from eventb.search.guards import Guards
 from eventb.search.idiom import Idiom
-from eventb.search.neighbours import lacks_primes
 from eventb.search.ranking import Candidate
 from eventb.search.samples import Samples, focus_of
 from eventb.search.vocabulary import Vocabulary
 
-ADDING = 3
-"""So many of the stages come before those that replace a clause."""
 _MOST_TARGETS = 12
 _MOST_PAIRS = 10
 
@@ -67,7 +64,7 @@ def stages(
     ]
     # An action that can have no effect is a sign of a wrong clause, not of a missing one.
     actions = [action.assignment for action in samples.site.event.actions]
-    if any(lacks_primes(each) or is_idle(each, samples.enabled) for each in actions):
+    if any(is_idle(each, samples.enabled) for each in actions):
         return [(float("-inf"), stage) for _, stage in ordered]
     return ordered
 

@@ -12,14 +12,13 @@ from eventb.repair.diagnosis import Lender
 from eventb.search.budget import Budget
 from eventb.search.site import Site
 
-_MOST_HARD = 6
+_MOST_HARD = 8
 
 
 class Verifier:
-    def __init__(self, prover: Prover, diagnosis: Diagnosis, budget: Budget) -> None:
+    def __init__(self, prover: Prover, diagnosis: Diagnosis) -> None:
         self._prover = prover
         self._lender = Lender(diagnosis)
-        self._budget = budget
         self._hard_failures = 0
 
     def follows(self, predicate: Formula, site: Site) -> bool:
@@ -27,7 +26,7 @@ class Verifier:
         sequent = Sequent(invariants_of(site.machine.state), site.guards, predicate)
         return self._prover.prove(sequent, quick=True).proved
 
-    def open_among(self, obligations: Sequence[Obligation]) -> list[Result]:
+    def open_among(self, obligations: Sequence[Obligation], budget: Budget) -> list[Result]:
         """Some of those that can't be proved; none only if all are proved."""
         pending = [
             po
@@ -39,10 +38,12 @@ class Verifier:
         if any(result.verdict.refuted for result in left):
             return [result for result in left if result.verdict.refuted]
         for result in left:
-            # A PO that stays undecided costs the full timeout, so only so many may.
-            if self._hard_failures >= _MOST_HARD or self._budget.spent:
+            if self._hard_failures >= _MOST_HARD or budget.spent:
                 return [result]
-            verdict = self._prover.prove(result.obligation.sequent)
+            # A PO that stays undecided costs the full timeout, which must leave time for others.
+            hurried = self._hard_failures > 0 or budget.left < 2 * self._prover.settings.timeout
+            prove = self._prover.prove_briefly if hurried else self._prover.prove
+            verdict = prove(result.obligation.sequent)
             if not verdict.proved:
                 self._hard_failures += not verdict.refuted
                 return [Result(result.obligation, verdict)]

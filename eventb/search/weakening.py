@@ -63,7 +63,7 @@ def weakenings(
         checked = check_project(apply_edits(project, edits), site.checked)
         needed = [po for po in obligations(checked, source.name) if po.name not in tolerated]
         errors = new_errors(errors_of(site.checked), errors_of(checked))
-        if not errors and not verifier.open_among(needed):
+        if not errors and not verifier.open_among(needed, budget):
             yield Fix(edits, rank, _REASON)
 
 
