@@ -44,9 +44,9 @@ class DiskCache:
         self._flushed = time.monotonic()
         self._writable = True
 
-    def find(self, keys: Sequence[bytes]) -> dict[bytes, Verdict]:
+    def find(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         wanted = {digest(self._version, key): key for key in keys}
-        found: dict[bytes, Verdict] = {}
+        found: dict[bytes, bytes] = {}
 
         def read(database: sqlite3.Connection) -> None:
             stored = list(wanted)
@@ -55,16 +55,16 @@ class DiskCache:
                 query = f"SELECT * FROM verdicts WHERE key IN ({','.join('?' * len(some))})"
                 for key, text, checksum in database.execute(query, some):
                     if key in wanted and isinstance(text, bytes) and checksum == digest(key, text):
-                        found[wanted[key]] = _decoded(text)
+                        found[wanted[key]] = text
 
         with suppress(OSError, sqlite3.Error):
             if wanted and self.path.exists():
                 self._use(read)
         return found
 
-    def add(self, key: bytes, verdict: Verdict) -> None:
+    def add(self, key: bytes, text: str) -> None:
         if self._writable:
-            key, text = digest(self._version, key), _encoded(verdict)
+            key = digest(self._version, key)
             self._unwritten.append((key, text, digest(key, text.encode())))
         if time.monotonic() - self._flushed > _FLUSH_SECONDS:
             self.flush()
@@ -115,13 +115,13 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def _encoded(verdict: Verdict) -> str:
+def encoded(verdict: Verdict) -> str:
     shown = verdict.counterexample
     state = shown and [shown.values, shown.relevant, shown.failing]
     return json.dumps([verdict.status, verdict.by, verdict.hint, state])
 
 
-def _decoded(text: bytes) -> Verdict:
+def decoded(text: bytes) -> Verdict:
     status, by, hint, state = json.loads(text)
     shown = state and Counterexample(tuple(map(tuple, state[0])), *state[1:])
     return Verdict(Status(status), by, shown, hint)

@@ -20,10 +20,10 @@ class Digests:
     def __init__(self) -> None:
         self.blocks: dict[bytes, Block] = {}
         self._of_block: WeakKeyDictionary[Assumptions, bytes] = WeakKeyDictionary()
-        self._of_formula: dict[Formula, bytes] = {}
+        self._formulas: dict[Formula, bytes] = {}
 
     def of_sequent(self, sequent: Sequent) -> bytes:
-        own = map(self._of, (*sequent.local, sequent.goal))
+        own = map(self.of_formula, (*sequent.local, sequent.goal))
         return digest(self.of_block(sequent.shared), *own)
 
     def of_block(self, shared: Assumptions) -> bytes:
@@ -31,16 +31,16 @@ class Digests:
             parent = None
             for block in shared.blocks():
                 if block not in self._of_block:
-                    key = digest(parent or b"", *map(self._of, block.predicates))
+                    key = digest(parent or b"", *map(self.of_formula, block.predicates))
                     self._of_block[block] = key
                     self.blocks.setdefault(key, Block(key, parent, block.predicates))
                 parent = self._of_block[block]
         return self._of_block[shared]
 
-    def _of(self, formula: Formula) -> bytes:
-        known = self._of_formula.get(formula)
+    def of_formula(self, formula: Formula) -> bytes:
+        known = self._formulas.get(formula)
         if known is None:
-            known = self._of_formula[formula] = digest(_spelling(formula).encode())
+            known = self._formulas[formula] = digest(_spelling(formula).encode())
         return known
 
 

@@ -13,11 +13,12 @@ from typing import Self
 from eventb.home import cache_folder
 from eventb.pog import Sequent
 from eventb.prover.audit import AuditFolder
-from eventb.prover.cache import DiskCache, prover_version
+from eventb.prover.cache import DiskCache, decoded, encoded, prover_version
 from eventb.prover.digests import Digests, digest
 from eventb.prover.pool import Pool
+from eventb.prover.precedents import Precedents
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
-from eventb.prover.verdict import Status, Verdict
+from eventb.prover.verdict import PROVED, Status, Verdict
 
 OnVerdict = Callable[[int, Verdict], None]
 
@@ -43,6 +44,7 @@ class Prover:
         self._digests = Digests()
         self._known: dict[bytes, Verdict] = {}
         self._disk = DiskCache(cache_folder(), prover_version()) if settings.cache else None
+        self._precedents = self._disk and Precedents(self._disk, self._digests)
         self._audit = settings.emit_smt and AuditFolder(settings.emit_smt)
         self._lock = threading.RLock()
 
@@ -71,7 +73,10 @@ class Prover:
         names: Sequence[str] | None = None,
         quick: bool = False,
     ) -> list[Verdict]:
-        """With `quick`, only the easy ones are decided. `names` are for the emitted queries."""
+        """With `quick`, only the easy ones are decided.
+
+        `names` name the emitted queries, and let the cache know a PO again after an edit.
+        """
         efforts = [Effort.QUICK] if quick else [Effort.QUICK, Effort.FULL]
         return self._decide(sequents, efforts, on_verdict, names)
 
@@ -79,9 +84,11 @@ class Prover:
         """More than `quick`, without the attempts that take seconds."""
         return self._decide([sequent], [Effort.BRIEF], None, None)[0]
 
-    def refute_all(self, sequents: Sequence[Sequent]) -> list[Verdict]:
+    def refute_all(
+        self, sequents: Sequence[Sequent], names: Sequence[str] | None = None
+    ) -> list[Verdict]:
         """Only look for counterexamples."""
-        return self._decide(sequents, [Effort.REFUTE], None, None)
+        return self._decide(sequents, [Effort.REFUTE], None, names)
 
     def _decide(
         self,
@@ -96,22 +103,31 @@ class Prover:
             for index, sequent in enumerate(sequents):
                 places.setdefault(self._digests.of_sequent(sequent), []).append(index)
             distinct = {key: sequents[indices[0]] for key, indices in places.items()}
-            with closing(self._outcomes(distinct, efforts, bool(self._audit and names))) as found:
+            named = {key: names[indices[0]] for key, indices in places.items() if names}
+            audit = self._audit if names and Effort.REFUTE not in efforts else None
+            with closing(self._outcomes(distinct, named, efforts, bool(audit))) as found:
                 for key, outcome in found:
                     for index in places[key]:
                         verdicts[index] = outcome.verdict
-                        if self._audit and names:
-                            self._audit.write(names[index], sequents[index], outcome)
+                        if audit and names:
+                            audit.write(names[index], sequents[index], outcome)
                         if on_verdict:
                             on_verdict(index, outcome.verdict)
         return [verdicts[index] for index in range(len(sequents))]
 
     def _outcomes(
-        self, waiting: dict[bytes, Sequent], efforts: Sequence[Effort], audit: bool
+        self,
+        waiting: dict[bytes, Sequent],
+        names: dict[bytes, str],
+        efforts: Sequence[Effort],
+        audit: bool,
     ) -> Generator[tuple[bytes, Outcome], None, None]:
         """All the easy sequents come first, so that none waits behind a hard one."""
         if not audit:
             for key, verdict in self._recall(list(waiting), efforts[-1]):
+                del waiting[key]
+                yield key, Outcome(verdict)
+            for key, verdict in self._inherit(waiting, names, efforts[-1]):
                 del waiting[key]
                 yield key, Outcome(verdict)
         try:
@@ -122,6 +138,8 @@ class Prover:
                     for number, outcome in outcomes:
                         key, decided = keys[number], outcome.verdict.status is not Status.UNKNOWN
                         self._remember(key if decided else self._undecided(key, effort), outcome)
+                        if key in names:
+                            self._set_precedent(names[key], waiting[key], effort, outcome)
                         if decided or outcome.fatal or effort is efforts[-1]:
                             del waiting[key]
                             yield key, outcome
@@ -141,14 +159,35 @@ class Prover:
         for decided in True, False:
             wanted = {key if decided else self._undecided(key, effort): key for key in keys}
             if self._disk:
-                self._known |= self._disk.find([k for k in wanted if k not in self._known])
+                stored = self._disk.find([k for k in wanted if k not in self._known])
+                self._known |= {key: decoded(text) for key, text in stored.items()}
             keys = [key for k, key in wanted.items() if k not in self._known]
             yield from ((key, self._known[k]) for k, key in wanted.items() if k in self._known)
+
+    def _inherit(
+        self, waiting: dict[bytes, Sequent], names: dict[bytes, str], effort: Effort
+    ) -> Iterator[tuple[bytes, Verdict]]:
+        for verdict in PROVED, Verdict(Status.UNKNOWN):
+            if self._precedents and (finding := self._finding(verdict, effort)):
+                pos = {key: (names[key], each) for key, each in waiting.items() if key in names}
+                yield from ((key, verdict) for key in self._precedents.covered(finding, pos))
+
+    def _set_precedent(self, name: str, sequent: Sequent, effort: Effort, outcome: Outcome) -> None:
+        finding = self._finding(outcome.verdict, effort)
+        if self._precedents and finding and outcome.lasting:
+            self._precedents.record(finding, name, sequent)
+
+    def _finding(self, verdict: Verdict, effort: Effort) -> bytes | None:
+        """What outlasts new hypotheses. They may well let a full attempt succeed that failed."""
+        if verdict.proved:
+            return b"proved"
+        undecided = verdict.status is Status.UNKNOWN and effort in (Effort.QUICK, Effort.REFUTE)
+        return self._undecided(b"", effort) if undecided else None
 
     def _remember(self, key: bytes, outcome: Outcome) -> None:
         self._known[key] = outcome.verdict
         if self._disk and outcome.lasting:
-            self._disk.add(key, outcome.verdict)
+            self._disk.add(key, encoded(outcome.verdict))
 
 
 def _cores() -> int:

@@ -14,10 +14,9 @@ from eventb.prover.proofs import Proof, Solvers
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.terms import MEASURES, operators
 from eventb.prover.theory import Theory
-from eventb.prover.verdict import Counterexample, Status, Verdict
+from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
 from eventb.z3api import Answer
 
-_PROVED = Verdict(Status.PROVED, "z3")
 _UNHINDERED = 0.8
 """With this share of a core, it was not the machine's load that used up the time."""
 
@@ -72,16 +71,16 @@ class _Search:
     def _easy(self) -> Verdict | None:
         answer = self.proof.open()
         if answer is Answer.UNSAT:
-            return _PROVED
+            return PROVED
         if answer is Answer.SAT and operators(self._sequent.goal).isdisjoint(MEASURES):
             return self._refute(0) or self._prove(portfolio.QUICK)
         if self._prove(portfolio.QUICK):
-            return _PROVED
+            return PROVED
         # Under many hypotheses even a small search is slow, and the goal is more often just hard.
         return self._refute(0) if self._theory.size <= portfolio.FEW_HYPOTHESES else None
 
     def _prove(self, attempts: Sequence[Attempt]) -> Verdict | None:
-        return _PROVED if self.proof.advance(attempts) else None
+        return PROVED if self.proof.advance(attempts) else None
 
     def _persist(self) -> Verdict | None:
         """A timeout above the default buys resources in proportion."""

@@ -38,3 +38,6 @@ class Verdict:
     @property
     def refuted(self) -> bool:
         return self.status is Status.REFUTED
+
+
+PROVED = Verdict(Status.PROVED, "z3")

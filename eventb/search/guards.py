@@ -60,6 +60,8 @@ class Guards:
         self._replaces = replaces
         self._wrong = wrong
         self._idle = idle
+        held = [g.formula for g in site.event.guards if g.label == replaces and wrong is None]
+        self._untyped = site.event.parameters.keys() & free_names(conj(held)).keys()
         self._open = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
         self._idiom = Idiom(site)
         self._glue = Glue(site)
@@ -228,7 +230,7 @@ class Guards:
     def _candidate(self, parts: Sequence[Formula], behaviour: Behaviour) -> Candidate | None:
         whole = conj(parts)
         kept = mask_of(whole, self.samples.good)
-        if self.samples.enabled and not kept:
+        if (self.samples.enabled and not kept) or not self._untyped <= free_names(whole).keys():
             return None
         features = combined([self._form(part) for part in parts])
         features |= behaviour.of_guard(whole, kept or 0)

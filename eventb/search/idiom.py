@@ -136,7 +136,7 @@ class Idiom:
         ]
 
     def otherwise(self) -> list[Clause]:
-        """For each event that shares a guard with this one: that its other guards don't all hold."""
+        """For each event that shares a guard with this one, that not all its other guards hold."""
         found = []
         for other in self._later:
             guards = [c for c in clauses_in(other.event) if not isinstance(c, Assignment)]

@@ -198,6 +198,10 @@ class TestGuttedEvent:
         assert "gutted-event" in kinds(judge(text, "remove m/enter act1"))
         assert judge(text, "remove m/enter act1", "action m/enter n ≔ n + 1").clean
 
+    def test_an_action_that_had_no_outcome(self, judge):
+        text = machine("x", "x ∈ ℕ", "x ≔ 0", event("go", "x = 0", "x :∣ x = 1"))
+        assert "gutted-event" in kinds(judge(text, "remove m/go act1"))
+
     def test_one_of_two_variables(self, judge):
         text = machine("x y", "x ∈ ℕ ;; y ∈ ℕ", "x, y ≔ 0, 0", event("go", "", "x, y ≔ 1, −1"))
         found = judge(text, "remove m/go act1", "action m/go x ≔ 1")

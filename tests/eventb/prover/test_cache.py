@@ -29,9 +29,40 @@ def forbid_workers(monkeypatch):
 def stored(folder, verdicts, version=b"1"):
     disk = DiskCache(folder, version)
     for key, verdict in verdicts.items():
-        disk.add(key, verdict)
+        disk.add(key, cache.encoded(verdict))
     disk.flush()
     return disk
+
+
+def found(disk, keys):
+    return {key: cache.decoded(text) for key, text in disk.find(keys).items()}
+
+
+def run_named(text):
+    with Prover(ProverSettings(jobs=1)) as prover:
+        return prover.prove_all([sequent(text)], names=["m/e/inv/INV"])[0]
+
+
+@pytest.mark.parametrize(
+    "edited", ["x>1 ;; y>0 :: y>x ⊢ y>2", "y<9 ;; x>1 :: y>x ⊢ y>2", "x>1 :: y<9 ;; y>x ⊢ y>2"]
+)
+def test_a_proof_outlasts_new_hypotheses(monkeypatch, edited):
+    assert run_named("x>1 :: y>x ⊢ y>2").proved
+    forbid_workers(monkeypatch)
+    assert run_named(edited).proved
+
+
+@pytest.mark.parametrize(
+    "edited", ["x>0 :: y>x ⊢ y>2", "x>1 :: y≥x ⊢ y>2", "x>1 :: y>x ⊢ y>3", "y<9 :: y>x ⊢ y>2"]
+)
+def test_a_proof_does_not_outlast_a_lost_hypothesis_or_a_new_goal(edited):
+    assert run_named("x>1 :: y>x ⊢ y>2").proved
+    assert run_named(edited).refuted
+
+
+def test_a_refutation_does_not_outlast_new_hypotheses():
+    assert run_named("x>0 ⊢ x>1").refuted
+    assert run_named("x>0 ;; x≠1 ⊢ x>1").proved
 
 
 def test_a_second_run_starts_no_solver(monkeypatch):
@@ -78,13 +109,13 @@ def test_keys_tell_apart_types_names_and_where_a_predicate_stands():
 
 def test_another_prover_version_sees_nothing(tmp_path):
     stored(tmp_path, {b"k": PROVED})
-    assert DiskCache(tmp_path, b"1").find([b"k"]) == {b"k": PROVED}
-    assert DiskCache(tmp_path, b"2").find([b"k"]) == {}
+    assert found(DiskCache(tmp_path, b"1"), [b"k"]) == {b"k": PROVED}
+    assert found(DiskCache(tmp_path, b"2"), [b"k"]) == {}
 
 
 def test_the_sample_of_format_1_is_read(tmp_path):
     shutil.copy(Path(__file__).with_name("verdicts-1.sqlite"), tmp_path)
-    assert DiskCache(tmp_path, b"1").find([b"p", b"r", b"x"]) == {b"p": PROVED, b"r": REFUTED}
+    assert found(DiskCache(tmp_path, b"1"), [b"p", b"r", b"x"]) == {b"p": PROVED, b"r": REFUTED}
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"not a database" * 99, lambda old: old[:5000]])
@@ -101,7 +132,7 @@ def test_an_altered_verdict_is_not_believed(tmp_path):
     disk = stored(tmp_path, {b"k": REFUTED})
     with closing(sqlite3.connect(disk.path)) as database, database:
         database.execute("UPDATE verdicts SET verdict = replace(verdict, 'refuted', 'proved')")
-    assert disk.find([b"k"]) == {}
+    assert found(disk, [b"k"]) == {}
 
 
 def test_a_home_that_cannot_be_written_costs_only_the_cache(tmp_path, monkeypatch):
@@ -124,7 +155,7 @@ def test_a_full_disk_keeps_what_was_stored(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", with_no_room)
     disk = stored(tmp_path, {b"%d" % number: REFUTED for number in range(500)})
     assert disk.notes == [f"verdicts were not cached in {tmp_path}: database or disk is full"]
-    assert disk.find([b"old", b"1"]) == {b"old": PROVED}
+    assert found(disk, [b"old", b"1"]) == {b"old": PROVED}
 
 
 def test_commands_can_share_a_cache(tmp_path, monkeypatch):
@@ -134,17 +165,17 @@ def test_commands_can_share_a_cache(tmp_path, monkeypatch):
         notes = []
         for number in range(15):
             disk = stored(tmp_path, {b"%b%d" % (name, number): PROVED})
-            assert disk.find([b"%b0" % name])
+            assert found(disk, [b"%b0" % name])
             notes += disk.notes
         return notes
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(command, [b"a", b"b", b"c"])) == [[], [], []]
     keys = [b"%b%d" % (name, number) for name in (b"a", b"b", b"c") for number in range(15)]
-    assert len(DiskCache(tmp_path, b"1").find(keys)) == len(keys)
+    assert len(found(DiskCache(tmp_path, b"1"), keys)) == len(keys)
 
 
 def test_the_oldest_verdicts_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "_MOST_VERDICTS", 2)
     disk = stored(tmp_path, dict.fromkeys([b"a", b"b", b"c"], PROVED))
-    assert disk.find([b"a", b"b", b"c"]).keys() == {b"b", b"c"}
+    assert found(disk, [b"a", b"b", b"c"]).keys() == {b"b", b"c"}

@@ -64,6 +64,22 @@ def test_forgotten_primes_are_put_in(prover):
     ]
 
 
+def test_an_unprimed_membership_becomes_the_least_change(prover):
+    text = changed(LIBRARY, "binding ≔ binding ∖ {b}", "binding :∣ b ∉ binding")
+    assert repaired(prover, text) == [
+        "reshelve +binding≔binding∖{b}",
+        "reshelve -binding:∣b∉binding",
+    ]
+
+
+def test_a_missing_guard_is_likelier_than_a_wrong_action(prover):
+    text = """machine road variables north east invariants @i north ∈ ℕ @j east ∈ ℕ events
+      event INITIALISATION then @a north ≔ 0 @b east ≔ 0 end
+      event come then @a north ≔ north + 1 end  event go then @a north ≔ north − 1 end
+      event enter then @a east ≔ east + 1 end  event leave then @a east ≔ east − 1 end end"""
+    assert repaired(prover, text) == ["go +north>0", "leave +east>0"]
+
+
 def test_a_guard_missing_from_two_machines_is_added_to_both(prover):
     text = changed(DOCK, "where @grd1 ships < berths", "", "where @grd1 full + empty < berths", "")
     assert repaired(prover, text) == ["arrive +full+empty<berths", "arrive +ships<berths"]
