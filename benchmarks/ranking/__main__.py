@@ -22,7 +22,7 @@ HELD_OUT = ("abrial-modes", "ebike-umlb", "ispras-traffic-light", "to-txt-sample
 _NEAR_COPIES = ("abrial-brp-f01",)
 _EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 _MOST_EACH = 90
-_SECONDS_EACH = 180.0
+_SECONDS_EACH = 90.0
 _FOLDS = 5
 
 

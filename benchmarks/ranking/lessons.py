@@ -115,7 +115,7 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
 def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
     meanings: dict[object, int] = {}
     options: list[Option] = []
-    candidates = search.candidates()
+    candidates = search.candidates(MARGIN if change.mutated is None else float("inf"))
     if change.mutated is None:
         effect = _effect([meant], search.samples)
         adding = [c for c in candidates if c.clauses and not c.features.get("replaces")]

@@ -73,10 +73,12 @@ class EventSearch:
         if stepwise:
             yield from self._step_by_step(None)
 
-    def candidates(self) -> list[Candidate]:
-        """All of them at once, cheapest first and as yet unproved."""
-        families = (family for _, stage in self._stages for family in stage())
-        found = (candidate for family in families for candidate in family.candidates())
+    def candidates(self, reach: float) -> list[Candidate]:
+        """Those of each stage that may come within `reach` of the best: in order, unproved."""
+        found: list[Candidate] = []
+        for floor, stage in self._stages:
+            if all(floor <= each.cost + reach for each in found):
+                found += [candidate for family in stage() for candidate in family.candidates()]
         return sorted(found, key=lambda candidate: candidate.cost)
 
     def _next(self) -> _Entry | None:

@@ -3,7 +3,7 @@ import pytest
 from eventb.prover import Prover, ProverSettings
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def prover():
     with Prover(ProverSettings(jobs=1, cache=False)) as shared:
         yield shared

@@ -1,3 +1,0 @@
-from tests.eventb.explore.conftest import prover
-
-__all__ = ["prover"]

@@ -1,9 +1,0 @@
-import pytest
-
-from eventb.prover import Prover, ProverSettings
-
-
-@pytest.fixture(scope="package")
-def prover():
-    with Prover(ProverSettings(jobs=1, cache=False)) as shared:
-        yield shared
