@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,10 @@ def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
             for each in lessons
         ]
     )
+    # Only differences are fitted. The search's thresholds take a typical right clause to cost 0.
+    rights = ([cost(traits(o), weights) for o in each.options if o.right] for each in lessons)
+    typical = median(min(costs) for costs in rights if costs)
+    weights |= {name: weights[name] - typical for name in ("any:guard", "any:action")}
     choices = [
         Choice(
             each.project,

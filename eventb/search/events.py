@@ -6,7 +6,8 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from eventb.formula import Assignment
+from eventb.evaluator import State
+from eventb.formula import Assignment, Op, make, neg
 from eventb.repair import Edit, Result
 from eventb.search.budget import Budget
 from eventb.search.liveliness import liveliness
@@ -20,6 +21,7 @@ SHORTLIST = 5
 MARGIN = 3.5
 """The candidates within this much of the best are told apart by running the machine."""
 _MOST_REFUSALS = 30
+_MOST_TWINS = 3
 _LAST_STAGE = 9.0
 """From this cost on, closing the POs one by one is worth a try."""
 _Entry = tuple[Family, Candidate]
@@ -67,6 +69,7 @@ class EventSearch:
             if edits:
                 self._found.append(candidate)
                 yield Fix(edits, candidate.cost, candidate.reason)
+                self._tell_apart(family, candidate)
             else:
                 refusals += 1 if candidate.cost <= _LAST_STAGE else _MOST_REFUSALS // 5
                 self._learn(family.samples, still_open)
@@ -124,7 +127,9 @@ class EventSearch:
         still_open: list[Result] = []
         for edits in self._placings(candidate):
             if (site := self._site.edited(edits)) is not None:
-                still_open = self._verifier.open_among(site.obligations, self._budget)
+                still_open = self._verifier.open_among(
+                    site.obligations, self._budget, brief=bool(self._found)
+                )
                 if not still_open and self._keeps_what_it_replaces(candidate, edits, site):
                     return edits, []
                 if not all(site.is_of_guard(result.obligation) for result in still_open):
@@ -159,14 +164,34 @@ class EventSearch:
         else:
             yield site.additions(clauses)
 
+    def _tell_apart(self, family: Family, found: Candidate) -> None:
+        """A good guard that agrees with the found one on every sample may yet be another repair."""
+        samples, ours = family.samples, found.condition
+        twins = [
+            each
+            for each in self._queues[family]
+            if each.meaning == found.meaning and each != found and each.cost < found.cost + MARGIN
+        ]
+        new: list[State] = []
+        for twin in twins[:_MOST_TWINS] if not found.is_action else ():
+            new += samples.solve([*samples.site.guards, neg(make(Op.IFF, ours, twin.condition))], 1)
+        if new:
+            self._refill(samples)
+
+    def _refill(self, samples: Samples) -> None:
+        for family in self._queues:
+            if family.samples is samples:
+                self._fill(family)
+                # A meaning is relative to the samples, so those that were found get theirs anew.
+                now = {each: each for each in self._queues[family]}
+                self._found = [now.get(each, each) for each in self._found]
+
     def _learn(self, samples: Samples, still_open: list[Result]) -> None:
         """The prover's counterexample rules out other candidates too."""
         for result in still_open[:1]:
             if new := samples.solve_against(result.obligation.sequent, 2):
                 samples.spread(new, focus_of(samples.site, [result.obligation.name]), 60)
-                for family in self._queues:
-                    if family.samples is samples:
-                        self._fill(family)
+                self._refill(samples)
 
     def _step_by_step(self, to_beat: float | None) -> Iterator[Fix]:
         """Several faults in one event: a repair for each failing PO in turn."""

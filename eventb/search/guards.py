@@ -232,6 +232,8 @@ class Guards:
         kept = mask_of(whole, self.samples.good)
         if (self.samples.enabled and not kept) or not self._untyped <= free_names(whole).keys():
             return None
+        if self._wrong in conjuncts(whole):
+            return None  # That is an addition in disguise.
         features = combined([self._form(part) for part in parts])
         features |= behaviour.of_guard(whole, kept or 0)
         replaces = self._replaces

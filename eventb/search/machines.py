@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
@@ -22,6 +22,8 @@ _MOST_JUDGED = 10
 """Of one event's fixes, how many may draw an objection before it is given up."""
 _SIMPLE = 4.0
 """Up to this cost, the fix of one event is taken without looking for an invariant."""
+_FAR_FETCHED = 7.0
+"""A fix that costs this much more than the best is no alternative."""
 _PER_EVENT = 3.0
 _PER_OPENED = 2.0
 """What it costs to open POs in a refinement, which then needs a repair of its own."""
@@ -100,7 +102,7 @@ class MachineSearch:
 
     def others(self, best: Plan) -> Iterator[Plan]:
         """Plans that differ from the best in one event, or in the invariants."""
-        streams = [(label, iter(self._fixes_of(label))) for label in self._events]
+        streams = [(label, _plausible(self._fixes_of(label))) for label in self._events]
         invariants = iter(self._invariants)
         for _ in range(_MOST_JUDGED):
             plans = [self._plan([fix]) for fix in islice(invariants, 1)]
@@ -205,6 +207,15 @@ class MachineSearch:
     def _is_whole(self, plan: Plan) -> bool:
         remaining = self._judged(plan, objections=False).remaining
         return all(result.obligation.component != self.name for result in remaining)
+
+
+def _plausible(fixes: Iterable[Fix]) -> Iterator[Fix]:
+    least = float("inf")
+    for fix in fixes:
+        least = min(least, fix.cost)
+        if fix.cost > least + _FAR_FETCHED:
+            return
+        yield fix
 
 
 def net_of(edits: Sequence[Edit]) -> tuple[Edit, ...]:

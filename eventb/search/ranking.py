@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from eventb.formula import Assignment, Formula, conj
 from eventb.search.site import Clause
 from eventb.search.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS
 
@@ -80,6 +81,11 @@ class Candidate:
     meaning: object = field(compare=False)
     """Equal for the candidates that no sampled state tells apart."""
     replaces: str | None = None
+
+    @property
+    def condition(self) -> Formula:
+        """Its guards as one predicate."""
+        return conj(clause for clause in self.clauses if not isinstance(clause, Assignment))
 
     @cached_property
     def cost(self) -> float:

@@ -57,10 +57,10 @@ def stages(
 
     ordered: list[Stage] = [
         (float("-inf"), one_clause),
-        (1.0, several_guards),
-        (1.5, lambda: _actions(samples, failing, several=True)),
+        (2.0, lambda: _actions(samples, failing, several=True)),
         (2.5, lambda: _other_actions(samples, failing, budget)),
-        (3.5, lambda: _other_guards(samples, failing, budget)),
+        (3.0, lambda: _other_guards(samples, failing, budget)),
+        (3.5, several_guards),
     ]
     # An action that can have no effect is a sign of a wrong clause, not of a missing one.
     actions = [action.assignment for action in samples.site.event.actions]

@@ -26,7 +26,9 @@ class Verifier:
         sequent = Sequent(invariants_of(site.machine.state), site.guards, predicate)
         return self._prover.prove(sequent, quick=True).proved
 
-    def open_among(self, obligations: Sequence[Obligation], budget: Budget) -> list[Result]:
+    def open_among(
+        self, obligations: Sequence[Obligation], budget: Budget, *, brief: bool = False
+    ) -> list[Result]:
         """Some of those that can't be proved; none only if all are proved."""
         pending = [
             po
@@ -41,7 +43,8 @@ class Verifier:
             if self._hard_failures >= _MOST_HARD or budget.spent:
                 return [result]
             # A PO that stays undecided costs the full timeout, which must leave time for others.
-            hurried = self._hard_failures > 0 or budget.left < 2 * self._prover.settings.timeout
+            short_of_time = budget.left < 2 * self._prover.settings.timeout
+            hurried = brief or short_of_time or self._hard_failures > 0
             prove = self._prover.prove_briefly if hurried else self._prover.prove
             verdict = prove(result.obligation.sequent)
             if not verdict.proved:

@@ -152,6 +152,22 @@ def test_alternatives_differ_and_close_the_targets_too(prover):
     assert all(each.reason for each in found.alternatives)
 
 
+def test_a_stricter_guard_that_small_states_do_not_tell_apart_is_an_alternative(prover):
+    text = """context c sets ROOM constants door hall axioms
+      @a door ∈ ROOM ↔ ROOM @b door = door∼ @c door ∩ id = ∅ @d hall ∈ ROOM
+      @e ROOM ∖ {hall} ⊆ door[{hall}] end
+    machine a sees c variables at invariants @i at ∈ ROOM events
+      event INITIALISATION then @a at ≔ hall end
+      event go any r where @g at ≠ r then @a at ≔ r end end
+    machine b refines a sees c variables at events
+      event INITIALISATION then @a at ≔ hall end
+      event go refines go any r where @t r ∈ ROOM then @a at ≔ r end end"""
+    found = search_repair(task_for(prover, text), budget=600, alternatives=3)
+    repairs = [tight(found.best.edits), *(tight(each.edits) for each in found.alternatives)]
+    assert ["go +at≠r"] in repairs
+    assert ["go +at↦r∈door"] in repairs or ["go +r↦at∈door"] in repairs
+
+
 def test_a_spent_budget_gives_the_model_back_and_says_so(prover):
     found = search_repair(task_for(prover, changed(KILN, "@grd3 hot = FALSE", "")), budget=0)
     assert found.best.edits == ()
