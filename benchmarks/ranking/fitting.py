@@ -42,9 +42,13 @@ def cost(features: Features, weights: Features) -> float:
     return sum(value * weights.get(name, 0.0) for name, value in features.items())
 
 
+def _full_cost(option: Option, weights: Features) -> float:
+    return cost(traits(option), weights) + cost(option.features, PRIORS)
+
+
 def shortlist(lesson: Lesson, weights: Features) -> list[tuple[float, Option]]:
     """As the search draws it up. Each option has the liveliness of its meaning, where known."""
-    costs = (cost(traits(o), weights) + cost(o.features, PRIORS) for o in lesson.options)
+    costs = (_full_cost(option, weights) for option in lesson.options)
     ranked = sorted(zip(costs, lesson.options, strict=True), key=lambda entry: entry[0])
     best: dict[int, tuple[float, Option]] = {}
     for each, option in ranked:
@@ -60,7 +64,11 @@ def chosen(lesson: Lesson, weights: Features, liveliness: Features) -> Option:
     close = shortlist(lesson, weights)
     if not close[0][1].liveliness:
         return close[0][1]
-    return min(close, key=lambda e: e[0] + cost(e[1].liveliness or {}, liveliness))[1]
+    return min(close, key=lambda e: e[0] + _dullness(e[1], liveliness))[1]
+
+
+def _dullness(option: Option, weights: Features) -> float:
+    return cost(option.liveliness or {}, weights) + cost(option.liveliness or {}, PRIORS)
 
 
 def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
@@ -77,14 +85,14 @@ def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
         ]
     )
     # Only differences are fitted. The search's thresholds take a typical right clause to cost 0.
-    rights = ([cost(traits(o), weights) for o in each.options if o.right] for each in lessons)
+    rights = ([_full_cost(o, weights) for o in each.options if o.right] for each in lessons)
     typical = median(min(costs) for costs in rights if costs)
     weights |= {name: weights[name] - typical for name in ("any:guard", "any:action")}
     choices = [
         Choice(
             each.project,
             [option.liveliness or {} for _, option in close],
-            [first for first, _ in close],
+            [first + _dullness(option, {}) for first, option in close],
             [option.right for _, option in close],
         )
         for each in lessons

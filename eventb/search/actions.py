@@ -27,7 +27,7 @@ from eventb.search.borrowing import reads, renamed
 from eventb.search.gluing import Glue
 from eventb.search.idiom import Idiom, key_of
 from eventb.search.neighbours import neighbours
-from eventb.search.oracle import Test, failure_test, glance, holds
+from eventb.search.oracle import Test, failure_test, fingerprint, glance, holds
 from eventb.search.preconditions import weakest
 from eventb.search.ranking import Candidate, Features, combined
 from eventb.search.rewriting import is_roundabout
@@ -236,7 +236,10 @@ class Actions:
             for state, each in zip(states, results, strict=False)
         ]
         guards = [holds(g) for g in self._site.guards if not free_names(g).keys().isdisjoint(names)]
-        idle = sum(new == old for new, old in zip(after, states, strict=True))
+        idle = sum(
+            fingerprint(new.values()) == fingerprint(old.values())
+            for new, old in zip(after, states, strict=True)
+        )
         sets = [
             (old[name], new[name])
             for old, new in zip(states, after, strict=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from eventb.evaluator import State
 from eventb.formula import Assignment, Op, make, neg
@@ -14,7 +15,7 @@ from eventb.search.liveliness import liveliness
 from eventb.search.ranking import Candidate, Features, dullness
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
-from eventb.search.stages import Family, stages
+from eventb.search.stages import Family, Stage, stages
 from eventb.search.verifying import Verifier
 
 SHORTLIST = 5
@@ -47,12 +48,19 @@ class EventSearch:
         self._failing = failing
         self._verifier = verifier
         self._budget = budget
-        self.samples = sampled(site, failing, budget)
-        self._stages = stages(self.samples, failing, budget, placeholder)
+        self._placeholder = placeholder
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
         self._found: list[Candidate] = []
         self._dullness: dict[Candidate, float] = {}
+
+    @cached_property
+    def samples(self) -> Samples:
+        return sampled(self._site, self._failing, self._budget)
+
+    @cached_property
+    def _stages(self) -> list[Stage]:
+        return stages(self.samples, self._failing, self._budget, self._placeholder)
 
     def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
         refusals = 0

@@ -24,6 +24,7 @@ def liveliness(site: Site) -> Features:
     own = [step for step in seen.transitions if step.event == site.label]
     return {
         "dead_events": log(1 + dead),
+        "surely_dead": log(1 + dead) * seen.exhausted,
         "never_occurs": not own,
         "gets_stuck": stuck > 0,
         "few_states": -log(1 + len(seen.states)),

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
 
+from eventb.evaluator import EvaluationError
 from eventb.repair import Assessment, Edit, RepairTask
 from eventb.search.budget import Budget
 from eventb.search.events import EventSearch, Fix
@@ -47,7 +49,9 @@ class _Stream:
     def __iter__(self) -> Iterator[Fix]:
         for index in range(_MOST_JUDGED):
             if index == len(self._found):
-                self._found += islice(self._fixes, 1)
+                # Values too large to list end one search, not the repair.
+                with suppress(EvaluationError):
+                    self._found += islice(self._fixes, 1)
             if index >= len(self._found):
                 return
             yield self._found[index]
@@ -113,7 +117,7 @@ class MachineSearch:
 
     def weakened(self) -> Iterator[Plan]:
         arguments = self._failing, self._tolerated, self._verifier, self._budget
-        return (self._plan([fix]) for fix in weakenings(self._standstill, *arguments))
+        return (self._plan([fix]) for fix in _Stream(weakenings(self._standstill, *arguments)))
 
     @cached_property
     def _standstill(self) -> Standstill:

@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
 
-from eventb.evaluator import Effort, EvaluationError, State, compile_choices, compile_formula
+from eventb.evaluator import (
+    Effort,
+    EvaluationError,
+    LazySet,
+    State,
+    Value,
+    compile_choices,
+    compile_formula,
+)
 from eventb.formula import Formula, conj, free_names, neg
 from eventb.pog import Obligation
 from eventb.search.site import Site
@@ -15,6 +24,27 @@ Test = Callable[[State], bool]
 def glance() -> Effort:
     """Enough to find the usual witness. Whatever this misses, the prover finds."""
     return Effort(samples=5, widest=64, steps=2000)
+
+
+def fingerprint(values: Iterable[Value]) -> tuple[Value, ...]:
+    """Fit for a key. Sets that may be too large to compare count as equal only if they are one."""
+    return tuple(
+        [
+            _Same(v) if isinstance(v, LazySet) else fingerprint(v) if type(v) is tuple else v
+            for v in values
+        ]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    value: LazySet
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.value is self.value
+
+    def __hash__(self) -> int:
+        return id(self.value)
 
 
 def holds(predicate: Formula) -> Callable[[State], bool | None]:

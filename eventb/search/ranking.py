@@ -34,6 +34,7 @@ MERITS = {
     "arms": "it makes sure that an action changes something",
     "consumed": "the event's own action undoes it",
     "awaits": "it waits for a value that another event gives",
+    "idle_parameter": "it uses a parameter that no action used",
     "awaited": "a guard waits for this value",
     "consumes": "it undoes what the guard waits for",
     "balances": "it makes up for what another event does to the variable",
@@ -52,6 +53,7 @@ FLAWS = frozenset(
         "connectives",
         "idle",
         "orphans",
+        "reads_others",
         "sweeping",
         "wipes",
         "copies_event",
@@ -59,15 +61,18 @@ FLAWS = frozenset(
         "drops_shared",
         "drops_usual",
     }
-    | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs"}
+    | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs", "surely_dead"}
 )
 PRIORS = {
     "below": -3.0,  # The weights are fitted on machines without their refinements.
     "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
+    "size": 0.2,  # The reader is better off with the shorter of two likely clauses.
     "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
     "rearms": -4.0,  # These are too rare in the corpus to be fitted.
     "narrows": -5.0,
     "orphans": 3.0,
+    "idle_parameter": -1.0,
+    "surely_dead": 2.0,
 }
 
 
@@ -94,12 +99,7 @@ class Candidate:
 
     @cached_property
     def _shares(self) -> dict[str, float]:
-        weights = ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS
-        return {
-            name: value * (weights.get(name, 0.0) + PRIORS.get(name, 0.0))
-            for name, value in self.features.items()
-            if value
-        }
+        return _shares(self.features, ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS)
 
     @property
     def reason(self) -> str:
@@ -109,7 +109,15 @@ class Candidate:
 
 
 def dullness(liveliness: Features) -> float:
-    return sum(value * LIVELINESS_WEIGHTS.get(name, 0.0) for name, value in liveliness.items())
+    return sum(_shares(liveliness, LIVELINESS_WEIGHTS).values())
+
+
+def _shares(features: Features, weights: Features) -> Features:
+    return {
+        name: value * (weights.get(name, 0.0) + PRIORS.get(name, 0.0))
+        for name, value in features.items()
+        if value
+    }
 
 
 def combined(parts: list[Features]) -> Features:

@@ -23,7 +23,7 @@ from eventb.pog import Sequent
 from eventb.pog.hypotheses import axioms_of
 from eventb.refuter import find_states
 from eventb.search.budget import Budget
-from eventb.search.oracle import failure_test, holds
+from eventb.search.oracle import failure_test, fingerprint, holds
 from eventb.search.site import Site
 from eventb.search.wander import Wanderer
 from eventb.static import Role
@@ -85,7 +85,7 @@ class Samples:
 
     def add(self, state: State, *, wanted: bool = False) -> bool:
         """Whether it is new, and there was room for one of its sort. A `wanted` one makes room."""
-        key = tuple(state.values())
+        key = fingerprint(state.values())
         if key in self._seen:
             return False
         self._seen.add(key)

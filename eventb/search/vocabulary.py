@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
-from eventb.evaluator import EvaluationError, LazySet, State, Value, compile_formula
+from eventb.evaluator import EvaluationError, State, Value, compile_formula
 from eventb.formula import (
     BOOL,
     INT,
@@ -27,6 +27,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.search.borrowing import adapted, from_above, siblings
+from eventb.search.oracle import fingerprint
 from eventb.search.site import Site, clauses_in, formulas_in
 from eventb.static import Role
 
@@ -97,8 +98,7 @@ class Vocabulary:
             values = tuple(map(compile_formula(term), self._probes))
         except EvaluationError:
             return
-        lazy = any(isinstance(value, LazySet) for value in values)
-        key = term.type, (term,) if lazy else values
+        key = term.type, fingerprint(values)
         if not (if_distinct and len(self._probes) > 4 and self._values.get(key, 99) <= cost):
             terms[term] = cost
             self._values.setdefault(key, cost)
