@@ -78,7 +78,7 @@ events
   event INITIALISATION then @act1 door ≔ TRUE @act2 heat ≔ FALSE @act3 hot ≔ FALSE end
   event shut where @grd1 door = TRUE then @act1 door ≔ FALSE end
   event light where @grd1 door = FALSE @grd2 heat = FALSE then @act1 heat ≔ TRUE end
-  event glow where @grd0 heat = TRUE then @act1 hot ≔ TRUE end
+  event glow where @grd1 heat = TRUE then @act1 hot ≔ TRUE end
   event flare where @grd1 heat = TRUE @grd2 hot = FALSE then @act1 hot ≔ TRUE end
   event douse where @grd1 heat = TRUE then @act1 heat ≔ FALSE end
   event cool where @grd1 heat = FALSE @grd2 hot = TRUE then @act1 hot ≔ FALSE end

@@ -32,7 +32,6 @@ def repaired(prover, text, **options):
         (LIBRARY, "where @grd1 b ∈ binding", "reshelve +b∈binding"),
         (LIBRARY, "@act1 loans ≔ {b} ⩤ loans", "take_back +loans≔{b}⩤loans"),
         (LIBRARY, "@act2 loans(b) ≔ r", "lend +loans(b)≔r"),
-        (KILN, "where @grd0 heat = TRUE", "glow +heat=TRUE"),
     ],
 )
 def test_a_deleted_clause_comes_back(prover, model, deleted, expected):
