@@ -15,6 +15,8 @@ from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
 
 _MOST_PROOFS = 60
+_MOST_WASTED = 800
+"""A failed proof takes time in proportion to its hypotheses, so those are what is counted."""
 
 
 def never_enabled(
@@ -52,14 +54,15 @@ def obstacles(machine: CheckedMachine, event: CheckedEvent) -> list[Formula]:
 def inductive(machine: CheckedMachine, claims: Sequence[Formula], prover: Prover) -> list[Formula]:
     """The largest group of the claims that hold at first and that every event keeps."""
     standing = list(dict.fromkeys(claims)) if system_of(machine).faithful else []
-    proofs, settled = 0, False
+    proofs, wasted, settled = 0, 0, False
     while standing and not settled:
         settled = True
         for claim in list(standing):
             for step in _steps(machine, claim, standing):
-                if (proofs := proofs + 1) > _MOST_PROOFS:
+                if (proofs := proofs + 1) > _MOST_PROOFS or wasted > _MOST_WASTED:
                     return []
                 if not prover.prove(step, quick=True).proved:
+                    wasted += len(step.hypotheses)
                     standing.remove(claim)
                     settled = False
                     break

@@ -69,13 +69,17 @@ class Checker:
         project: Project,
         components: Collection[str] | None = None,
         previous: Diagnosis | None = None,
+        given_up: Collection[Key] = (),
     ) -> Diagnosis:
-        """`previous`, the diagnosis before an edit, lends the verdicts that still stand."""
+        """`previous`, the diagnosis before an edit, lends the verdicts that still stand.
+
+        The POs in `given_up` are not tried again just because they have more hypotheses.
+        """
         checked = check_project(project, previous.checked if previous else None)
         names = [*checked.contexts, *checked.machines]
         wanted = [name for name in names if components is None or name in components]
         found = [each for name in wanted for each in obligations(checked, name)]
-        lender = Lender(previous)
+        lender = Lender(previous, given_up)
         verdicts = [lender.verdict_for(each) for each in found]
         fresh = iter(self._decide([o for o, v in zip(found, verdicts, strict=True) if v is None]))
         results = {o.key: Result(o, v or next(fresh)) for o, v in zip(found, verdicts, strict=True)}
@@ -139,7 +143,8 @@ class Checker:
 class Lender:
     """An unchanged sequent keeps its verdict, and a proof survives added hypotheses."""
 
-    def __init__(self, previous: Diagnosis | None) -> None:
+    def __init__(self, previous: Diagnosis | None, given_up: Collection[Key] = ()) -> None:
+        self._given_up = given_up
         self._results = previous.results if previous else {}
         self._included: dict[tuple[Assumptions, Assumptions], bool] = {}
 
@@ -148,7 +153,8 @@ class Lender:
         if old is None or old.verdict.status is Status.UNCHECKED:
             return None
         was, now = old.obligation.sequent, obligation.sequent
-        if was is now or was == now or (old.verdict.proved and self._only_gains(was, now)):
+        lasting = old.verdict.proved or obligation.key in self._given_up
+        if was is now or was == now or (lasting and self._only_gains(was, now)):
             return old.verdict
         return None
 

@@ -53,6 +53,9 @@ class RepairTask:
             for error in new_errors(known_errors, self.before.errors)
             if not pos or any(error.component == component for component, _ in chosen)
         )
+        # Each attempt at an undecided PO costs the whole timeout.
+        undecided = {result.key for result in self.before.open if not result.verdict.refuted}
+        self._given_up = undecided - {result.key for result in self.target_pos}
         self._judged: dict[tuple[tuple[Edit, ...], bool], Assessment] = {}
 
     def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
@@ -80,7 +83,8 @@ class RepairTask:
                 raise EditError(f"only {self.machine} may be edited, not {edit.machine}")
         after = self.before
         if edits:
-            after = self.checker.diagnose(apply_edits(self.project, edits), self._scope, after)
+            edited = apply_edits(self.project, edits)
+            after = self.checker.diagnose(edited, self._scope, after, self._given_up)
         brought_in = new_errors(self.before.errors, after.errors)
         mended = new_errors(after.errors, self.target_errors)
         left = [error for error in self.target_errors if error not in mended]

@@ -79,6 +79,8 @@ class Actions:
                 self._tests.append((used, failure_test(opened, po, site.names.keys() | primes)))
                 self._goals += [po] if used and po.kind is not Kind.FIS else []
         self._verdicts: dict[tuple[int, tuple[str, ...], tuple[Value, ...]], bool] = {}
+        self._order: list[int] = []
+        """The states, first those that last ruled out an action: they will rule out the next."""
         self._survivors: dict[Name, list[Assignment]] = {}
 
     def candidates(self) -> list[Candidate]:
@@ -127,6 +129,8 @@ class Actions:
         suggested = {*self._written, *self._derived}
         classes: dict[_Results, list[Assignment]] = {}
         for action in self._proposals(target) if pool is None else pool:
+            if self.samples.budget.spent:
+                break
             if (results := self._results([action])) is not None:
                 classes.setdefault(results, []).append(action)
         self._survivors[target] = [action for each in classes.values() for action in each]
@@ -171,17 +175,21 @@ class Actions:
     def _results(self, actions: Sequence[Assignment]) -> _Results | None:
         """None if in some state the actions are ill defined, are infeasible, or break a PO."""
         names = tuple(f"{target.name}'" for action in actions for target in action.targets)
-        results = []
+        states, order = self.samples.enabled, self._order
+        order[:0] = range(len(order), len(states))
+        results = {}
         try:
-            for index, state in enumerate(self.samples.enabled):
+            for index in order:
+                state = states[index]
                 choices = [_after_values(action, state) for action in actions]
                 joined = choices[0] if len(choices) == 1 else _joined(choices)
                 if not joined or not all(self._allows(index, names, each) for each in joined):
+                    order.insert(0, order.pop(order.index(index)))
                     return None
-                results.append(joined)
+                results[index] = joined
         except EvaluationError:
             return None
-        return tuple(results)
+        return tuple(results[index] for index in range(len(states)))
 
     def _passes(self, names: tuple[str, ...], values: tuple[Value, ...]) -> bool:
         return all(self._allows(at, names, values) for at in range(len(self.samples.enabled)))

@@ -60,7 +60,7 @@ class EventSearch:
 
     @cached_property
     def _stages(self) -> list[Stage]:
-        return stages(self.samples, self._failing, self._budget, self._placeholder)
+        return stages(self.samples, self._failing, self._placeholder)
 
     def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
         refusals = 0

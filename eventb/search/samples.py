@@ -48,7 +48,7 @@ class Samples:
         self.blocked: list[list[State]] = [[] for _ in site.guards]
         """For each guard, states in which it alone is false."""
         self.failing: set[str] = set()
-        self._budget = budget
+        self.budget = budget
         self._seen: set[tuple[Value, ...]] = set()
         self._alike: Counter[tuple[str, ...]] = Counter()
         self._guards = [holds(guard) for guard in site.guards]
@@ -72,7 +72,7 @@ class Samples:
         """Takes in states from the solver, which satisfy the assumptions and these predicates."""
         site = self.site
         query, names = [*site.assumptions, *predicates], list(site.names.values())
-        found = find_states(query, limit=limit, seconds=self._budget.at_most(3), names=names)
+        found = find_states(query, limit=limit, seconds=self.budget.at_most(3), names=names)
         states: list[State] = [
             {name: state[name] for name in site.names if name in state} for state in found
         ]
@@ -133,7 +133,7 @@ class Samples:
         # A walk goes on for a while between two samples, so that they differ in more than one name.
         walkers = list(starts)
         for count in range(steps):
-            if count % 64 == 0 and self._budget.spent:
+            if count % 64 == 0 and self.budget.spent:
                 return
             at = count % len(walkers)
             state = self._wanderer.step(walkers[at], favoured)

@@ -10,7 +10,6 @@ from itertools import combinations, islice
 from eventb.formula import Assignment, Name, conj, free_names, neg
 from eventb.search.actions import Actions
 from eventb.search.behaviour import is_idle
-from eventb.search.budget import Budget
 from eventb.search.guards import Guards
 from eventb.search.idiom import Idiom
 from eventb.search.ranking import Candidate
@@ -33,9 +32,7 @@ Stage = tuple[float, Callable[[], Iterator[Family]]]
 """Below which cost its candidates rarely come, and how to get them."""
 
 
-def stages(
-    samples: Samples, failing: Sequence[str], budget: Budget, placeholder: str | None
-) -> list[Stage]:
+def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) -> list[Stage]:
     """`placeholder` labels a guard that only types a parameter, until a better one is found."""
     # Where every step that the event can take breaks a PO, a guard could only stop it for good.
     hopeless = bool(samples.enabled) and not samples.good
@@ -55,18 +52,20 @@ def stages(
         if guardable:
             yield Family(samples, guards().compound)
 
+    # An event that has lost a guard seldom has a wrong clause as well.
+    unlikely = 0.0 if placeholder is None else 6.0
     ordered: list[Stage] = [
         (float("-inf"), one_clause),
-        (2.0, lambda: _actions(samples, failing, several=True)),
-        (2.5, lambda: _other_actions(samples, failing, budget)),
-        (3.0, lambda: _other_guards(samples, failing, budget)),
+        (2.0 + unlikely, lambda: _actions(samples, failing, several=True)),
+        (2.5 + unlikely, lambda: _other_actions(samples, failing)),
+        (3.0 + unlikely, lambda: _other_guards(samples, failing)),
         (3.5, several_guards),
     ]
     # An action that can have no effect is a sign of a wrong clause, not of a missing one.
     actions = [action.assignment for action in samples.site.event.actions]
     if any(is_idle(each, samples.enabled) for each in actions):
         return [(float("-inf"), stage) for _, stage in ordered]
-    return ordered
+    return sorted(ordered, key=lambda stage: stage[0])
 
 
 def _actions(
@@ -114,12 +113,12 @@ def _actions(
         yield Family(samples, actions.candidates)
 
 
-def _other_actions(samples: Samples, failing: Sequence[str], budget: Budget) -> Iterator[Family]:
+def _other_actions(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
     site = samples.site
     for action in site.event.actions:
         if action.inherited or action.default or (bare := site.without(action.label)) is None:
             continue
-        others = Samples(bare, budget)
+        others = Samples(bare, samples.budget)
         for state in (*samples.bad, *samples.good):
             others.add(state, wanted=True)
         # The POs that the action itself fails are gone with it, or are no longer the same.
@@ -134,13 +133,13 @@ def _other_actions(samples: Samples, failing: Sequence[str], budget: Budget) -> 
             yield Family(others, [removal].copy)
 
 
-def _other_guards(samples: Samples, failing: Sequence[str], budget: Budget) -> Iterator[Family]:
+def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
     site = samples.site
     idle = [a.assignment for a in site.event.actions if is_idle(a.assignment, samples.enabled)]
     for index, guard in enumerate(site.event.guards):
         if guard.inherited or guard.theorem or (bare := site.without(guard.label)) is None:
             continue
-        others = Samples(bare, budget)
+        others = Samples(bare, samples.budget)
         for state in (*samples.bad, *samples.good, *samples.blocked[index]):
             others.add(state)
         if not samples.blocked[index]:
