@@ -8,15 +8,25 @@ from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.choosing import truth
 from eventb.explore.sampling import sample
 from eventb.explore.system import guards_of, system_of
-from eventb.formula import Formula, Name, conj, conjuncts, exists, free_names, neg, well_definedness
+from eventb.formula import (
+    Formula,
+    Name,
+    conj,
+    conjuncts,
+    exists,
+    free_names,
+    neg,
+    size,
+    well_definedness,
+)
 from eventb.pog import Sequent
 from eventb.pog.transition import Transition
 from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
 
 _MOST_PROOFS = 60
-_MOST_WASTED = 800
-"""A failed proof takes time in proportion to its hypotheses, so those are what is counted."""
+_LARGEST_CLAIM = 400
+"""In nodes. Each claim is a hypothesis of every proof, so a huge one slows them all."""
 
 
 def never_enabled(
@@ -53,16 +63,16 @@ def obstacles(machine: CheckedMachine, event: CheckedEvent) -> list[Formula]:
 
 def inductive(machine: CheckedMachine, claims: Sequence[Formula], prover: Prover) -> list[Formula]:
     """The largest group of the claims that hold at first and that every event keeps."""
-    standing = list(dict.fromkeys(claims)) if system_of(machine).faithful else []
-    proofs, wasted, settled = 0, 0, False
+    modest = (claim for claim in claims if size(claim) <= _LARGEST_CLAIM)
+    standing = list(dict.fromkeys(modest)) if system_of(machine).faithful else []
+    proofs, settled = 0, False
     while standing and not settled:
         settled = True
         for claim in list(standing):
             for step in _steps(machine, claim, standing):
-                if (proofs := proofs + 1) > _MOST_PROOFS or wasted > _MOST_WASTED:
+                if (proofs := proofs + 1) > _MOST_PROOFS:
                     return []
                 if not prover.prove(step, quick=True).proved:
-                    wasted += len(step.hypotheses)
                     standing.remove(claim)
                     settled = False
                     break
