@@ -17,8 +17,8 @@ from eventb.prover.theory import Theory
 from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
 from eventb.z3api import Answer
 
-_UNHINDERED = 0.8
-"""With this share of a core, it was not the machine's load that used up the time."""
+_UNHINDERED = 0.5
+"""With this share of a core, it was hardly the machine's load that used up the time."""
 
 
 def decide(solvers: Solvers, task: Task, theory: Theory, sequent: Sequent) -> Outcome:

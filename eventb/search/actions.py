@@ -89,7 +89,7 @@ class Actions:
         options = [self._ranked(target) for target in self._targets]
         found = options[0] if len(options) == 1 else self._together(options)
         whole = [each for each in self._written if set(each.targets) == set(self._targets)]
-        extras = [each for each in whole if len(each.targets) > 1] + self._anything_safe()
+        extras = [each for each in whole if len(each.targets) > 1] + self._anything_safe
         results = ((each, self._results([each])) for each in extras)
         return found + [self._candidate([each], r) for each, r in results if r is not None]
 
@@ -129,7 +129,7 @@ class Actions:
         suggested = {*self._written, *self._derived}
         classes: dict[_Results, list[Assignment]] = {}
         for action in self._proposals(target) if pool is None else pool:
-            if self.samples.budget.spent:
+            if pool is None and self.samples.budget.spent:
                 break
             if (results := self._results([action])) is not None:
                 classes.setdefault(results, []).append(action)
@@ -158,6 +158,7 @@ class Actions:
                 found.append(Candidate(tuple(actions), True, features, meaning, self._replaces))
         return found
 
+    @cached_property
     def _anything_safe(self) -> list[Assignment]:
         """The last resort: any after-values with which the POs hold."""
         assert self._open_site is not None
@@ -209,6 +210,7 @@ class Actions:
             "action": 1,
             "derived": any(key_of(action) == key_of(each) for each in self._derived),
             "chooses": action.kind is not Becomes.EQUAL,
+            "anything": action in self._anything_safe,
             "such_that": action.kind is Becomes.SUCH_THAT,
         }
         features |= self._effects(action, results)

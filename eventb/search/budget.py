@@ -4,7 +4,10 @@ import time
 
 
 class Budget:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, whole: "Budget | None" = None) -> None:
+        self._whole: Budget = whole or self
+        self.ran_short = False
+        """Whether it, or a share of it, was found to be spent."""
         self._end = time.monotonic() + seconds
 
     @property
@@ -13,6 +16,7 @@ class Budget:
 
     @property
     def spent(self) -> bool:
+        self._whole.ran_short |= not self.left
         return not self.left
 
     def at_most(self, seconds: float) -> float:
@@ -20,4 +24,4 @@ class Budget:
 
     def share(self, parts: int) -> "Budget":
         """For the first of several jobs: more than an even part, since most jobs need little."""
-        return Budget(self.left * min(1.0, 1.5 / parts))
+        return Budget(self.left * min(1.0, 1.5 / parts), self._whole)

@@ -11,7 +11,7 @@ from eventb.search.budget import Budget
 from eventb.search.machines import MachineSearch, Plan
 from eventb.search.obstacles import obstacles
 
-DEFAULT_BUDGET = 40.0
+DEFAULT_BUDGET = 45.0
 _MOST_WEAKENINGS = 2
 
 
@@ -50,7 +50,7 @@ def search_repair(
         if _is_better(current, best):
             best = current
     notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
-    if notes and clock.spent:
+    if notes and (clock.spent or clock.ran_short):
         notes.append("the search ran out of time; a larger --budget may find more")
     found = _alternatives(task, searches, best, alternatives)
     reason = next(filter(None, reasons), "") if best.edits else ""

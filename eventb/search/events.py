@@ -48,6 +48,8 @@ class EventSearch:
         self._failing = failing
         self._verifier = verifier
         self._budget = budget
+        self._looking = budget.share(2)
+        """For finding candidates. The rest is kept for proving the best of them."""
         self._placeholder = placeholder
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
@@ -56,7 +58,7 @@ class EventSearch:
 
     @cached_property
     def samples(self) -> Samples:
-        return sampled(self._site, self._failing, self._budget)
+        return sampled(self._site, self._failing, self._looking)
 
     @cached_property
     def _stages(self) -> list[Stage]:
@@ -98,9 +100,10 @@ class EventSearch:
             if not self._stages or (close and close[0][1].cost <= self._stages[0][0]):
                 return min(close, key=self._cost_in_use) if close[1:] else next(iter(close), None)
             for family in self._stages.pop(0)[1]():
-                if self._budget.spent:
-                    return None
                 self._fill(family)
+                if self._looking.spent:
+                    self._stages.clear()
+                    break
 
     def _shortlist(self) -> list[_Entry]:
         """The best untried candidates that differ in meaning, if they are close in cost."""

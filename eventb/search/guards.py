@@ -78,6 +78,7 @@ class Guards:
             for near in self._neighbours_of(guard.formula)
             if free_names(near).keys() == free_names(guard.formula).keys()
         }
+        self._invented: set[Formula] = set()
         self._traits: dict[Formula, Features] = {}
         self._survivors: list[Formula] | None = None
 
@@ -128,7 +129,9 @@ class Guards:
     def compound(self) -> list[Candidate]:
         """Two or more of the simple ones together, and the failing goals as they stand."""
         behaviour = Behaviour(self.samples, self._idiom)
-        groups = [*self._covers(), *([each] for each in self._alternatives())]
+        either = self._alternatives()
+        self._invented.update(either)
+        groups = [*self._covers(), *([each] for each in either)]
         groups.append([min(each, key=size) for each in self._usable_readings() if each])
         groups.append([expressible(self._site, po, self._glue) for po in self._open])
         found = []
@@ -216,6 +219,7 @@ class Guards:
                 "typing": not free_names(simplified(guard)),
                 "connectives": min(3, sum(getattr(n, "op", 0) in _CONNECTIVES for n in nodes)),
                 "derived": key_of(guard) in self._derived,
+                "patchwork": guard in self._invented,
                 "otherwise": guard in self._otherwise,
                 "whole_goal": key_of(guard) in self._goals,
                 "equation": isinstance(guard, Apply) and guard.op is Op.EQ,

@@ -13,9 +13,11 @@ from eventb.formula import (
     Binder,
     Formula,
     Name,
+    Number,
     Op,
     children,
     conj,
+    conjuncts,
     forall,
     free_names,
     implies,
@@ -24,6 +26,7 @@ from eventb.formula import (
     with_children,
 )
 from eventb.pog import Obligation
+from eventb.search.arrows import without_arrows
 from eventb.search.borrowing import event_terms
 from eventb.search.gluing import Glue
 from eventb.search.oracle import holds
@@ -66,13 +69,23 @@ def readings(site: Site, po: Obligation, glue: Glue, states: Sequence[State]) ->
         if name in site.names and name in free_names(value)
     }
     found = []
-    for form in (whole, *islice(_instances(whole, stand_ins), _MOST_INSTANCES)):
+    forms = [without_arrows(whole), whole, *islice(_instances(whole, stand_ins), _MOST_INSTANCES)]
+    for form in dict.fromkeys(forms):
         plain = simplified(form)
         for variant in dict.fromkeys([plain, replaced(plain, unchanged)]):
             short = simplified(glue.concrete(simplified(_settled(variant, site, states))))
             found += [short, _settled(short, site, states)]
     found.append(simplified(glue.concrete(whole)))
+    if zeros := _zeros(site):
+        found += [replaced(each, zeros) for each in found]
     return [each for each in dict.fromkeys(map(simplified, found)) if each not in (TOP, BOTTOM)]
+
+
+def _zeros(site: Site) -> dict[Formula, Formula]:
+    """Beside the guard `c = 0`, people write `a + b < d` for `a + b + c < d`."""
+    parts = (part for guard in site.guards for part in conjuncts(guard))
+    equations = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.EQ)
+    return {name: n for name, n in equations if isinstance(name, Name) and n == Number(0)}
 
 
 def _instances(predicate: Formula, terms: Sequence[Formula]) -> Iterator[Formula]:

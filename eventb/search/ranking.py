@@ -68,9 +68,11 @@ PRIORS = {
     "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
     "size": 0.2,  # The reader is better off with the shorter of two likely clauses.
     "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
+    "anything": 4.0,  # So will this, unless no definite value would do.
     "rearms": -4.0,  # These are too rare in the corpus to be fitted.
     "narrows": -5.0,
     "orphans": 3.0,
+    "patchwork": 2.5,
     "idle_parameter": -1.0,
     "surely_dead": 2.0,
 }

@@ -14,6 +14,7 @@ from eventb.formula import (
     typed_expression,
     typed_predicate,
 )
+from eventb.search.arrows import without_arrows
 from eventb.search.equations import linear_equations
 from eventb.search.linear import solved_for
 from eventb.search.neighbours import neighbours
@@ -39,6 +40,19 @@ ENV |= {"f": relation_type(ITEM, INT), "a": INT, "b": INT, "n": INT}
 )
 def test_a_goal_is_put_as_its_author_would(goal, guard):
     assert to_text(simplified(typed_predicate(goal, ENV))) == guard
+
+
+@pytest.mark.parametrize(
+    ("goal", "guard"),
+    [
+        ("f ∪ {e ↦ a} ∈ s ⇸ ℕ", "e∈s ∧ a≥0 ∧ e∉dom(f)"),
+        ("f <+ {e ↦ a} ∈ S ⤔ ℤ", "a∉ran(f)"),
+        ("f ∈ s ∖ {e} ⇸ ℤ", "e∉dom(f)"),
+        ("f ∈ s ⇸ ℤ", "f∈s ⇸ ℤ"),
+    ],
+)
+def test_a_typing_goal_is_read_as_what_the_change_needs(goal, guard):
+    assert to_text(simplified(without_arrows(typed_predicate(goal, ENV)))) == guard
 
 
 sums = st.lists(st.sampled_from(["a", "b", "1", "2", "2∗a", "(a − b)"]), min_size=1, max_size=3)
