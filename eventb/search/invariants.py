@@ -38,7 +38,10 @@ class InvariantSearch:
         tolerated: frozenset[str],
         verifier: Verifier,
         budget: Budget,
+        to_beat: float | None = None,
     ) -> None:
+        """`to_beat` is the cost of a repair that is already known."""
+        self._to_beat = to_beat
         self._site = site
         self._failing = failing
         self._tolerated = tolerated
@@ -59,6 +62,8 @@ class InvariantSearch:
     def _extend(
         self, site: Standstill, failing: Sequence[Obligation], edits: tuple[Edit, ...], cost: float
     ) -> Iterator[Fix]:
+        if self._to_beat is not None and cost + _BASE_COST >= self._to_beat:
+            return
         failures = self._failures(site, failing)
         bad = [state for samples in failures for state in samples.bad]
         if not bad:
@@ -74,10 +79,12 @@ class InvariantSearch:
             if not guesses or self._budget.spent:
                 break
             tried.add(guess := guesses[0])
+            total = cost + _BASE_COST + lemmas.cost(guess)
+            if self._to_beat is not None and total > self._to_beat:
+                break
             if (step := self._added(site, guess, failing)) is None:
                 continue
             edit, stronger = step
-            total = cost + _BASE_COST + lemmas.cost(guess)
             still = self._open(stronger)
             if not still:
                 yield Fix((*edits, edit), total, "it holds in every reachable state that was met")
@@ -143,4 +150,5 @@ class InvariantSearch:
     def _open(self, site: Standstill) -> list[Obligation]:
         found = obligations(site.checked, site.machine_name)
         needed = [po for po in found if po.name not in self._tolerated]
-        return [result.obligation for result in self._verifier.open_among(needed, self._budget)]
+        left = self._verifier.open_among(needed, self._budget, brief=self._to_beat is not None)
+        return [result.obligation for result in left]

@@ -82,6 +82,7 @@ class MachineSearch:
         self._events = list(dict.fromkeys(labels))
         self._streams: dict[str, _Stream] = {}
         self._chosen: dict[str, Fix] = {}
+        self._to_beat: float | None = None
         self.objected: list[Plan] = []
         """The repairs that were passed over for an objection."""
 
@@ -93,8 +94,11 @@ class MachineSearch:
             if by_invariants and self._spares_edits(by_invariants):
                 return by_invariants
         by_events = self._by_events()
-        if self._is_whole(by_events) and by_events.cost <= _SIMPLE + _PER_EVENT:
-            return by_events
+        if self._is_whole(by_events):
+            self._to_beat = by_events.cost - _PER_EVENT
+            if self._to_beat <= _SIMPLE:
+                self._to_beat += _FAR_FETCHED  # Only alternatives are left to find.
+                return by_events
         by_invariants = by_invariants or self._first_without_objection(self._invariants)
         if by_invariants and (not self._is_whole(by_events) or by_invariants.cost < by_events.cost):
             return by_invariants
@@ -128,7 +132,7 @@ class MachineSearch:
         if not self._failing:
             return _Stream(iter(()))
         arguments = self._failing, self._tolerated, self._verifier, self._budget.share(3)
-        return _Stream(InvariantSearch(self._standstill, *arguments).fixes())
+        return _Stream(InvariantSearch(self._standstill, *arguments, self._to_beat).fixes())
 
     def _fixes_of(self, label: str) -> _Stream:
         if label not in self._streams:

@@ -73,6 +73,7 @@ PRIORS = {
     "narrows": -5.0,
     "orphans": 3.0,
     "patchwork": 2.5,
+    "wipes": 2.0,
     "idle_parameter": -1.0,
     "surely_dead": 2.0,
 }
