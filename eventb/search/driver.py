@@ -13,6 +13,7 @@ from eventb.search.obstacles import obstacles
 
 DEFAULT_BUDGET = 45.0
 _MOST_WEAKENINGS = 2
+_DOUBTFUL = 12.0
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,12 @@ def _alternatives(
 ) -> list[Suggestion]:
     """The next best, and those that only the user can approve.
 
-    Where the repair fails, a weaker invariant is offered even if no alternative was asked for.
+    Where the repair fails or is far-fetched, a weaker invariant is offered unasked.
     """
-    if best.clean and not wanted:
+    if best.clean and not wanted and all(plan.cost < _DOUBTFUL for _, plan in searches):
         return []
     weaker = (plan for search, _ in searches for plan in search.weakened())
-    most = min(wanted - 1, _MOST_WEAKENINGS) if best.clean else max(1, wanted)
+    most = min(wanted - 1, _MOST_WEAKENINGS) if best.clean and wanted else max(1, wanted)
     weakened = [Suggestion(plan.edits, plan.reason) for plan in islice(weaker, most)]
     sound = list(islice(_sound_plans(task, searches, best), max(0, wanted - len(weakened))))
     objected = [

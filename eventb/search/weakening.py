@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from eventb.evaluator import State
 from eventb.explore import sample
 from eventb.formula import (
+    TOP,
     Apply,
     Assignment,
+    Binder,
     Formula,
     Op,
+    PowerType,
+    ProductType,
     conj,
     disj,
+    forall,
+    free_names,
     implies,
     is_predicate,
+    make,
     size,
     walk,
 )
@@ -73,7 +81,7 @@ def _weaker(site: Standstill, invariant: CheckedClause) -> list[Formula]:
     if not reachable:
         return []
     old = invariant.formula
-    around = _around(site, reachable)
+    around = _around(site, reachable, invariant)
     allowed = [*reachable, *(state for state in around if uniformly(old, [state], True))]
     near = [each for each in neighbours(old, site.scope) if not isinstance(each, Assignment)]
     idiom = Idiom(site)
@@ -87,14 +95,16 @@ def _weaker(site: Standstill, invariant: CheckedClause) -> list[Formula]:
         for rank, weaker in enumerate(_excused(old, excuse)):
             cost = 0.5 + 0.1 * (size(excuse) + rank) + (key_of(excuse) not in known) / 2
             costs.setdefault(weaker, cost)
+    costs |= {each: 0.3 for each in _for_fewer(old, site) if each not in costs}
     best: dict[int, tuple[float, Formula]] = {}
     for weaker, cost in costs.items():
         if not uniformly(weaker, allowed, True) or site.is_fixed(simplified(weaker)):
             continue
-        if (mask := mask_of(weaker, around)) is not None:
-            cost += 2 * mask.bit_count() / max(1, len(around)) + (mask.bit_count() == len(around))
-            if mask not in best or cost < best[mask][0]:
-                best[mask] = cost, weaker
+        mask = mask_of(weaker, around, undefined=True) or 0
+        admitted = mask.bit_count() / max(1, len(around))
+        cost += 2 * admitted + 2 * (admitted == 1)  # One that rules nothing out says nothing.
+        if mask not in best or cost < best[mask][0]:
+            best[mask] = cost, weaker
     return [weaker for _, weaker in sorted(best.values(), key=lambda entry: entry[0])]
 
 
@@ -106,14 +116,40 @@ def _excused(invariant: Formula, excuse: Formula) -> list[Formula]:
     return [implies(premise, invariant), disj([invariant, excuse])]
 
 
-def _around(site: Standstill, reachable: Sequence[State]) -> list[State]:
-    """States near the reachable ones, which need not satisfy the invariants."""
+def _for_fewer(invariant: Formula, site: Standstill) -> Iterator[Formula]:
+    """A universal invariant, only for the members of one of the machine's sets."""
+    if not isinstance(invariant, Binder) or invariant.op is not Op.FORALL:
+        return
+    premise: Formula = TOP
+    body = invariant.predicate
+    if isinstance(body, Apply) and body.op is Op.IMPLIES:
+        premise, body = body.args
+    sets: list[Formula] = []
+    for node in site.scope.values():
+        if isinstance(node.type, PowerType):
+            sets.append(make(Op.DOM, node) if isinstance(node.type.element, ProductType) else node)
+    bound = {name.name for name in invariant.names}
+    for name, within in product(invariant.names, sets):
+        if (
+            name.type
+            and within.type == PowerType(name.type)
+            and bound.isdisjoint(free_names(within))
+        ):
+            narrower = conj([make(Op.IN, name, within), premise])
+            yield forall(invariant.names, implies(narrower, body))
+
+
+def _around(site: Standstill, reachable: Sequence[State], but: CheckedClause) -> list[State]:
+    """States near the reachable ones, which satisfy the machine's invariants but one."""
+    others = [
+        each.formula for each in site.machine.invariants if each is not but and not each.theorem
+    ]
     movable = {
         name: node
         for name, node in site.scope.items()
         if site.role(name) in (Role.VARIABLE, Role.VANISHED) and name in reachable[0]
     }
-    wanderer, found = Wanderer([], movable), []
+    wanderer, found = Wanderer(others, movable), []
     for index in range(150 if movable else 0):
         state = reachable[index * 7 % len(reachable)]
         for _ in range(len(movable) // 2 + 1):

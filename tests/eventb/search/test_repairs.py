@@ -130,6 +130,13 @@ def test_too_strong_an_invariant_is_only_offered_for_weakening(prover):
     assert tight(found.alternatives[0].edits) == ["port +ships∈ℕ", "port -ships∈ℕ1"]
 
 
+def test_a_universal_invariant_is_offered_for_fewer_elements(prover):
+    text = changed(LIBRARY, "∀x·x ∈ dom(loans) ⇒ rating", "∀x·rating")
+    found = search_repair(task_for(prover, text), budget=600, alternatives=3)
+    offered = [tight(each.edits)[0] for each in found.alternatives]
+    assert "desk +∀x·x∈dom(loans)⇒rating(x)≤age(loans(x))" in offered
+
+
 def test_a_fault_in_a_context_is_explained_and_left(prover):
     text = changed(DOCK, "@axm1 berths ∈ ℕ1", "@axm1 berths ∈ ℕ1 theorem @thm1 berths > 1")
     found = search_repair(task_for(prover, text))
