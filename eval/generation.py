@@ -58,8 +58,10 @@ def build_manifest(
         if (sample is None or noticed[operator] < sample) and subject.all_count(mutation):
             made[index] = subject.mutant(operator, mutation)
             noticed[operator] += made[index].noticed
-        if progress:
+        if progress and sample is None:
             progress(done, len(order))
+        elif progress and sample is not None:
+            progress(noticed.total(), sample * len(operators))
     used = {planned[index][0] for index in made}
     origins = [_origin(p.name, [each for each in subjects if each in used]) for p in projects]
     return Manifest(

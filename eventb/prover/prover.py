@@ -21,6 +21,8 @@ from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.verdict import PROVED, Status, Verdict
 
 OnVerdict = Callable[[int, Verdict], None]
+_DOUBT_SECONDS = 2.0
+"""How long a sequent that is believed to hold is doubted, at the default timeout or below."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,10 +87,14 @@ class Prover:
         return self._decide([sequent], [Effort.BRIEF], None, None)[0]
 
     def refute_all(
-        self, sequents: Sequence[Sequent], names: Sequence[str] | None = None
+        self,
+        sequents: Sequence[Sequent],
+        on_verdict: OnVerdict | None = None,
+        *,
+        names: Sequence[str] | None = None,
     ) -> list[Verdict]:
-        """Only look for counterexamples."""
-        return self._decide(sequents, [Effort.REFUTE], None, names)
+        """Only look for counterexamples, and briefly: these sequents are believed to hold."""
+        return self._decide(sequents, [Effort.REFUTE], on_verdict, names)
 
     def _decide(
         self,
@@ -149,7 +155,10 @@ class Prover:
 
     def _task(self, sequent: Sequent, effort: Effort, audit: bool) -> Task:
         shared = self._digests.of_block(sequent.shared)
-        return Task(shared, sequent.local, sequent.goal, effort, self.settings.timeout, audit)
+        timeout = self.settings.timeout
+        if effort is Effort.REFUTE:
+            timeout = min(timeout, max(_DOUBT_SECONDS, timeout * _DOUBT_SECONDS / DEFAULT_TIMEOUT))
+        return Task(shared, sequent.local, sequent.goal, effort, timeout, audit)
 
     def _undecided(self, key: bytes, effort: Effort) -> bytes:
         """An unknown verdict only stands for the limits that gave it."""

@@ -108,11 +108,10 @@ class Checker:
         hard = [i for i, verdict in enumerate(verdicts) if verdict.status is Status.UNKNOWN]
         vouched = [i for i in hard if self.stored.proves(pending[i])]
         doubts = self._prover.refute_all(
-            [sequents[i] for i in vouched], [names[i] for i in vouched]
+            [sequents[i] for i in vouched], report, names=[names[i] for i in vouched]
         )
         for index, doubt in zip(vouched, doubts, strict=True):
             verdicts[index] = doubt if doubt.refuted else Verdict(Status.PROVED, "rodin")
-            report(index, doubt)
         rest = [i for i in hard if verdicts[i].status is Status.UNKNOWN]
         again = self._prover.prove_all(
             [sequents[i] for i in rest], report, names=[names[i] for i in rest]
