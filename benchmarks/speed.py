@@ -17,8 +17,8 @@ from eventb.repair import Edit, addition, apply_edits
 from eventb.static import check_project
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "faulty" / "box-office"
-HEAVY = ("agents", "openai", "mcp", "dask", "distributed", "matplotlib", "z3", "cvc5")
-SOLVERS = ("z3", "cvc5")
+HEAVY = ("agents", "openai", "mcp", "dask", "distributed", "matplotlib", "z3")
+SOLVERS = ("z3",)
 SIZES = 150, 1500
 LARGE_PROJECT = "arinc653"
 
