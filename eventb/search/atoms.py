@@ -5,7 +5,17 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 
-from eventb.formula import BOOL, INT, Apply, Formula, Op, PowerType, empty_set, is_type_set
+from eventb.formula import (
+    BOOL,
+    INT,
+    Apply,
+    Formula,
+    Op,
+    PowerType,
+    children,
+    empty_set,
+    is_type_set,
+)
 from eventb.search.site import Site
 from eventb.search.vocabulary import Term, Vocabulary
 
@@ -55,6 +65,9 @@ def _memberships(site: Site, elements: list[Term], sets: list[Term]) -> Iterator
     for one, element in elements[:_MOST_SETS]:
         fixed = site.is_fixed(element)
         for two, members in sets:
-            if members != empty_set(members.type) and not (fixed and site.is_fixed(members)):
+            # Nobody writes `x ∈ {a}` for `x = a`, or asks whether something is in `∅`.
+            listed = isinstance(members, Apply) and members.op in (Op.SET, Op.EMPTY)
+            tiny = listed and len(children(members)) < 2
+            if not tiny and not (fixed and site.is_fixed(members)):
                 yield one + two - 0.4, Op.IN, element, members
                 yield one + two - 0.4, Op.NOT_IN, element, members

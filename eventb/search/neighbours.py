@@ -26,8 +26,8 @@ from eventb.formula import (
 from eventb.formula.operators import ARROWS
 from eventb.formula.types import PowerType
 from eventb.search.borrowing import renamed
-from eventb.search.rewriting import negated
-from eventb.search.site import Clause
+from eventb.search.rewriting import is_roundabout, negated
+from eventb.search.site import Clause, formulas_in
 
 _KIN = (
     (Op.LT, Op.LE, Op.GT, Op.GE),
@@ -50,7 +50,10 @@ _MOST = 600
 
 
 def neighbours(clause: Clause, scope: dict[str, Name]) -> list[Clause]:
-    return list(dict.fromkeys(islice(_near_clauses(clause, scope), _MOST)))
+    found = dict.fromkeys(islice(_near_clauses(clause, scope), _MOST))
+    if any(map(is_roundabout, formulas_in(clause))):
+        return list(found)
+    return [each for each in found if not any(map(is_roundabout, formulas_in(each)))]
 
 
 def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:

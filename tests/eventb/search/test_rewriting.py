@@ -55,6 +55,13 @@ def test_a_typing_goal_is_read_as_what_the_change_needs(goal, guard):
     assert to_text(simplified(without_arrows(typed_predicate(goal, ENV)))) == guard
 
 
+def test_no_neighbour_cancels_itself():
+    scope = {name: Name(name, INT) for name in "ab"}
+    near = {to_text(each) for each in neighbours(typed_predicate("a − b > 0", ENV), scope)}
+    assert "b − a>0" in near
+    assert near.isdisjoint({"a − a>0", "b − b>0"})
+
+
 sums = st.lists(st.sampled_from(["a", "b", "1", "2", "2∗a", "(a − b)"]), min_size=1, max_size=3)
 numbers = st.integers(-3, 3)
 
