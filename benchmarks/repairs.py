@@ -9,12 +9,12 @@ from eval.dataset import load_dataset
 from eval.plan import chosen_mutants
 
 
-def _row(folder: Path, limit: int) -> list[object]:
-    dataset = load_dataset(folder)
-    runs = [
-        run_cli("repair", dataset.path_of(mutant), "--unknown", "--strategy", "symbolic")
-        for mutant in chosen_mutants(dataset, limit)
-    ]
+def _row(folder: Path, limit: int, all_machines: bool) -> list[object]:
+    dataset, runs = load_dataset(folder), []
+    for mutant in chosen_mutants(dataset, limit):
+        options = ["--unknown", "--strategy", "symbolic"]
+        options += [] if all_machines else ["--machine", mutant.machine]
+        runs.append(run_cli("repair", dataset.path_of(mutant), *options))
     seconds = [run.seconds for run in runs]
     solved = sum(run.exit_code == 0 for run in runs)
     high = quantiles(seconds, n=10, method="inclusive")[-1]
@@ -25,10 +25,15 @@ def _row(folder: Path, limit: int) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", type=Path, nargs="+", help="folders made by `mutate`")
-    parser.add_argument("--limit", type=int, default=60, help="mutants of each dataset")
+    parser.add_argument("--limit", type=int, default=50, help="mutants of each dataset")
+    parser.add_argument(
+        "--all-machines", action="store_true", help="unlike `eval`, check the abstractions too"
+    )
     arguments = parser.parse_args()
     header = ["dataset", "mutants", "exit 0", "median s", "90% s", "most s", "peak MB"]
-    print_table(header, [_row(folder, arguments.limit) for folder in arguments.datasets])
+    print_table(
+        header, [_row(each, arguments.limit, arguments.all_machines) for each in arguments.datasets]
+    )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import Corpus, Measurement, argument_parser, print_table, run_cli
+from benchmarks.harness import Corpus, Measurement, argument_parser, measure, print_table, run_cli
 from eventb.formats import load_project, parse_project_text, save_as_rodin
 from eventb.formula import to_text
 from eventb.model import Project
@@ -32,6 +32,8 @@ def start_up() -> Rows:
         command: median(run_cli(*command.split(), "--help").seconds for _ in range(3))
         for command in ("", *commands)
     }
+    floor = median(measure([sys.executable, "-c", "import typer"]).seconds for _ in range(3))
+    yield ["Python and typer alone", floor, None]
     for command in dict.fromkeys(("", max(seconds, key=seconds.__getitem__))):
         label = f"{command} --help (the slowest)" if command else "--help"
         yield [label, seconds[command], seconds[command] < 0.2]

@@ -1,4 +1,4 @@
-"""The entry point: the list of commands, and the one place where a failure becomes a message."""
+"""The list of commands, and the one place where a failure becomes a message."""
 
 import atexit
 import gc
