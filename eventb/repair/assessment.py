@@ -71,8 +71,12 @@ class Assessment:
         )
 
     @property
-    def next_machine(self) -> str | None:
-        """The most abstract machine with work left."""
+    def failing_machines(self) -> list[str]:
+        """Those with work left, the most abstract first."""
         failing = {result.obligation.component for result in self.remaining}
         failing.update(problem.component for problem in self.remaining_errors)
-        return next((m.name for m in self.project.machines if m.name in failing), None)
+        return [machine.name for machine in self.project.machines if machine.name in failing]
+
+    @property
+    def next_machine(self) -> str | None:
+        return next(iter(self.failing_machines), None)

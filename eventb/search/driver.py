@@ -59,10 +59,7 @@ def search_repair(
 
 
 def _next_machine(assessment: Assessment, done: list[str]) -> str | None:
-    failing = {result.obligation.component for result in assessment.remaining}
-    failing.update(error.component for error in assessment.remaining_errors)
-    names = (machine.name for machine in assessment.project.machines)
-    return next((name for name in names if name in failing and name not in done), None)
+    return next((name for name in assessment.failing_machines if name not in done), None)
 
 
 def _is_better(new: Assessment, old: Assessment) -> bool:
