@@ -65,7 +65,9 @@ def run_repair(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         trace=trace.path,
-        notes=tuple(dict.fromkeys([*notes, *filter(None, [trace.problem])])),
+        notes=tuple(
+            dict.fromkeys([*notes, *task.checker.prover.notes, *filter(None, [trace.problem])])
+        ),
     )
 
 

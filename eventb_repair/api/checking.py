@@ -21,7 +21,7 @@ class CheckReport:
     components: tuple[str, ...]
     """Those that were checked."""
     notes: tuple[str, ...] = ()
-    """Remarks on the files, and what exploring left open."""
+    """Remarks on the files and the cache, and what exploring left open."""
 
     @property
     def open(self) -> tuple[Result, ...]:
@@ -72,5 +72,6 @@ def check(
             found = survey(diagnosis.checked, checker.prover, names)
             problems += found.problems
             notes += found.notes
+        notes += checker.prover.notes
     results = tuple(diagnosis.results.values())
     return CheckReport(files, tuple(problems), results, tuple(names), tuple(notes))

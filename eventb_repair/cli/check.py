@@ -9,7 +9,10 @@ import typer
 from eventb_repair.cli import options
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from eventb_repair.api.checking import CheckReport
+    from eventb_repair.cli.last_check import Answer
 
 
 class Format(StrEnum):
@@ -51,37 +54,75 @@ def check(
       eventb-repair check my-project.zip --component m1 --json
       eventb-repair check my-project --format sarif > results.sarif
     """
-    import eventb_repair
-    from eventb_repair.render.progress import progress_bar
-    from eventb_repair.render.terminal import print_json
+    from eventb_repair.cli.last_check import LastCheck
 
     if as_json and output is Format.SARIF:
         raise typer.BadParameter("choose one of --json and --format sarif")
-    with progress_bar("Checking") as progress:
-        report = eventb_repair.check(
-            project,
-            components=components or (),
-            prove=not no_prove,
-            explore=explore,
-            prover=options.prover_settings(timeout, jobs, no_cache, emit_smt),
-            rodin_proofs=not ignore_rodin_proofs,
-            progress=progress,
-        )
-    if as_json or output is Format.JSON:
-        print_json(report.to_json())
-    elif output is Format.SARIF:
+    output = Format.JSON if as_json else output
+    last = None
+    if not (no_cache or no_prove or explore or emit_smt):
+        root = Path.cwd() if output is Format.SARIF else None  # its paths start there
+        last = LastCheck(project, components, output, root, list_all, timeout, ignore_rodin_proofs)
+    answer = last.recall() if last else None
+    if answer is None:
+        import eventb_repair
+        from eventb_repair.render.progress import progress_bar
+
+        with progress_bar("Checking") as progress:
+            report = eventb_repair.check(
+                project,
+                components=components or (),
+                prove=not no_prove,
+                explore=explore,
+                prover=options.prover_settings(timeout, jobs, no_cache, emit_smt),
+                rodin_proofs=not ignore_rodin_proofs,
+                progress=progress,
+            )
+        answer = _answer(report, output, list_all)
+        if last and _is_final(report):
+            last.keep(answer, report.files.path)
+    _print(answer)
+    raise typer.Exit(0 if answer.ok else 1)
+
+
+def _is_final(report: "CheckReport") -> bool:
+    """Another run may decide an unknown PO, and need not have the same trouble with the cache."""
+    decided = all(result.verdict.refuted for result in report.open)
+    return decided and report.notes == report.files.notes
+
+
+def _answer(report: "CheckReport", output: Format, list_all: bool) -> "Answer":
+    from eventb_repair.cli.last_check import Answer
+
+    if output is Format.JSON:
+        return Answer(report.ok, report.to_json())
+    if output is Format.SARIF:
         from eventb_repair.sarif import sarif_log
 
         pairs = [(result.obligation, result.verdict) for result in report.results]
-        print_json(sarif_log(report.problems, pairs, report.files.locate))
-    else:
-        _print(report, list_all)
-    raise typer.Exit(0 if report.ok else 1)
+        return Answer(report.ok, sarif_log(report.problems, pairs, report.files.locate))
+    lines = [
+        (text.plain, [(span.start, span.end, str(span.style)) for span in text.spans])
+        for text in _lines(report, list_all)
+    ]
+    return Answer(report.ok, lines=lines)
 
 
-def _print(report: "CheckReport", list_all: bool) -> None:
+def _print(answer: "Answer") -> None:
+    from eventb_repair.render.terminal import console, print_json
+
+    if answer.lines is None:
+        print_json(answer.document)
+        return
+    from rich.text import Span, Text
+
+    texts = [Text(plain, spans=[Span(*span) for span in spans]) for plain, spans in answer.lines]
+    console().print(*texts, sep="\n")
+
+
+def _lines(report: "CheckReport", list_all: bool) -> list["Text"]:
     from eventb_repair.render import findings
-    from eventb_repair.render.terminal import console, note_line
+    from eventb_repair.render.terminal import note_line
 
     lines = [note_line(note) for note in report.notes]
     lines += (findings.problem_line(problem, report.files) for problem in report.problems)
@@ -96,4 +137,4 @@ def _print(report: "CheckReport", list_all: bool) -> None:
     if len(report.components) < len(project.contexts) + len(project.machines):
         title += f" (only {', '.join(report.components)})"
     lines.append(findings.summary_line(title, report.problems, report.results))
-    console().print(*lines, sep="\n")
+    return lines
