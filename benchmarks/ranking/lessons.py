@@ -13,7 +13,7 @@ from eventb.formula import Assignment, conj, to_text
 from eventb.model import Project
 from eventb.pog import obligations
 from eventb.prover import Prover
-from eventb.repair import Diagnosis
+from eventb.repair import Checker, Diagnosis
 from eventb.repair.additions import errors_of, new_errors
 from eventb.search.behaviour import mask_of
 from eventb.search.budget import Budget
@@ -101,7 +101,7 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
         return []
     site = Site(mended.checked, mended.checked, name, change.event, tolerated)
     budget = Budget(_SECONDS_EACH)
-    verifier = Verifier(prover, Diagnosis(mended.checked, (), {}))
+    verifier = Verifier(Checker(prover), Diagnosis(mended.checked, (), {}))
     failing = [po for po, holds in after.items() if not holds]
     search = EventSearch(site, failing, verifier, budget, placeholder)
     if not search.samples.enabled:

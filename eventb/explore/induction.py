@@ -9,6 +9,7 @@ from eventb.explore.choosing import truth
 from eventb.explore.sampling import sample
 from eventb.explore.system import guards_of, system_of
 from eventb.formula import (
+    Binder,
     Formula,
     Name,
     conj,
@@ -17,6 +18,7 @@ from eventb.formula import (
     free_names,
     neg,
     size,
+    walk,
     well_definedness,
 )
 from eventb.pog import Sequent
@@ -33,12 +35,23 @@ def never_enabled(
     machine: CheckedMachine, events: Sequence[CheckedEvent], prover: Prover
 ) -> list[str]:
     """The events whose guards contradict each other, the invariants or the axioms."""
-    guarded = [event for event in events if guards_of(event)]
+    claims = [(event.label, each) for event in events for each in disablings(machine, event)]
+    verdicts = prover.prove_all([sequent for _, sequent in claims], quick=True)
+    proved = (label for (label, _), each in zip(claims, verdicts, strict=True) if each.proved)
+    return list(dict.fromkeys(proved))
+
+
+def disablings(machine: CheckedMachine, event: CheckedEvent) -> list[Sequent]:
+    """That the guards never hold together; then the same of those with no quantifier.
+
+    One quantified guard can keep the prover from a plain contradiction among the others.
+    """
+    guards = conjuncts(conj(guards_of(event))) if guards_of(event) else ()
+    plain = [each for each in guards if not any(isinstance(node, Binder) for node in walk(each))]
     given = stated_invariants(machine.state)
     # The prover chooses its hypotheses by the goal, so the guards go there.
-    sequents = [Sequent(given, (), neg(conj(guards_of(event)))) for event in guarded]
-    verdicts = prover.prove_all(sequents, quick=True)
-    return [event.label for event, verdict in zip(guarded, verdicts, strict=True) if verdict.proved]
+    groups = dict.fromkeys(map(tuple, (guards, plain)))
+    return [Sequent(given, (), neg(conj(group))) for group in groups if group]
 
 
 def never(names: Sequence[Name], predicate: Formula) -> Formula:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from eventb.explore.findings import Finding, Reach, Tally
-from eventb.explore.induction import inductive, never_enabled, obstacles
+from eventb.explore.induction import disablings, inductive, never_enabled, obstacles
 from eventb.explore.instances import (
     MEDIUM,
     SMALL,
@@ -27,6 +27,7 @@ _FEW_STATES = 100
 _MOST_SUITED = 2
 _MOST_PURSUED = 4
 _MOST_INDUCED = 6
+_CONTRADICTORY = "its guards hold in no state that the invariants allow"
 
 
 def first_steps(search: Search, labels: Sequence[str]) -> dict[str, Finding]:
@@ -69,7 +70,7 @@ class Occurrences:
         """The best that can be said of each of these events."""
         events = [event for event in self._events if event.label in labels]
         for label in never_enabled(self._machine, self._open(events), prover):
-            self._proved(label, "its guards hold in no state that the invariants allow")
+            self._proved(label, _CONTRADICTORY)
         self._search_all(events, self._instances.usual(), bounds)
         self._pursue(events, Bounds(bounds.states // 2))
         unsuited = self._search_suited(events, bounds)
@@ -80,9 +81,18 @@ class Occurrences:
             if event.label in unsuited and finding.reach is Reach.EXHAUSTED:
                 finding = Finding(Reach.BOUNDED, None, finding.states, finding.instances)
             findings[event.label] = finding
-        self._induce([e for e in self._open(events) if not findings[e.label].ruled_out], prover)
+        doubtful = [event for event in self._open(events) if not findings[event.label].ruled_out]
+        self._contradict(doubtful, prover)
+        self._induce(self._open(doubtful), prover)
         findings.update(self._settled)
         return {event.label: findings[event.label] for event in events}
+
+    def _contradict(self, doubtful: list[CheckedEvent], prover: Prover) -> None:
+        """A contradiction that is too hard for a quick proof can still close the event's POs."""
+        for event in doubtful[:_MOST_INDUCED]:
+            claims = disablings(self._machine, event)[:1]
+            if any(prover.prove_briefly(claim).proved for claim in claims):
+                self._proved(event.label, _CONTRADICTORY)
 
     def _induce(self, doubtful: list[CheckedEvent], prover: Prover) -> None:
         """Events that wait for each other are dead together, so the other unseen ones join in."""

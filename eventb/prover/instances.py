@@ -95,7 +95,7 @@ def _choices(names: Sequence[Name], body: Formula, terms: Sequence[Formula]) -> 
         if isinstance(pattern, Apply) and not unknown.isdisjoint(free_names(pattern)):
             for term in terms:
                 matched_here: dict[str, Formula] = {}
-                if _match(pattern, term, unknown, matched_here):
+                if fits_pattern(pattern, term, unknown, matched_here):
                     matches.append(matched_here)
     yield from (values for values in matches if len(values) == len(unknown))
     options = []
@@ -120,7 +120,7 @@ def _candidates(name: Name, terms: Sequence[Formula]) -> list[Formula]:
     return fitting
 
 
-def _match(pattern: Formula, term: Formula, unknown: Container[str], values: _Values) -> bool:
+def fits_pattern(pattern: Formula, term: Formula, unknown: Container[str], values: _Values) -> bool:
     """Only a guide: any values of the right types give a true instance."""
     if pattern.type != term.type:
         return False
@@ -130,6 +130,7 @@ def _match(pattern: Formula, term: Formula, unknown: Container[str], values: _Va
         if pattern.op is not term.op or len(pattern.args) != len(term.args):
             return False
         return all(
-            _match(p, t, unknown, values) for p, t in zip(pattern.args, term.args, strict=True)
+            fits_pattern(p, t, unknown, values)
+            for p, t in zip(pattern.args, term.args, strict=True)
         )
     return pattern == term

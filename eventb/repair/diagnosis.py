@@ -106,7 +106,7 @@ class Checker:
             sequents, lambda i, v: report(i, v, final=False), names=names, quick=True
         )
         hard = [i for i, verdict in enumerate(verdicts) if verdict.status is Status.UNKNOWN]
-        vouched = [i for i in hard if self.stored.proves(pending[i])]
+        vouched = [i for i in hard if self.vouches_for(pending[i])]
         doubts = self._prover.refute_all(
             [sequents[i] for i in vouched], report, names=[names[i] for i in vouched]
         )
@@ -119,6 +119,10 @@ class Checker:
         for index, verdict in zip(rest, again, strict=True):
             verdicts[index] = verdict
         return verdicts
+
+    def vouches_for(self, obligation: Obligation) -> bool:
+        """Whether a stored proof counts for it."""
+        return self._trust_stored and self.stored is not None and self.stored.proves(obligation)
 
     def stale_proofs(self, before: CheckedProject, after: CheckedProject) -> list[Key]:
         """The manual Rodin proofs that hold before an edit, and must be done again after it."""

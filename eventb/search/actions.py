@@ -30,7 +30,7 @@ from eventb.search.neighbours import neighbours
 from eventb.search.oracle import Test, failure_test, fingerprint, glance, holds
 from eventb.search.preconditions import weakest
 from eventb.search.ranking import Candidate, Features, combined
-from eventb.search.rewriting import is_roundabout
+from eventb.search.rewriting import is_roundabout, simplified
 from eventb.search.samples import Samples
 from eventb.search.site import Clause, Site
 from eventb.search.updates import enumerated, solved
@@ -99,9 +99,12 @@ class Actions:
         return _assignments([*idiom.abstract, *idiom.below, *idiom.beside]) + self._near
 
     @cached_property
+    def _glue(self) -> Glue:
+        return Glue(self._site, self.samples.enabled)
+
+    @cached_property
     def _derived(self) -> list[Assignment]:
-        glue = Glue(self._site)
-        goals = [glue.concrete(po.sequent.goal) for po in self._goals]
+        goals = [self._glue.concrete(po.sequent.goal) for po in self._goals]
         found = (each for target in self._targets for each in solved(target, goals))
         return [each for each in found if _is_readable(each, self._site)]
 
@@ -165,7 +168,7 @@ class Actions:
         primed = {f"{target.name}'": target.primed() for target in self._targets}
         site = self._open_site
         conditions = [weakest(site, po, known=primed) for po in self._goals]
-        condition = Glue(self._site).concrete(conj(dict.fromkeys(conditions)))
+        condition = self._glue.concrete(simplified(conj(conditions)))
         predicates = [condition]
         wrong = self._wrong
         if wrong and wrong.targets == self._targets and wrong.kind is not Becomes.EQUAL:

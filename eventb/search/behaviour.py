@@ -64,7 +64,7 @@ class Behaviour:
 
     def of_guard(self, guard: Formula, kept: int) -> Features:
         if not self._all:
-            return {}
+            return {"unsampled": not self._samples.enabled}
         share = kept.bit_count() / self._all.bit_count()
         guards = range(len(self._samples.blocked))
         return {

@@ -53,7 +53,9 @@ def search_repair(
     notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
     if notes and (clock.spent or clock.ran_short):
         notes.append("the search ran out of time; a larger --budget may find more")
-    found = _alternatives(task, searches, best, alternatives)
+    found = [Suggestion(p.edits, p.reason) for search, _ in searches for p in search.undecided()]
+    found += _alternatives(task, searches, best, alternatives)
+    del found[max(alternatives, _MOST_WEAKENINGS) :]
     reason = next(filter(None, reasons), "") if best.edits else ""
     return SearchResult(best, reason, found, notes)
 

@@ -55,6 +55,8 @@ class EventSearch:
         self._tried: set[Candidate] = set()
         self._found: list[Candidate] = []
         self._dullness: dict[Candidate, float] = {}
+        self.undecided: Fix | None = None
+        """The likeliest candidate that could be neither proved nor refuted."""
 
     @cached_property
     def samples(self) -> Samples:
@@ -81,6 +83,9 @@ class EventSearch:
                 yield Fix(edits, candidate.cost, candidate.reason)
                 self._tell_apart(family, candidate)
             else:
+                if still_open and not still_open[0].verdict.refuted and self.undecided is None:
+                    doubt = f"{candidate.reason}; but {still_open[0].key[1]} stays undecided"
+                    self.undecided = Fix(next(self._placings(candidate)), candidate.cost, doubt)
                 refusals += 1 if candidate.cost <= _LAST_STAGE else _MOST_REFUSALS // 5
                 self._learn(family.samples, still_open)
         if stepwise:

@@ -28,6 +28,7 @@ from eventb.search.idiom import Idiom, key_of
 from eventb.search.neighbours import neighbours
 from eventb.search.preconditions import expressible, readings
 from eventb.search.ranking import Candidate, Features, combined
+from eventb.search.retyping import declaration
 from eventb.search.rewriting import negated, simplified
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Clause, typing
@@ -64,8 +65,8 @@ class Guards:
         self._untyped = site.event.parameters.keys() & free_names(conj(held)).keys()
         self._open = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
         self._idiom = Idiom(site)
-        self._glue = Glue(site)
         states = [*samples.bad, *samples.good]
+        self._glue = Glue(site, states)
         self._readings = [readings(site, po, self._glue, states) for po in self._open]
         self._derived = {key_of(part) for each in self._readings for part in _parts(each)}
         self._otherwise = _predicates(self._idiom.otherwise())
@@ -234,7 +235,8 @@ class Guards:
     def _candidate(self, parts: Sequence[Formula], behaviour: Behaviour) -> Candidate | None:
         whole = conj(parts)
         kept = mask_of(whole, self.samples.good)
-        if (self.samples.enabled and not kept) or not self._untyped <= free_names(whole).keys():
+        left = self._untyped - free_names(whole).keys()
+        if (self.samples.enabled and not kept) or (left and left == self._untyped):
             return None
         if self._wrong in conjuncts(whole):
             return None  # That is an addition in disguise.
@@ -249,6 +251,11 @@ class Guards:
         if index is not None and not mask_of(whole, self.samples.blocked[index]):
             replaces = self._site.event.guards[index].label
             features |= {"subsumes": 0, "sharpens": 1}
+        if len(self._untyped) > 1 and (left or parts[1:]):
+            # The lost guard typed several parameters, perhaps more than the POs constrain.
+            declared = [declaration(n) for name, n in self._site.scope.items() if name in left]
+            features["more_clauses"] = 1
+            parts = [conj([*declared, *parts])]
         meaning = (replaces, kept) if self.samples.good else whole
         return Candidate(tuple(parts), False, features, meaning, replaces)
 

@@ -76,10 +76,13 @@ class MachineSearch:
         self._checked = check_project(self._whole.project.up_to(name), self._whole)
         self._failing = [r.obligation for r in self._base.remaining if r.key[0] == name]
         still_open = {result.key[1] for result in diagnosis.open if result.key[0] == name}
+        # An ignored PO may not exist yet: a new action brings in those of its variable.
+        still_open |= {po for component, po in task.ignore if component == name}
         self._tolerated = frozenset(still_open - {po.name for po in self._failing})
-        self._verifier = Verifier(task.checker.prover, diagnosis)
+        self._verifier = Verifier(task.checker, diagnosis)
         labels = [*self._placeholders, *(po.event for po in self._failing if po.event)]
         self._events = list(dict.fromkeys(labels))
+        self._searches: dict[str, EventSearch] = {}
         self._streams: dict[str, _Stream] = {}
         self._chosen: dict[str, Fix] = {}
         self._to_beat: float | None = None
@@ -119,6 +122,14 @@ class MachineSearch:
                 plans += [self._plan([*rest, fix], fix.reason) for fix in islice(stream, 1)]
             yield from (p for p in sorted(plans, key=lambda p: p.cost) if p.edits != best.edits)
 
+    def undecided(self) -> Iterator[Plan]:
+        """Far likelier than what was chosen, and passed over only for a PO that stays unknown."""
+        for label, search in self._searches.items():
+            fix, chosen = search.undecided, self._chosen.get(label)
+            if fix and (chosen is None or fix.cost + _FAR_FETCHED < chosen.cost):
+                rest = [other for event, other in self._chosen.items() if event != label]
+                yield self._plan([*rest, fix], fix.reason)
+
     def weakened(self) -> Iterator[Plan]:
         arguments = self._failing, self._tolerated, self._verifier, self._budget
         return (self._plan([fix]) for fix in _Stream(weakenings(self._standstill, *arguments)))
@@ -139,7 +150,7 @@ class MachineSearch:
             site = Site(self._checked, self._whole, self.name, label, self._tolerated)
             failing = [po.name for po in self._failing if po.event == label]
             budget = self._budget.share(len(self._events) - len(self._streams))
-            search = EventSearch(
+            search = self._searches[label] = EventSearch(
                 site, failing, self._verifier, budget, self._placeholders.get(label)
             )
             self._streams[label] = _Stream(search.fixes())

@@ -76,6 +76,7 @@ PRIORS = {
     "wipes": 2.0,
     "idle_parameter": -1.0,
     "surely_dead": 2.0,
+    "unsampled": 3.0,  # With no state to try it on, nothing shows what a guard shuts out.
 }
 
 

@@ -148,6 +148,8 @@ def _membership(node: Apply) -> Formula | None:
 
 def _inclusion(node: Apply) -> Formula | None:
     match node:
+        case Apply(Op.SUBSET_EQ, (Apply(Op.EMPTY), _)):
+            return TOP
         case Apply(Op.SUBSET_EQ, (Apply(Op.UNION, parts), whole)):
             return conj(Apply(Op.SUBSET_EQ, (part, whole)) for part in parts)
         case Apply(Op.SUBSET_EQ, (Apply(Op.SET, items), whole)):

@@ -142,7 +142,7 @@ def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
         others = Samples(bare, samples.budget)
         for state in (*samples.bad, *samples.good, *samples.blocked[index]):
             others.add(state)
-        if not samples.blocked[index]:
+        if samples.states and not samples.blocked[index]:
             others.solve([*bare.guards, neg(guard.formula)], 2)
         others.spread(others.states, focus_of(bare, failing), 300)
         guards = Guards(others, failing, replaces=guard.label, wrong=guard.formula, idle=idle)

@@ -94,19 +94,30 @@ def _sets(type_: PowerType, vocabulary: Vocabulary, most: int) -> Iterator[Term]
     yield from ((cost + 0.5, members) for cost, members in vocabulary.of(type_)[1:most])
 
 
+def _with_entry(op: Op, relation: Formula, key: Formula, value: Formula) -> Formula:
+    return make(op, relation, make(Op.SET, make(Op.MAPLET, key, value)))
+
+
+def _entries(row: Formula, vocabulary: Vocabulary) -> Iterator[Term]:
+    """A row of a table of functions, with one entry set or dropped."""
+    match row.type:
+        case PowerType(ProductType(left, right)):
+            for one, key in vocabulary.of(left)[:6]:
+                yield one + 1, make(Op.DOM_SUBTRACT, make(Op.SET, key), row)
+                for two, value in vocabulary.of(right)[:6]:
+                    yield one + two, _with_entry(Op.OVERRIDE, row, key, value)
+
+
 def _relation_changes(old: Formula, pair: ProductType, vocabulary: Vocabulary) -> Iterator[Term]:
     type_ = old.type
-
-    def entry(key: Formula, value: Formula) -> Formula:
-        return Apply(Op.SET, (Apply(Op.MAPLET, (key, value), pair),), type_)
 
     for one, key in vocabulary.of(pair.left)[:8]:
         present = Apply(Op.CALL, (old, key), pair.right)
         for two, value in vocabulary.of(pair.right)[: 2 * _FEW]:
             for op in (Op.OVERRIDE, Op.UNION, Op.SET_MINUS):
-                yield one + two, Apply(op, (old, entry(key, value)), type_)
-        for two, value in _changes(present, vocabulary, _FEW):
-            yield one + two, Apply(Op.OVERRIDE, (old, entry(key, value)), type_)
+                yield one + two, _with_entry(op, old, key, value)
+        for two, value in (*_changes(present, vocabulary, _FEW), *_entries(present, vocabulary)):
+            yield one + two, _with_entry(Op.OVERRIDE, old, key, value)
     for cost, keys in _sets(PowerType(pair.left), vocabulary, _FEW):
         yield cost + 1, Apply(Op.DOM_SUBTRACT, (keys, old), type_)
         yield cost + 2, Apply(Op.DOM_RESTRICT, (keys, old), type_)

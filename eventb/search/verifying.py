@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from eventb.formula import Formula
 from eventb.pog import Obligation, Sequent, invariants_of
-from eventb.prover import Prover
-from eventb.repair import Diagnosis, Result
+from eventb.repair import Checker, Diagnosis, Result
 from eventb.repair.diagnosis import Lender
 from eventb.search.budget import Budget
 from eventb.search.site import Site
@@ -16,8 +15,9 @@ _MOST_HARD = 8
 
 
 class Verifier:
-    def __init__(self, prover: Prover, diagnosis: Diagnosis) -> None:
-        self._prover = prover
+    def __init__(self, checker: Checker, diagnosis: Diagnosis) -> None:
+        self._checker = checker
+        self._prover = checker.prover
         self._lender = Lender(diagnosis)
         self._hard_failures = 0
 
@@ -39,7 +39,8 @@ class Verifier:
         left = [Result(po, v) for po, v in zip(pending, verdicts, strict=True) if not v.proved]
         if any(result.verdict.refuted for result in left):
             return [result for result in left if result.verdict.refuted]
-        for result in left:
+        # The author's own clause may bring back a PO that only a manual proof closes.
+        for result in (each for each in left if not self._checker.vouches_for(each.obligation)):
             if self._hard_failures >= _MOST_HARD or budget.spent:
                 return [result]
             # A PO that stays undecided costs the full timeout, which must leave time for others.

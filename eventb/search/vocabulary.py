@@ -133,7 +133,13 @@ class Vocabulary:
         yield cost + 0.4, make(Op.DOM, members)
         yield cost + 0.6, make(Op.RAN, members)
         for more, key in self._seeds(element.left)[:6]:
-            yield cost + more - 0.5, Apply(Op.CALL, (members, key), element.right)
+            called = Apply(Op.CALL, (members, key), element.right)
+            yield cost + more - 0.5, called
+            if isinstance(element.right, PowerType) and isinstance(
+                row := element.right.element, ProductType
+            ):
+                for most, column in self._seeds(row.left)[:6]:
+                    yield cost + more + most - 1, Apply(Op.CALL, (called, column), row.right)
             yield cost + more + 0.3, make(Op.IMAGE, members, make(Op.SET, key))
             for most, value in self._seeds(element.right)[:6]:
                 yield more + most - 0.3, Apply(Op.MAPLET, (key, value), element)

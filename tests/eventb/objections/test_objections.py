@@ -1,8 +1,11 @@
 import pytest
 
-from eventb.formats import parse_project_text
+from eventb.explore.induction import never_enabled
+from eventb.formats import load_project, parse_project_text
 from eventb.repair import Checker, Outcome, RepairTask, addition, apply_edits, removal
+from eventb.static import check_project
 from tests.eventb.explore.machines import context, event, garage, machine, split_garage
+from tests.shared_data import SHARED, needs_shared
 
 FAULTY = garage("")
 
@@ -255,3 +258,13 @@ class TestContradiction:
 
     def test_a_missing_invariant_may_be_added(self, judge):
         assert judge(split_garage(gluing=""), "invariant r n = a + b").clean
+
+
+@needs_shared
+def test_a_contradiction_behind_a_hard_quantified_guard_is_a_dead_event(prover):
+    whole = load_project(SHARED / "corpus" / "platoon").project
+    before = check_project(whole)
+    edit = addition(whole, "guard", "platoon4", "decide_max", "naccel < MIN_ACCEL")
+    after = check_project(apply_edits(whole, [edit]), before).machines["platoon4"]
+    events = [after.events["decide_max"], after.events["decide_min"]]
+    assert never_enabled(after, events, prover) == ["decide_max"]

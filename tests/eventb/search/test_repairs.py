@@ -2,7 +2,10 @@
 
 import pytest
 
-from eventb.repair import Outcome
+from eventb.formats import parse_project_text
+from eventb.formula import to_text
+from eventb.prover import Prover, ProverSettings
+from eventb.repair import Checker, Outcome, RepairTask
 from eventb.search import search_repair
 from tests.eventb.repair.models import DOCK, KILN, LIBRARY, changed, task_for
 
@@ -187,3 +190,87 @@ def test_the_repair_does_not_depend_on_how_things_are_named(prover):
     for old, new in names.items():
         text, expected = text.replace(old, new), [each.replace(old, new) for each in expected]
     assert repaired(prover, text) == expected
+
+
+TABLE = """context c sets ROW COLUMN end
+  machine sheet sees c variables cells pending row column
+    invariants @i cells ∈ ROW → (COLUMN → BOOL) @j pending ∈ BOOL @k row ∈ ROW @l column ∈ COLUMN
+    events
+    event INITIALISATION then @a cells ≔ ROW × {COLUMN × {FALSE}} @b pending ≔ FALSE
+      @c row :∈ ROW @d column :∈ COLUMN end
+    event mark any r k where @g pending = FALSE @h r ∈ ROW @i k ∈ COLUMN
+      then @a cells(r) ≔ cells(r) <+ {k ↦ TRUE} @b pending ≔ TRUE @c row ≔ r @d column ≔ k end
+    event settle where @g pending = TRUE then @a pending ≔ FALSE end end
+  machine lazy refines sheet sees c variables stored pending row column
+    invariants @i stored ∈ ROW → (COLUMN → BOOL) @j pending = FALSE ⇒ cells = stored
+      @k pending = TRUE ⇒ cells = stored <+ {row ↦ stored(row) <+ {column ↦ TRUE}}
+    events
+    event INITIALISATION then @a stored ≔ ROW × {COLUMN × {FALSE}} @b pending ≔ FALSE
+      @c row :∈ ROW @d column :∈ COLUMN end
+    event mark refines mark any r k where @g pending = FALSE @h r ∈ ROW @i k ∈ COLUMN
+      then @b pending ≔ TRUE @c row ≔ r @d column ≔ k end
+    event settle refines settle where @g pending = TRUE then @a pending ≔ FALSE end end"""
+
+
+def test_a_gluing_invariant_under_a_condition_gives_the_action(prover):
+    [edit] = repaired(prover, TABLE)
+    assert edit == "settle +stored(row)≔stored(row)\ue103{column↦TRUE}"
+
+
+def test_a_quantified_gluing_invariant_gives_the_action(prover):
+    text = """context c sets KEY end
+      machine m0 sees c variables low out invariants @i low ∈ KEY → ℤ @j out ∈ ℤ events
+        event INITIALISATION then @a low ≔ KEY × {0} @b out ≔ 0 end
+        event raise any k where @g k ∈ KEY then @a low(k) ≔ low(k) + 1 end
+        event read any k where @g k ∈ KEY then @a out ≔ low(k) end end
+      machine m1 refines m0 sees c variables a b out
+        invariants @i a ∈ KEY → ℤ @j b ∈ KEY → ℤ @k ∀x· x ∈ KEY ⇒ low(x) = 7 ∗ a(x) + b(x) events
+        event INITIALISATION then @a a ≔ KEY × {1} @b out ≔ 0 @c b ≔ KEY × {−7} end
+        event raise refines raise any k where @g k ∈ KEY then @a b(k) ≔ b(k) + 1 end
+        event read refines read any k where @g k ∈ KEY end end"""
+    assert repaired(prover, text) == ["read +out≔7∗a(k)+b(k)"]
+
+
+def test_one_lost_guard_typed_several_parameters(prover):
+    text = """context c sets A B end
+      machine m sees c variables open taken last
+      invariants @i open ⊆ A @j taken ⊆ open @k last ∈ B events
+      event INITIALISATION then @a open ≔ ∅ @b taken ≔ ∅ @c last :∈ B end
+      event offer any x where @g x ∈ A then @a open ≔ open ∪ {x} end
+      event take any x y then @a taken ≔ taken ∪ {x} @b last ≔ y end end"""
+    assert repaired(prover, text) == ["take +y∈B∧x∈open"]
+
+
+CUBES = """machine m0 variables n invariants @i n ∈ ℕ1 events
+    event INITIALISATION then @a n ≔ 1 end  event grow then @a n ≔ n + 1 end end
+  machine m1 refines m0 variables n
+    invariants @euler ∀a,b· a ∈ ℕ1 ∧ b ∈ ℕ1 ⇒ a∗a∗a + b∗b∗b ≠ n∗n∗n events
+    event INITIALISATION then @a n ≔ 1 end  event grow refines grow end end"""
+EULER = ("m1", "grow/euler/INV")
+"""True, too hard for the prover, and no PO at all until `grow` gets its action back."""
+
+
+class TestAPoThatTheRightClauseLeavesUndecided:
+    @pytest.fixture
+    def hasty(self):
+        with Prover(ProverSettings(timeout=0.5, jobs=1, cache=False)) as prover:
+            yield prover
+
+    def test_is_shown_as_an_alternative(self, hasty):
+        found = search_repair(task_for(hasty, CUBES), budget=600)
+        assert not found.best.clean
+        assert tight(found.alternatives[0].edits) == ["grow +n≔n+1"]
+        assert found.alternatives[0].reason.endswith("but grow/euler/INV stays undecided")
+
+    def test_does_not_stand_in_the_way_if_it_is_ignored(self, hasty):
+        assert repaired(hasty, CUBES, ignore=[EULER]) == ["grow +n≔n+1"]
+
+    @pytest.mark.parametrize("trusted", [True, False])
+    def test_nor_if_a_stored_proof_closes_it(self, hasty, trusted):
+        class Stored:
+            def proves(self, obligation):
+                return obligation.key == EULER and "n+1" in to_text(obligation.sequent.goal)
+
+        checker = Checker(hasty, Stored(), trust_stored=trusted)
+        best = search_repair(RepairTask(checker, parse_project_text(CUBES)), budget=600).best
+        assert (best.clean and tight(best.edits) == ["grow +n≔n+1"]) == trusted
