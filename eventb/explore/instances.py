@@ -97,7 +97,7 @@ class Instances:
 
     def __init__(self, names: tuple[Name, ...], axioms: tuple[Formula, ...]) -> None:
         self._names = names
-        self._axioms = [axiom for axiom in axioms if not _is_lemma(axiom)]
+        self._axioms = [axiom for axiom in axioms if not is_lemma(axiom)]
         self._solved: dict[tuple[tuple[Formula, ...], int | None], Instance | None] = {}
         self._distinct: dict[tuple[str, ...], Instance] = {}
 
@@ -177,7 +177,7 @@ def _numbers(machine: CheckedMachine) -> list[Name | Number]:
     return found
 
 
-def _is_lemma(axiom: Formula) -> bool:
+def is_lemma(axiom: Formula) -> bool:
     """A law of arithmetic, stated for the provers: it bears on no constant."""
     bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
     about_numbers = any(name.type == INT for name in bound)

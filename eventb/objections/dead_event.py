@@ -36,9 +36,12 @@ def dead_events(change: Change) -> Iterator[Remark]:
         if finding.reach is Reach.BOUNDED:
             doubtful.setdefault(finding.evidence, []).append(label)
         elif finding.ruled_out:
+            what = f"{label} of {change.name} can never occur ({finding.evidence})"
+            if _is_dead_above(change, label):
+                yield f"{what}, and nor can the event that it refines"
+                continue
             trace = earlier.get(label)
             past = f"It could before: {trace.summary()}" if trace else _past(change, label, finding)
-            what = f"{label} of {change.name} can never occur ({finding.evidence})"
             if past:
                 yield Objection("dead-event", f"{what}. {past}")
             else:
@@ -72,6 +75,16 @@ def _unedited(change: Change, label: str) -> CheckedEvent | None:
     added = {edit.label for edit in change.edited("add", "guard") if edit.event == label}
     kept = tuple(guard for guard in event.guards if guard.label not in added)
     return replace(event, guards=kept, memo={}) if added else None
+
+
+def _is_dead_above(change: Change, label: str) -> bool:
+    """If what it refines can never occur, no correct version of the event can."""
+    above, events = change.after.abstract, change.after.events[label].abstract
+    if above is None or not events:
+        return False
+    labels = [event.label for event in events]
+    findings = Occurrences(above, events).settle(labels, change.prover, _NEVER_SEEN)
+    return all(finding.ruled_out for finding in findings.values())
 
 
 def _past(change: Change, label: str, now: Finding) -> str | None:

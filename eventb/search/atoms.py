@@ -45,11 +45,17 @@ def _atoms(site: Site, vocabulary: Vocabulary) -> Iterator[_Atom]:
             terms = [term for term in terms if not is_type_set(term[1])][:_MOST_SETS]
             yield from _memberships(site, vocabulary.of(type_.element), terms)
         for cost, left, right in _pairs(site, terms):
+            if _is_singleton(left) and _is_singleton(right):
+                continue  # That compares their elements, the long way.
             yield from ((cost, op, left, right) for op in ops if type_ != BOOL or op is Op.EQ)
             if isinstance(type_, PowerType) and right != empty_set(type_):
                 yield cost + 0.3, Op.SUBSET_EQ, left, right
                 yield cost + 0.3, Op.SUBSET_EQ, right, left
                 yield cost + 0.8, Op.INTER, left, right
+
+
+def _is_singleton(term: Formula) -> bool:
+    return isinstance(term, Apply) and term.op is Op.SET and len(term.args) == 1
 
 
 def _pairs(site: Site, terms: list[Term]) -> Iterator[tuple[float, Formula, Formula]]:

@@ -18,8 +18,8 @@ from eventb.formula import (
     with_children,
 )
 from eventb.prover.instances import fits_pattern
-from eventb.search.linear import solved_for
 from eventb.search.oracle import holds
+from eventb.search.rewriting import value_of
 from eventb.search.site import Site
 
 _Equation = tuple[frozenset[str], Formula, Formula]
@@ -72,7 +72,7 @@ class Glue:
             if readable(other) and not readable(one):
                 self._terms.setdefault(one, other)
             for node in free_names(one).values():
-                value = None if readable(node) else solved_for(node, one, other)
+                value = None if readable(node) else value_of(node, one, other)
                 if value is not None and readable(value):
                     self._terms.setdefault(node, value)
 

@@ -21,6 +21,7 @@ from eventb.formula import (
     size,
     walk,
 )
+from eventb.pog import Kind
 from eventb.search.atoms import atoms
 from eventb.search.behaviour import Behaviour, is_idle, mask_of, uniformly
 from eventb.search.gluing import Glue
@@ -71,6 +72,12 @@ class Guards:
         self._derived = {key_of(part) for each in self._readings for part in _parts(each)}
         self._otherwise = _predicates(self._idiom.otherwise())
         self._goals = {key_of(reading) for each in self._readings for reading in each}
+        self._translated = {
+            key_of(reading)
+            for po, each in zip(self._open, self._readings, strict=True)
+            if po.kind is Kind.GRD
+            for reading in each
+        }
         self._near = set(self._neighbours_of(wrong)) if wrong else set()
         self._stricter = {
             near: index
@@ -223,6 +230,7 @@ class Guards:
                 "patchwork": guard in self._invented,
                 "otherwise": guard in self._otherwise,
                 "whole_goal": key_of(guard) in self._goals,
+                "translates": key_of(guard) in self._translated,
                 "equation": isinstance(guard, Apply) and guard.op is Op.EQ,
                 "inequation": isinstance(guard, Apply) and guard.op is Op.NE,
                 "membership": isinstance(guard, Apply) and guard.op in (Op.IN, Op.NOT_IN),

@@ -25,6 +25,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.search.borrowing import adapted, from_above, reads, siblings
+from eventb.search.habits import Habits
 from eventb.search.linear import MIRRORED
 from eventb.search.ranking import Features
 from eventb.search.rewriting import negated, transformed
@@ -90,6 +91,8 @@ class Idiom:
         for other in self._others:
             other.likeness = self._likeness(other)
         self._later = [each for each in self._others if not each.event.is_initialisation]
+        later = (each.event for each in self._later)
+        self._habits = Habits(site.event, later, site.machine.variables.keys())
         self.abstract = [c for clause in from_above(site) for c in adapted(clause, site)]
         self.below = self._adapted(c for event in site.heirs for c in clauses_in(event))
         self.beside = self._adapted(c for each in self._others for c in clauses_in(each.event))
@@ -198,7 +201,7 @@ class Idiom:
         parameters = free_names(guard).keys() & site.event.parameters.keys()
         opposite = key_of(negated(guard))
         rivals = [each.likeness for each in self._others if opposite in each.keys]
-        return {
+        return self._habits.of_guard(variables) | {
             "opposite": bool(rivals),
             "opposite_alike": max(rivals, default=0.0),
             "stated": key_of(guard) in self._stated,
@@ -235,7 +238,8 @@ class Idiom:
         tested = key_of(Apply(Op.EQ, (action.targets[0], action.values[0]))) in self._tested
         name, (trend, amount) = action.targets[0].name, _trend(action)
         elsewhere = any(key_of(action) in each.keys for each in self._later)
-        return {
+        habits = {} if site.event.is_initialisation else self._habits.of_action(name)
+        return habits | {
             "sole_writer": all(targets.isdisjoint(each.written) for each in self._later),
             "writes_as_alike": max(
                 (each.likeness for each in self._later if targets <= each.written), default=0.0

@@ -31,7 +31,6 @@ from eventb.formula import (
 from eventb.formula.operators import ARROWS
 from eventb.model import Convergence, Event
 from eventb.pog import Obligation
-from eventb.pog.hypotheses import invariants_of
 from eventb.search.atoms import atoms
 from eventb.search.behaviour import mask_of, uniformly
 from eventb.search.equations import linear_equations, set_equations
@@ -64,9 +63,7 @@ class Standstill(Site):
 
     @cached_property
     def assumptions(self) -> tuple[Formula, ...]:
-        if self.theorem:
-            return self.theorem.sequent.hypotheses
-        return invariants_of(self.machine.state).all()
+        return self.theorem.sequent.hypotheses if self.theorem else super().assumptions
 
     @cached_property
     def event(self) -> CheckedEvent:

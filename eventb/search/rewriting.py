@@ -22,6 +22,7 @@ from eventb.formula import (
     exists,
     forall,
     free_names,
+    is_predicate,
     is_type_set,
     make,
     neg,
@@ -55,6 +56,17 @@ def negated(predicate: Formula) -> Formula:
         case Apply(op, args) if op in OPPOSITE:
             return Apply(OPPOSITE[op], args)
     return neg(predicate)
+
+
+def value_of(name: Name, left: Formula, right: Formula) -> Formula | None:
+    """What `left = right` makes of the name; for predicates, what `left ⇔ right` does."""
+    if not is_predicate(left):
+        return solved_for(name, left, right)
+    for one, other in ((left, right), (right, left)):
+        for truth, condition in ((Op.TRUE, other), (Op.FALSE, negated(other))):
+            if one == Apply(Op.EQ, (name, make(truth))) and name.name not in free_names(other):
+                return make(Op.BOOL_OF, condition)
+    return None
 
 
 def transformed(formula: Formula, rule: Callable[[Formula], Formula]) -> Formula:
@@ -108,6 +120,8 @@ def _logic(node: Apply) -> Formula | None:
         case Apply(Op.NOT, (inner,)):
             return negated(inner)
         case Apply(Op.IMPLIES, (left, right)) if left == BOTTOM or right in (TOP, left):
+            return TOP
+        case Apply(Op.IFF, (left, right)) if left == right:
             return TOP
         case Apply(Op.IMPLIES | Op.IFF, (left, right)) if left == TOP or right == BOTTOM:
             return right if left == TOP else negated(left)
@@ -200,7 +214,7 @@ def _quantifier(node: Binder) -> Formula:
     if universal:
         premise = body.args[0] if isinstance(body, Apply) and body.op is Op.IMPLIES else TOP
     for part in conjuncts(premise):
-        for name in node.names if isinstance(part, Apply) and part.op is Op.EQ else ():
-            if (value := solved_for(name, *children(part))) is not None:
+        for name in node.names if isinstance(part, Apply) and part.op in (Op.EQ, Op.IFF) else ():
+            if (value := value_of(name, *children(part))) is not None:
                 return simplified(closed(node.names, substitute(body, {name.name: value})))
     return node if all(n.name in free_names(body) for n in node.names) else closed(node.names, body)

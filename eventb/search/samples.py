@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from random import Random
 
 from eventb.evaluator import State, Value
+from eventb.explore import instances_of
 from eventb.formula import (
     Apply,
     Formula,
@@ -20,15 +22,16 @@ from eventb.formula import (
     neg,
 )
 from eventb.pog import Sequent
-from eventb.pog.hypotheses import axioms_of
 from eventb.refuter import find_states
 from eventb.search.budget import Budget
+from eventb.search.miniatures import miniatures
 from eventb.search.oracle import failure_test, fingerprint, holds
 from eventb.search.site import Site
 from eventb.search.wander import Wanderer
 from eventb.static import Role
 
 _MOST_GOOD = 90
+_FEW_GOOD = 8
 _MOST_ALIKE = 36
 """Of the states that fail the very same POs."""
 _MOST_BAD = 100
@@ -158,7 +161,18 @@ def focus_of(site: Site, failing: Iterable[str]) -> list[str]:
 
 
 def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
-    """States on both sides of each failing PO."""
+    """States on both sides of each failing PO: of a miniature, if the axioms allow no small one."""
+    sites = [site, *(replace(site, miniature=each) for each in miniatures(site.axioms))]
+    if sites[1:] and next(instances_of(site.machine).usual(), None) is None:
+        del sites[0]
+    for each in sites:
+        samples = _sampled(each, failing, budget)
+        if samples.states or budget.spent:
+            break
+    return samples
+
+
+def _sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
     samples = Samples(site, budget)
     open_pos = [po for po in site.obligations if po.name in failing]
     for po in open_pos:
@@ -171,6 +185,10 @@ def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
     if samples.states and (room := _room(site, samples.states)):
         samples.solve([*room, *site.guards], 2)
     samples.spread(samples.states, focus_of(site, failing), 1200)
+    # Where the guards tie names together, a walk that changes one at a time stays where it began.
+    stuck = 0 < len(samples.good) < _FEW_GOOD and not budget.spent
+    if stuck and (more := samples.solve([*site.guards, *goals], _FEW_GOOD)):
+        samples.spread(more, focus_of(site, failing), 200)
     return samples
 
 
@@ -179,7 +197,7 @@ def _room(site: Site, states: Sequence[State]) -> list[Formula]:
 
     Models use them as types, and in a set of one, `s ∖ {x}` can't be told from `∅`.
     """
-    fixed = {key for axiom in axioms_of(site.machine.contexts).all() for key in _defined(axiom)}
+    fixed = {key for axiom in site.axioms for key in _defined(axiom)}
     used = {name for each in site.machine.invariants for name in free_names(each.formula)}
     return [
         make(Op.GE, make(Op.CARD, node), Number(2))

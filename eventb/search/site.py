@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from eventb.explore.instances import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
@@ -28,6 +29,8 @@ class Site:
     label: str
     tolerated: frozenset[str] = frozenset()
     """The POs that may stay open."""
+    miniature: tuple[Formula, ...] | None = None
+    """What stands in for the axioms in sampled states."""
 
     @property
     def machine(self) -> CheckedMachine:
@@ -47,11 +50,19 @@ class Site:
         return tuple(guard.formula for guard in self.event.guards)
 
     @cached_property
+    def axioms(self) -> tuple[Formula, ...]:
+        """Less the general laws, which the evaluator can't confirm and no state can break."""
+        stated = axioms_of(self.machine.contexts).all()
+        lawless = tuple(axiom for axiom in stated if not is_lemma(axiom))
+        return lawless if self.miniature is None else self.miniature
+
+    @cached_property
     def assumptions(self) -> tuple[Formula, ...]:
         """What holds before the guards are read."""
         if self.event.is_initialisation:
-            return axioms_of(self.machine.contexts).all()
-        return invariants_of(self.machine.state).all()
+            return self.axioms
+        first = len(axioms_of(self.machine.contexts).all())
+        return self.axioms + invariants_of(self.machine.state).all()[first:]
 
     @cached_property
     def names(self) -> dict[str, Name]:

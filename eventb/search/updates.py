@@ -21,8 +21,7 @@ from eventb.formula import (
     make,
     walk,
 )
-from eventb.search.linear import solved_for
-from eventb.search.rewriting import negated, simplified
+from eventb.search.rewriting import simplified, value_of
 from eventb.search.vocabulary import Term, Vocabulary
 
 _MOST = 1500
@@ -40,16 +39,11 @@ def solved(target: Name, goals: Iterable[Formula]) -> Iterator[Assignment]:
         if after.name not in free_names(node):
             continue
         match node:
-            case Apply(Op.EQ | Op.LE | Op.GE | Op.SUBSET_EQ, (left, right)):
-                if (value := solved_for(after, left, right)) is not None:
+            case Apply(Op.EQ | Op.IFF | Op.LE | Op.GE | Op.SUBSET_EQ, (left, right)):
+                if (value := value_of(after, left, right)) is not None:
                     yield from (becomes(target, each) for each in (simplified(value), value))
             case Apply(Op.IN, (element, members)) if element == after:
                 yield Assignment(Becomes.MEMBER, (target,), (members,))
-            case Apply(Op.IFF, sides):
-                for one, other in (sides, sides[::-1]):
-                    for truth, condition in ((Op.TRUE, other), (Op.FALSE, negated(other))):
-                        if one == Apply(Op.EQ, (after, make(truth))):
-                            yield becomes(target, make(Op.BOOL_OF, simplified(condition)))
 
 
 def enumerated(target: Name, vocabulary: Vocabulary) -> list[Assignment]:

@@ -65,6 +65,16 @@ class TestDeadEvent:
         text = garage("n < cap", event("crash", actions="n ≔ −1"))
         assert kinds(judge(text, "guard m/crash n < 0")) == {"dead-event"}
 
+    @pytest.mark.parametrize("start", [0, 1])
+    def test_unless_the_event_that_it_refines_is_dead(self, judge, start):
+        text = f"""machine m variables n invariants @i n ∈ ℕ events
+            event INITIALISATION then @a n ≔ {start} end
+            event down where @g n > 0 then @a n ≔ n − 1 end end
+          machine r refines m variables n events
+            event INITIALISATION then @a n ≔ {start} end
+            event down refines down where @g n ≠ 7 then @a n ≔ n − 1 end end"""
+        assert ("dead-event" in kinds(judge(text, "guard r/down n > 1"))) == bool(start)
+
     def test_nor_one_that_another_fault_hid(self, judge):
         events = event("first", "pc = 0", "pc ≔ 1"), event("second", "pc = 1", "x ≔ −1")
         text = machine("pc x", "x ∈ ℕ ;; pc = 1 ⇒ x = 1", "pc, x ≔ 0, 0", *events)

@@ -274,3 +274,20 @@ class TestAPoThatTheRightClauseLeavesUndecided:
         checker = Checker(hasty, Stored(), trust_stored=trusted)
         best = search_repair(RepairTask(checker, parse_project_text(CUBES)), budget=600).best
         assert (best.clean and tight(best.edits) == ["grow +n≔n+1"]) == trusted
+
+
+@pytest.mark.parametrize(
+    "axiom",
+    ["card(SEAT) = 300", "∀n,f· n ∈ ℕ ∧ f ∈ 1‥n ⇸ SEAT ⇒ card(ran(f)) ≤ n"],
+    ids=["a large set", "a general law"],
+)
+def test_an_axiom_that_no_sampled_state_can_meet(axiom):
+    text = f"""context c sets SEAT USER axioms @a finite(SEAT) @b {axiom} end
+      machine m sees c variables owner free
+      invariants @i owner ∈ SEAT ⇸ USER @j partition(SEAT, free, dom(owner)) events
+      event INITIALISATION then @a owner ≔ ∅ @b free ≔ SEAT end
+      event book any s u where @g s ∈ free @h u ∈ USER
+        then @a owner(s) ≔ u @b free ≔ free ∖ {{s}} end
+      event cancel any s where @g s ∈ dom(owner) then @a owner ≔ {{s}} ⩤ owner end end"""
+    with Prover(ProverSettings(timeout=2, jobs=1, cache=False)) as prover:
+        assert repaired(prover, text, unknown=True) == ["cancel +free≔free∪{s}"]
