@@ -16,7 +16,10 @@ from eventb.formula import (
     Name,
     Number,
     Op,
+    PowerType,
+    ProductType,
     before_after,
+    conj,
     free_names,
     make,
     substitute,
@@ -24,7 +27,7 @@ from eventb.formula import (
 )
 from eventb.model import INITIALISATION
 from eventb.refuter import enumerated_constants, find_states
-from eventb.static import CheckedMachine
+from eventb.static import CheckedEvent, CheckedMachine, Role
 
 SMALL, SMALLEST, MEDIUM = 1, None, 0
 """The seeds that ask for sets of two, for the least there is, and for sets of three."""
@@ -200,6 +203,33 @@ _instances = lru_cache(maxsize=16)(Instances)
 def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:
     """An instance in which some state satisfies the invariants and the predicates."""
     return instances_of(machine).where([*stated_invariants(machine.state).predicates, *predicates])
+
+
+def instances_for_all(
+    machine: CheckedMachine, events: Sequence[CheckedEvent]
+) -> Iterator[Instance]:
+    """Instances in which each of the events is enabled in some state of its own."""
+    invariants = stated_invariants(machine.state).predicates
+    constants = {name for context in machine.contexts for name in context.types}
+    wanted = []
+    for number, event in enumerate(events):
+        whole = conj([*invariants, *(guard.formula for guard in event.guards if not guard.theorem)])
+        own = (node for name, node in free_names(whole).items() if name not in constants)
+        wanted.append(substitute(whole, {n.name: Name(f"{n.name}#{number}", n.type) for n in own}))
+    found = (instances_of(machine).where(wanted, seed) for seed in (SMALL, MEDIUM))
+    return filter(None, found)
+
+
+def reads_tables(machine: CheckedMachine, event: CheckedEvent) -> bool:
+    """Whether its guards look into a constant relation that no axiom spells out."""
+    axioms = stated_axioms(machine.contexts).predicates
+    defined = {a.args[0] for a in axioms if isinstance(a, Apply) and a.op is Op.EQ}
+    return any(
+        machine.state.roles.get(name) is Role.CONSTANT and node not in defined
+        for guard in event.guards
+        for name, node in free_names(guard.formula).items()
+        if isinstance(node.type, PowerType) and isinstance(node.type.element, ProductType)
+    )
 
 
 def instance_starting_with(

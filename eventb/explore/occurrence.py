@@ -12,7 +12,9 @@ from eventb.explore.instances import (
     Instance,
     instance_for,
     instance_starting_with,
+    instances_for_all,
     instances_of,
+    reads_tables,
 )
 from eventb.explore.nearness import towards
 from eventb.explore.search import Bounds, Search
@@ -27,6 +29,7 @@ _FEW_STATES = 100
 _MOST_SUITED = 2
 _MOST_PURSUED = 4
 _MOST_INDUCED = 6
+_MOST_TOGETHER = 8
 _CONTRADICTORY = "its guards hold in no state that the invariants allow"
 
 
@@ -152,6 +155,10 @@ class Occurrences:
         for event in self._open(events)[: _MOST_PURSUED * tiny]:
             if instance := instance_starting_with(self._machine, guards_of(event)):
                 yield instance
+        # The events that lead to one must find what they need in the tables too.
+        readers = [e for e in self._machine.events.values() if reads_tables(self._machine, e)]
+        if 0 < len(readers) <= _MOST_TOGETHER:
+            yield from instances_for_all(self._machine, readers)
         yield from self._instances.further(self._machine, many=tiny)
 
     def _search_all(

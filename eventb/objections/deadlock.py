@@ -8,7 +8,7 @@ from eventb.explore import Instance, Reach, Step, Trace, instances_of
 from eventb.explore.checks import Law
 from eventb.explore.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.findings import Tally
-from eventb.explore.instances import MEDIUM, SMALL, SMALLEST
+from eventb.explore.instances import MEDIUM, SMALL, SMALLEST, reads_tables
 from eventb.explore.rules import Row
 from eventb.explore.search import Bounds, Edge, Search, Visit
 from eventb.explore.system import guards_of, system_of
@@ -24,11 +24,14 @@ def deadlocks(change: Change) -> Iterator[Remark]:
     same_state = change.before.variables == change.after.variables
     if not narrowed or not same_state or not can_get_stuck(change.after):
         return
-    tally, ending = Tally(), None
+    after, tally, ending = change.after, Tally(), None
     for instance in instances_of(change.after).usual([SMALLEST, SMALL, MEDIUM]):
         search = Search(system_of(change.after), instance, _BOUNDS)
         visits = list(search)
-        past = _Past(change, instance, narrowed)
+        # A table that the solver made up may hold no entry for an event, however right it is.
+        seen = {edge.rule.label for visit in visits for edge in visit.edges}
+        fair = [e for e in narrowed if e in seen or not reads_tables(after, after.events[e])]
+        past = _Past(change, instance, fair)
         suspect = [state for state in stuck_states(search, visits) if past.moves_on(state)]
         final = _final_events(visits).difference(change.touched) if suspect else set()
         traces = sorted(map(search.trace, suspect), key=lambda each: each.steps[-1].event in final)

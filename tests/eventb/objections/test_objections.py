@@ -278,3 +278,26 @@ def test_a_contradiction_behind_a_hard_quantified_guard_is_a_dead_event(prover):
     after = check_project(apply_edits(whole, [edit]), before).machines["platoon4"]
     events = [after.events["decide_max"], after.events["decide_min"]]
     assert never_enabled(after, events, prover) == ["decide_max"]
+
+
+@pytest.mark.parametrize("label", ["file", "approve", "publish"])
+def test_events_that_each_need_their_own_entry_in_a_constant_table(judge, label):
+    guards = {
+        "file": "stage(d) = draft",
+        "approve": "old ∈ shelf ∧ stage(old) = draft",
+        "publish": "old ∈ shelf ∧ stage(old) = approved",
+    }
+    kept = {name: "⊤" if name == label else guard for name, guard in guards.items()}
+    text = f"""context c sets DOC STAGE constants draft approved public void stage pages
+        axioms @a partition(STAGE, {{draft}}, {{approved}}, {{public}}, {{void}})
+          @b stage ∈ DOC → STAGE @c pages ∈ DOC → ℕ end
+      machine m sees c variables shelf
+        invariants @i shelf ⊆ DOC @j ∀x· x ∈ shelf ⇒ pages(x) > 0 ∧ stage(x) ≠ void events
+        event INITIALISATION then @a shelf ≔ ∅ end
+        event file any d where @t pages(d) > 0 @g {kept["file"]} then @a shelf ≔ shelf ∪ {{d}} end
+        event approve any old d where @t pages(d) = pages(old) @s stage(d) = approved
+          @g {kept["approve"]} then @a shelf ≔ (shelf ∖ {{old}}) ∪ {{d}} end
+        event publish any old d where @t pages(d) = pages(old) @s stage(d) = public
+          @g {kept["publish"]} then @a shelf ≔ (shelf ∖ {{old}}) ∪ {{d}} end end"""
+    assert kinds(judge(text, f"guard m/{label} {guards[label]}")) == set()
+    assert "dead-event" in kinds(judge(text, f"guard m/{label} stage(d) = void ∧ pages(d) < 0"))
