@@ -34,6 +34,12 @@ class Corpus:
     def project(self, name: str) -> Path:
         return self.root / "corpus" / name
 
+    def texts(self) -> list[Path]:
+        """The projects that are there in a text notation only."""
+        index = json.loads((self.root / "text" / "index.json").read_text(encoding="utf-8"))
+        lone = (each for each in index if each["xml_twin"] is None)
+        return [self.root / "text" / each["notation"] / each["name"] for each in lone]
+
     def answers(self, name: str) -> Any:
         return json.loads((self.root / "answers" / f"{name}.json").read_text(encoding="utf-8"))
 

@@ -34,7 +34,8 @@ def main() -> None:
     arguments = parser.parse_args()
     sys.setrecursionlimit(10_000)
     names = [n for n in arguments.corpus.names() if n not in (*HELD_OUT, *_NEAR_COPIES)]
-    folders = [*map(arguments.corpus.project, names), *sorted(_EXAMPLES.glob("*/"))]
+    folders = [*map(arguments.corpus.project, names), *arguments.corpus.texts()]
+    folders += sorted(_EXAMPLES.glob("*/"))
     arguments.keep.mkdir(parents=True, exist_ok=True)
     for folder in folders:
         if folder.name != "faulty" and (arguments.only is None or folder.name in arguments.only):

@@ -77,7 +77,11 @@ def _lessons(
             return
         if change.in_abstract and copied >= most * _MOST_COPIED:
             continue
-        if options := _options(checked, name, change, prover):
+        try:
+            options = _options(checked, name, change, prover)
+        except EvaluationError:
+            continue  # The search gives up on such an event too.
+        if options:
             given, copied = given + 1, copied + change.in_abstract
             yield Lesson(checked.project.name, f"{name}/{change}", change.mutated is None, options)
 

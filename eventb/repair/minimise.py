@@ -41,7 +41,8 @@ def _smaller(assessment: Assessment) -> Iterator[tuple[tuple[Edit, ...], str]]:
             parts = conjuncts(parse_predicate(edit.text, declared=declared))
         except FormulaError:  # an ill-formed clause that a later edit removes
             continue
+        spaced = edit.text.count(" ") > to_text(conj(parts)).count(" ")
         for number, part in enumerate(parts if len(parts) > 1 else ()):
-            text = to_text(conj(parts[:number] + parts[number + 1 :]))
+            text = to_text(conj(parts[:number] + parts[number + 1 :]), spaced=spaced)
             smaller = (*edits[:index], replace(edit, text=text), *edits[index + 1 :])
-            yield smaller, f"the conjunct {to_text(part)} of @{edit.label}"
+            yield smaller, f"the conjunct {to_text(part, spaced=spaced)} of @{edit.label}"

@@ -130,15 +130,15 @@ class Actions:
     def _ranked(self, target: Name) -> list[Candidate]:
         pool = self._survivors.get(target)
         suggested = {*self._written, *self._derived}
-        classes: dict[_Results, list[Assignment]] = {}
+        classes: dict[object, tuple[_Results, list[Assignment]]] = {}
         for action in self._proposals(target) if pool is None else pool:
             if pool is None and self.samples.budget.spent:
                 break
             if (results := self._results([action])) is not None:
-                classes.setdefault(results, []).append(action)
-        self._survivors[target] = [action for each in classes.values() for action in each]
+                classes.setdefault(fingerprint(results), (results, []))[1].append(action)
+        self._survivors[target] = [action for _, each in classes.values() for action in each]
         found = []
-        for results, members in classes.items():
+        for results, members in classes.values():
             listed = sorted((each for each in members if each not in suggested), key=_size)
             plain = [each for each in listed[: 2 * _SPELLINGS] if not is_roundabout(each.values[0])]
             chosen = [each for each in members if each in suggested] + plain[:_SPELLINGS]
@@ -156,7 +156,7 @@ class Actions:
             actions = _assignments(clause for each in choice for clause in each.clauses)
             if (results := self._results(actions)) is not None:
                 features = combined([each.features for each in choice])
-                effect: object = results or tuple(actions)
+                effect: object = fingerprint(results) or tuple(actions)
                 meaning = self._replaces, self._targets, effect
                 found.append(Candidate(tuple(actions), True, features, meaning, self._replaces))
         return found
@@ -212,6 +212,7 @@ class Actions:
         features: Features = self._idiom.features(action, _size(action)) | {
             "action": 1,
             "derived": any(key_of(action) == key_of(each) for each in self._derived),
+            "steps": _is_step(action),
             "chooses": action.kind is not Becomes.EQUAL,
             "anything": action in self._anything_safe,
             "such_that": action.kind is Becomes.SUCH_THAT,
@@ -224,7 +225,7 @@ class Actions:
             features["narrows"] = not lapses and self._narrows(wrong, results)
             dropped = reads(wrong).keys() - reads(action).keys()
             features["orphans"] = not dropped.isdisjoint(self._idiom.unused_parameters)
-        meaning = self._replaces, action.targets, results or action
+        meaning = self._replaces, action.targets, fingerprint(results) or action
         return Candidate((action,), True, features, meaning, self._replaces)
 
     def _narrows(self, wrong: Assignment, results: _Results) -> bool:
@@ -249,18 +250,22 @@ class Actions:
             for state, each in zip(states, results, strict=False)
         ]
         guards = [holds(g) for g in self._site.guards if not free_names(g).keys().isdisjoint(names)]
-        idle = sum(
+        unchanged = [
             fingerprint(new.values()) == fingerprint(old.values())
             for new, old in zip(after, states, strict=True)
-        )
+        ]
         sets = [
             (old[name], new[name])
             for old, new in zip(states, after, strict=True)
             for name in names
             if isinstance(old[name], frozenset) and isinstance(new[name], frozenset)
         ]
+        good = {id(state) for state in self.samples.good}
+        harmless = [same for same, old in zip(unchanged, states, strict=True) if id(old) in good]
         return {
-            "idle": idle / max(1, len(states)),
+            "only_patches": bool(harmless) and all(harmless),
+            "needless": harmless.count(False) / max(1, len(states)),
+            "idle": sum(unchanged) / max(1, len(states)),
             "sweeping": sum(min(3, len(old ^ new)) for old, new in sets) / max(1, len(sets)),
             "wipes": bool(sets and free_names(value)) and not any(new for _, new in sets),
             "consumes": bool(after) and any(not any(map(guard, after)) for guard in guards),
@@ -287,6 +292,13 @@ def _split(action: Assignment) -> list[Assignment]:
         return [action] if len(action.targets) == 1 else []
     pairs = zip(action.targets, action.values, strict=True)
     return [Assignment(Becomes.EQUAL, (target,), (value,)) for target, value in pairs]
+
+
+def _is_step(action: Assignment) -> bool:
+    match action.values[0]:
+        case Apply(Op.PLUS | Op.MINUS, (old, Number(1))):
+            return old in action.targets
+    return False
 
 
 def _is_readable(action: Assignment, site: Site) -> bool:

@@ -70,6 +70,7 @@ class Behaviour:
         return {
             "exact": kept == self._all,
             "lost": 1 - share,
+            "lost_unasked": (1 - share) * (not self._samples.bad),
             "narrow": share < 0.15,
             "mostly_fails": self._samples.failure_rate,
             "consumed": not (mask_of(guard, self._after, undefined=True) or 0) & kept,

@@ -53,6 +53,9 @@ def search_repair(
     notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
     if notes and (clock.spent or clock.ran_short):
         notes.append("the search ran out of time; a larger --budget may find more")
+    rewrites = any(edit.op == "remove" for edit in best.edits)
+    if rewrites and any(plan.cost >= _DOUBTFUL and plan.reason for _, plan in searches):
+        notes.append("no likely repair was found; this one rewrites a clause, so read it well")
     found = [Suggestion(p.edits, p.reason) for search, _ in searches for p in search.undecided()]
     found += _alternatives(task, searches, best, alternatives)
     del found[max(alternatives, _MOST_WEAKENINGS) :]

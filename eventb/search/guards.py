@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
@@ -34,11 +35,14 @@ from eventb.search.rewriting import negated, simplified
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Clause, typing
 from eventb.search.vocabulary import Vocabulary
+from eventb.static import Role
 
 _SPELLINGS = 3
 """How many of the guards that no state tells apart are ranked."""
 _MOST_PARTS = 260
 _MOST_COMPOUNDS = 60
+_MOST_RARE = 3
+_PLAIN_SIZE = 4
 _CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.FORALL, Op.EXISTS)
 
 
@@ -120,6 +124,8 @@ class Guards:
         return list(dict.fromkeys([*self._borrowed, *small]))
 
     def single(self) -> list[Candidate]:
+        if self._survivors is None:
+            self._sample_rare_guards()
         pool = self._proposals if self._survivors is None else self._survivors
         self._survivors = [guard for guard in pool if uniformly(guard, self.samples.bad, False)]
         behaviour = Behaviour(self.samples, self._idiom)
@@ -131,8 +137,21 @@ class Guards:
                 members = classes.setdefault(kept, [])
                 if guard in borrowed or sum(m not in borrowed for m in members) < _SPELLINGS:
                     members.append(guard)
-        found = (self._candidate([guard], behaviour) for each in classes.values() for guard in each)
-        return [candidate for candidate in found if candidate]
+        spellings = ([self._candidate([g], behaviour) for g in each] for each in classes.values())
+        return [each for found in spellings for each in _shortest_first([*filter(None, found)])]
+
+    def _sample_rare_guards(self) -> None:
+        """A conjunction that the author wrote elsewhere may hold in none of the states so far."""
+        samples, idiom = self.samples, self._idiom
+        rare = [
+            guard
+            for guard in _predicates([*idiom.abstract, *idiom.beside])
+            if self._wrong is None and len(parts := conjuncts(guard)) > 1
+            if mask_of(guard, samples.good) == 0 and uniformly(guard, samples.bad, False)
+            if mask_of(parts[0], samples.good)
+        ]
+        for guard in sorted(rare, key=self._form_cost)[:_MOST_RARE]:
+            samples.solve([*self._site.guards, guard], 1)
 
     def compound(self) -> list[Candidate]:
         """Two or more of the simple ones together, and the failing goals as they stand."""
@@ -223,11 +242,11 @@ class Guards:
         if guard not in self._traits:
             nodes = list(walk(guard))
             self._traits[guard] = self._idiom.features(guard, len(nodes)) | {
+                "patchwork": guard in self._invented,
+                **self._typing_traits(guard),
                 "guard": 1,
-                "typing": not free_names(simplified(guard)),
                 "connectives": min(3, sum(getattr(n, "op", 0) in _CONNECTIVES for n in nodes)),
                 "derived": key_of(guard) in self._derived,
-                "patchwork": guard in self._invented,
                 "otherwise": guard in self._otherwise,
                 "whole_goal": key_of(guard) in self._goals,
                 "translates": key_of(guard) in self._translated,
@@ -236,6 +255,15 @@ class Guards:
                 "membership": isinstance(guard, Apply) and guard.op in (Op.IN, Op.NOT_IN),
             }
         return self._traits[guard]
+
+    def _typing_traits(self, guard: Formula) -> Features:
+        if free_names(simplified(guard)):
+            return {}
+        names = free_names(guard).values()
+        if any(self._site.role(each.name) is Role.VARIABLE for each in names):
+            return {"patchwork": 1}  # As in `x ∈ s ∪ {x}`, it only seems to say something.
+        parameters = {each for each in names if each.name in self._site.event.parameters}
+        return {"typing": 1, **self._idiom.habits.of_typing(parameters)}
 
     def _form_cost(self, guard: Formula) -> float:
         return Candidate((guard,), False, self._form(guard), None).cost
@@ -250,6 +278,8 @@ class Guards:
             return None  # That is an addition in disguise.
         features = combined([self._form(part) for part in parts])
         features |= behaviour.of_guard(whole, kept or 0)
+        takes = all(features.get(name) for name in ("arms", "consumed", "membership"))
+        features["takes"] = takes and size(whole) <= _PLAIN_SIZE
         replaces = self._replaces
         if self._wrong is not None:
             features |= self._idiom.of_replaced(self._wrong, whole in self._near)
@@ -266,6 +296,18 @@ class Guards:
             parts = [conj([*declared, *parts])]
         meaning = (replaces, kept) if self.samples.good else whole
         return Candidate(tuple(parts), False, features, meaning, replaces)
+
+
+def _shortest_first(spellings: list[Candidate]) -> list[Candidate]:
+    """A goal that ranks well as it stands lends its rank to a far shorter way of saying it."""
+    best = min(spellings, key=lambda each: each.cost, default=None)
+    derived = [each for each in spellings if each.features.get("derived")]
+    if best not in derived or best is None or "size" not in best.features:
+        return spellings
+    short = min(derived, key=lambda each: size(each.condition))
+    if 2 * size(short.condition) > size(best.condition) or short.replaces != best.replaces:
+        return spellings
+    return [replace(short, features=best.features), *(each for each in spellings if each != short)]
 
 
 def _predicates(clauses: Iterable[Clause]) -> list[Formula]:

@@ -6,16 +6,20 @@ from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from eventb.formula import Assignment, Becomes, free_names
+from eventb.formula import Assignment, Becomes, Name, conjuncts, free_names
 from eventb.search.borrowing import reads
 from eventb.search.ranking import Features
-from eventb.search.site import clauses_in
+from eventb.search.retyping import declaration
+from eventb.search.site import clauses_in, typing
 from eventb.static import CheckedEvent
 
 
 class Use(NamedTuple):
     tested: frozenset[str]
     written: frozenset[str]
+    parameters: frozenset[Name]
+    plain: frozenset[Name]
+    """The parameters that a guard does no more than give a type."""
     chosen: frozenset[str]
     """The variables that it sets by a choice or from its parameters alone."""
 
@@ -33,9 +37,13 @@ def use_by(event: CheckedEvent, variables: AbstractSet[str]) -> Use:
             and all(variables.isdisjoint(free_names(value)) for value in action.values)
         )
     ]
+    parameters = frozenset(Name(name, type_) for name, type_ in event.parameters.items())
+    parts = {part for guard in guards for part in conjuncts(guard)}
     return Use(
         frozenset(name for guard in guards for name in reads(guard) if name in variables),
         frozenset(target.name for action in actions for target in action.targets),
+        parameters,
+        frozenset(p for p in parameters if {declaration(p), typing([p])} & parts),
         frozenset(target.name for action in choices for target in action.targets),
     )
 
@@ -55,6 +63,16 @@ class Habits:
             "mutual": any(map(self._waits_for_us, new)),
             "tested_by_allies": _share(self._allies, lambda each: bool(new) and new <= each.tested),
             "tests_input": any(map(self._is_input, new)),
+        }
+
+    def of_typing(self, parameters: AbstractSet[Name]) -> Features:
+        """For a guard that only types these parameters: do other events leave theirs as free?"""
+        types = {each.type for each in parameters}
+        namesakes = [each for each in self._others if each.parameters & parameters]
+        alike = [each for each in self._others if types & {p.type for p in each.parameters}]
+        return {
+            "namesakes_bound": _share(namesakes, lambda each: not each.plain & parameters),
+            "others_bound": _share(alike, lambda each: not types & {p.type for p in each.plain}),
         }
 
     def of_action(self, target: str) -> Features:

@@ -92,7 +92,7 @@ class Idiom:
             other.likeness = self._likeness(other)
         self._later = [each for each in self._others if not each.event.is_initialisation]
         later = (each.event for each in self._later)
-        self._habits = Habits(site.event, later, site.machine.variables.keys())
+        self.habits = Habits(site.event, later, site.machine.variables.keys())
         self.abstract = [c for clause in from_above(site) for c in adapted(clause, site)]
         self.below = self._adapted(c for event in site.heirs for c in clauses_in(event))
         self.beside = self._adapted(c for each in self._others for c in clauses_in(each.event))
@@ -115,6 +115,9 @@ class Idiom:
         self._actions = [c for c in clauses_in(site.event) if isinstance(c, Assignment)]
         self.unused_parameters = set(site.event.parameters).difference(*map(reads, self._actions))
         """Those that no action reads."""
+        equations = (c for g in site.guards for c in conjuncts(g) if getattr(c, "op", 0) is Op.EQ)
+        defined = {side.name for c in equations for side in children(c) if isinstance(side, Name)}
+        self._undefined = site.event.parameters.keys() - defined
         others = [c for e in self._later for c in clauses_in(e.event) if isinstance(c, Assignment)]
         self._trends = {(action.targets[0].name, _trend(action)[0]) for action in others}
         self._posted = {
@@ -161,6 +164,8 @@ class Idiom:
             "abstract": key in self._abstract,
             "below": key in self._below,
             "beside": key in self._beside,
+            "namesake": bool(holders)
+            and not self._site.event.parameters.keys().isdisjoint(reads(clause)),
             "beside_alike": max((each.likeness for each in holders), default=0.0),
             "goes_with": max((self._confidence(own, holders) for own in self._own.keys), default=0),
             "copies_event": any(_like(each.keys, key) == alike for each in self._later),
@@ -201,7 +206,7 @@ class Idiom:
         parameters = free_names(guard).keys() & site.event.parameters.keys()
         opposite = key_of(negated(guard))
         rivals = [each.likeness for each in self._others if opposite in each.keys]
-        return self._habits.of_guard(variables) | {
+        return self.habits.of_guard(variables) | {
             "opposite": bool(rivals),
             "opposite_alike": max(rivals, default=0.0),
             "stated": key_of(guard) in self._stated,
@@ -210,6 +215,9 @@ class Idiom:
             "parameter": bool(parameters),
             "no_parameter": bool(site.event.parameters) and not parameters,
             "loose_parameter": not parameters <= self._own.read,
+            "defines": isinstance(guard, Apply)
+            and guard.op is Op.EQ
+            and any(isinstance(n, Name) and n.name in self._undefined for n in guard.args),
             "reads_written": not variables.isdisjoint(self._own.written),
             "reads_again": bool(variables) and variables <= self._own.read,
             "reads_unread": any(
@@ -238,7 +246,7 @@ class Idiom:
         tested = key_of(Apply(Op.EQ, (action.targets[0], action.values[0]))) in self._tested
         name, (trend, amount) = action.targets[0].name, _trend(action)
         elsewhere = any(key_of(action) in each.keys for each in self._later)
-        habits = {} if site.event.is_initialisation else self._habits.of_action(name)
+        habits = {} if site.event.is_initialisation else self.habits.of_action(name)
         return habits | {
             "sole_writer": all(targets.isdisjoint(each.written) for each in self._later),
             "writes_as_alike": max(

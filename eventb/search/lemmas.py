@@ -47,7 +47,7 @@ from eventb.static import CheckedEvent, Role
 _MOST_LITERALS = 150
 _MOST_IN_THREES = 45
 _MOST_LEMMAS = 60
-_WEIGHTS = {"size": 0.3, "new_terms": 0.5, "shape": -0.5, "outline": -0.5}
+_WEIGHTS = {"size": 0.3, "new_terms": 0.5, "shape": -0.5, "outline": -0.5, "frozen": 8.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +110,10 @@ class Lemmas:
 
     def cost(self, lemma: Formula) -> float:
         traits = {"size": size(lemma), **self._idiom.invariant_features(lemma)}
+        # Whoever declares a variable means it to change, even if no event does that yet.
+        match lemma:
+            case Apply(Op.EQ, (Name(), value)):
+                traits["frozen"] = self._site.is_fixed(value)
         return sum(value * _WEIGHTS[name] for name, value in traits.items())
 
     def _is_true(self, lemma: Formula) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice, product
 from eventb.evaluator import State
 from eventb.formula import (
     BOTTOM,
+    INT,
     TOP,
     Apply,
     Binder,
@@ -34,6 +35,7 @@ from eventb.search.rewriting import replaced, simplified
 from eventb.search.site import Site
 
 _MOST_INSTANCES = 24
+_ENOUGH_STATES = 30
 
 
 def weakest(site: Site, po: Obligation, known: Container[str] = ()) -> Formula:
@@ -76,16 +78,20 @@ def readings(site: Site, po: Obligation, glue: Glue, states: Sequence[State]) ->
             short = simplified(glue.concrete(simplified(_settled(variant, site, states))))
             found += [short, _settled(short, site, states)]
     found.append(simplified(glue.concrete(whole)))
-    if zeros := _zeros(site):
+    if zeros := _zeros(site, states):
         found += [replaced(each, zeros) for each in found]
     return [each for each in dict.fromkeys(map(simplified, found)) if each not in (TOP, BOTTOM)]
 
 
-def _zeros(site: Site) -> dict[Formula, Formula]:
-    """Beside the guard `c = 0`, people write `a + b < d` for `a + b + c < d`."""
+def _zeros(site: Site, states: Sequence[State]) -> dict[Formula, Formula]:
+    """Where the guards leave only `c = 0`, people write `a + b < d` for `a + b + c < d`."""
     parts = (part for guard in site.guards for part in conjuncts(guard))
     equations = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.EQ)
-    return {name: n for name, n in equations if isinstance(name, Name) and n == Number(0)}
+    names = [name for name, n in equations if isinstance(name, Name) and n == Number(0)]
+    if len(states) >= _ENOUGH_STATES:
+        numbers = (node for node in site.scope.values() if node.type == INT)
+        names += [node for node in numbers if all(state.get(node.name) == 0 for state in states)]
+    return dict.fromkeys(names, Number(0))
 
 
 def _instances(predicate: Formula, terms: Sequence[Formula]) -> Iterator[Formula]:

@@ -17,6 +17,7 @@ MERITS = {
     "translates": "it is the abstract guard, in this machine's terms",
     "below": "a refinement of the event has it",
     "beside": "another event has it",
+    "namesake": "another event has it, for a parameter of the same name",
     "beside_alike": "a similar event has it",
     "goes_with": "other events pair it with a clause of this one",
     "fills_shape": "it completes the pattern of another event",
@@ -33,6 +34,7 @@ MERITS = {
     "whole_goal": "it is what the failing goal asks for",
     "stated": "an invariant speaks of it",
     "arms": "it makes sure that an action changes something",
+    "takes": "it checks the very membership that an action changes",
     "consumed": "the event's own action undoes it",
     "awaits": "it waits for a value that another event gives",
     "mutual": "an event that sets this variable waits for the other in turn",
@@ -62,6 +64,8 @@ FLAWS = frozenset(
         "wipes",
         "written_apart",
         "overrules",
+        "namesakes_bound",
+        "others_bound",
         "writes_input",
         "copies_event",
         "drops_abstract",
@@ -72,7 +76,7 @@ FLAWS = frozenset(
 )
 PRIORS = {
     "below": -3.0,  # The weights are fitted on machines without their refinements.
-    "replaces": 3.0,  # What the author wrote stays, unless that is clearly the worse choice.
+    "replaces": 4.5,  # What the author wrote stays, unless that is clearly the worse choice.
     "size": 0.2,  # The reader is better off with the shorter of two likely clauses.
     "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
     "anything": 4.0,  # So will this, unless no definite value would do.
