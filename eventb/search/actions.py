@@ -13,6 +13,7 @@ from eventb.formula import (
     Apply,
     Assignment,
     Becomes,
+    Formula,
     Name,
     Number,
     Op,
@@ -240,9 +241,7 @@ class Actions:
     def _effects(self, action: Assignment, results: _Results) -> Features:
         value = action.values[0]
         if self._site.event.is_initialisation:
-            nothing = isinstance(value, Apply) and value.op in (Op.EMPTY, Op.FALSE)
-            plain = action.kind is Becomes.EQUAL and (nothing or value == Number(0))
-            return {"plain_start": plain, "start": 1}
+            return {"plain_start": action.kind is Becomes.EQUAL and _is_nil(value), "start": 1}
         names = [target.name for target in action.targets]
         states = self.samples.enabled[:30]
         after = [
@@ -292,6 +291,13 @@ def _split(action: Assignment) -> list[Assignment]:
         return [action] if len(action.targets) == 1 else []
     pairs = zip(action.targets, action.values, strict=True)
     return [Assignment(Becomes.EQUAL, (target,), (value,)) for target, value in pairs]
+
+
+def _is_nil(value: Formula) -> bool:
+    match value:
+        case Apply(Op.CARTESIAN, (_, Apply(Op.SET, (each,)))):
+            return _is_nil(each)
+    return value == Number(0) or (isinstance(value, Apply) and value.op in (Op.EMPTY, Op.FALSE))
 
 
 def _is_step(action: Assignment) -> bool:

@@ -42,7 +42,8 @@ _SPELLINGS = 3
 _MOST_PARTS = 260
 _MOST_COMPOUNDS = 60
 _MOST_RARE = 3
-_PLAIN_SIZE = 4
+_PLAIN_SIZE = 5
+"""That of `a ↦ b ∈ r`."""
 _CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.FORALL, Op.EXISTS)
 
 
@@ -291,9 +292,9 @@ class Guards:
             features |= {"subsumes": 0, "sharpens": 1}
         if len(self._untyped) > 1 and (left or parts[1:]):
             # The lost guard typed several parameters, perhaps more than the POs constrain.
-            declared = [declaration(n) for name, n in self._site.scope.items() if name in left]
-            features["more_clauses"] = 1
-            parts = [conj([*declared, *parts])]
+            free = [node for name, node in self._site.scope.items() if name in left]
+            features |= {"more_clauses": 1, **self._idiom.habits.of_typing(set(free))}
+            parts = [conj([*map(declaration, free), *parts])]
         meaning = (replaces, kept) if self.samples.good else whole
         return Candidate(tuple(parts), False, features, meaning, replaces)
 
