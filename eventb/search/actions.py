@@ -218,6 +218,8 @@ class Actions:
             "anything": action in self._anything_safe,
             "such_that": action.kind is Becomes.SUCH_THAT,
         }
+        if features["anything"]:
+            features["more_clauses"] = len(action.targets) - 1
         features |= self._effects(action, results)
         if wrong := self._wrong:
             features |= self._idiom.of_replaced(wrong, action in self._near)

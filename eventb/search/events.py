@@ -23,6 +23,8 @@ MARGIN = 3.5
 """The candidates within this much of the best are told apart by running the machine."""
 _MOST_REFUSALS = 30
 _MOST_TWINS = 3
+_TURN_OF_REPLACEMENTS = range(5, 8)
+"""By how many fixes have been found before."""
 _LAST_STAGE = 9.0
 """From this cost on, closing the POs one by one is worth a try."""
 _Entry = tuple[Family, Candidate]
@@ -115,14 +117,25 @@ class EventSearch:
         queues = ([(family, c) for c in queue] for family, queue in self._queues.items())
         known = {each.meaning for each in self._found}
         close: list[_Entry] = []
+        only_replacements = self._additions_failed
         for entry in heapq.merge(*queues, key=lambda entry: entry[1].cost):
             candidate = entry[1]
             if close and (len(close) == SHORTLIST or candidate.cost > close[0][1].cost + MARGIN):
                 break
+            if only_replacements and not candidate.features.get("replaces"):
+                continue
             if candidate not in self._tried and candidate.meaning not in known:
                 known.add(candidate.meaning)
                 close.append(entry)
         return close
+
+    @property
+    def _additions_failed(self) -> bool:
+        """When one proved addition after another is turned down, replacements get a turn."""
+        waiting = (c for queue in self._queues.values() for c in queue if c not in self._tried)
+        return len(self._found) in _TURN_OF_REPLACEMENTS and (
+            bool(self._stages) or any(each.features.get("replaces") for each in waiting)
+        )
 
     def _cost_in_use(self, entry: _Entry) -> float:
         candidate = entry[1]

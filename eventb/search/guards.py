@@ -281,6 +281,7 @@ class Guards:
         features |= behaviour.of_guard(whole, kept or 0)
         takes = all(features.get(name) for name in ("arms", "consumed", "membership"))
         features["takes"] = takes and size(whole) <= _PLAIN_SIZE
+        features["typed_as_namesake"] = bool(self._untyped) and features["namesake"]
         replaces = self._replaces
         if self._wrong is not None:
             features |= self._idiom.of_replaced(self._wrong, whole in self._near)

@@ -14,6 +14,7 @@ from eventb.search.guards import Guards
 from eventb.search.idiom import Idiom
 from eventb.search.ranking import Candidate
 from eventb.search.samples import Samples, focus_of
+from eventb.search.site import Site
 from eventb.search.vocabulary import Vocabulary
 
 _MOST_TARGETS = 12
@@ -61,11 +62,12 @@ def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) ->
         (3.0 + unlikely, lambda: _other_guards(samples, failing)),
         (3.5, several_guards),
     ]
+    last: Stage = (10.0 + unlikely, lambda: _actions(samples, failing, several=True, entailed=True))
     # An action that can have no effect is a sign of a wrong clause, not of a missing one.
     actions = [action.assignment for action in samples.site.event.actions]
     if any(is_idle(each, samples.enabled) for each in actions):
-        return [(float("-inf"), stage) for _, stage in ordered]
-    return sorted(ordered, key=lambda stage: stage[0])
+        return [*((float("-inf"), stage) for _, stage in ordered), last]
+    return [*sorted(ordered, key=lambda stage: stage[0]), last]
 
 
 def _actions(
@@ -73,9 +75,11 @@ def _actions(
     failing: Sequence[str],
     *,
     several: bool,
+    entailed: bool = False,
     replaces: str | None = None,
     wrong: Assignment | None = None,
 ) -> Iterator[Family]:
+    """With `entailed`, one variable is in no failing goal, but must follow one that is."""
     site = samples.site
     open_pos = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
     if any(map(site.is_of_guard, open_pos)):
@@ -89,7 +93,10 @@ def _actions(
     variables = [n for name, n in site.assignable.items() if any(name in e for e in involved)]
     groups: list[tuple[Name, ...]] = [(variable,) for variable in variables]
     idiom = Idiom(site)
-    if several:
+    if entailed:
+        groups = [(each, other) for each in variables for other in _bound_to(each, site)]
+        groups = [group for group in groups if group[1] not in variables]
+    elif several:
         written = [c for c in (*idiom.abstract, *idiom.beside) if isinstance(c, Assignment)]
         above = [t for c in idiom.abstract if isinstance(c, Assignment) for t in c.targets]
         groups = [tuple(t for t in above if t.name in site.assignable)]
@@ -111,6 +118,13 @@ def _actions(
     for group in islice(enough, _MOST_PAIRS if several else _MOST_TARGETS):
         actions = Actions(samples, group, idiom, vocabulary, replaces=replaces, wrong=wrong)
         yield Family(samples, actions.candidates)
+
+
+def _bound_to(variable: Name, site: Site) -> list[Name]:
+    """The assignable variables that share an invariant with it."""
+    groups = (free_names(each) for each in site.assumptions)
+    names = {name for group in groups if variable.name in group for name in group}
+    return [node for name, node in site.assignable.items() if name in names]
 
 
 def _other_actions(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
@@ -140,7 +154,8 @@ def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
         if guard.inherited or guard.theorem or (bare := site.without(guard.label)) is None:
             continue
         others = Samples(bare, samples.budget)
-        for state in (*samples.bad, *samples.good, *samples.blocked[index]):
+        # Those that the guard shut out go first: the others alone would fill the room.
+        for state in (*samples.blocked[index], *samples.bad, *samples.good):
             others.add(state)
         if samples.states and not samples.blocked[index]:
             others.solve([*bare.guards, neg(guard.formula)], 2)

@@ -69,7 +69,7 @@ def test_minimising_drops_spare_edits_and_conjuncts(prover):
     edits = guards(task, ("port", "arrive", "ships ≥ 0 ∧ ships < berths"), DEPART)
     edits.append(addition(task.project, "invariant", "port", None, "ships ≥ 0"))
     smaller, dropped = minimise(task, task.judge(edits))
-    assert [edit.text.replace(" ", "") for edit in smaller.edits] == ["ships<berths", "ships>0"]
+    assert [edit.text for edit in smaller.edits] == ["ships < berths", "ships > 0"]
     assert len(dropped) == 2
 
 

@@ -291,3 +291,25 @@ def test_an_axiom_that_no_sampled_state_can_meet(axiom):
       event cancel any s where @g s ∈ dom(owner) then @a owner ≔ {{s}} ⩤ owner end end"""
     with Prover(ProverSettings(timeout=2, jobs=1, cache=False)) as prover:
         assert repaired(prover, text, unknown=True) == ["cancel +free≔free∪{s}"]
+
+
+def test_an_action_that_only_another_new_action_calls_for(prover):
+    text = """context c sets JOB end
+      machine m0 sees c variables todo invariants @i todo ⊆ JOB events
+        event INITIALISATION then @a todo ≔ JOB end
+        event finish any j where @g j ∈ todo then @a todo ≔ todo ∖ {j} end end
+      machine m1 refines m0 sees c variables todo done invariants @i done = JOB ∖ todo events
+        event INITIALISATION then @a todo ≔ JOB @b done ≔ ∅ end
+        event finish refines finish any j where @g j ∈ todo end end"""
+    assert repaired(prover, text) == ["finish +done≔done∪{j}", "finish +todo≔todo∖{j}"]
+
+
+def test_a_lost_typing_comes_back_as_the_other_events_have_it(prover):
+    text = """context c sets USER PAGE end
+      machine m sees c variables admins users pages
+      invariants @i users ⊆ USER @j admins ⊆ users @k pages ⊆ PAGE events
+      event INITIALISATION then @a users, admins :∣ users' = admins' @b pages ≔ ∅ end
+      event enrol any by u where @g by ∈ admins @h u ∉ users then @a users ≔ users ∪ {u} end
+      event write any by p where @g by ∈ admins @h p ∉ pages then @a pages ≔ pages ∪ {p} end
+      event erase any by p where @h p ∈ pages then @a pages ≔ pages ∖ {p} end end"""
+    assert repaired(prover, text) == ["erase +by∈admins"]
