@@ -206,14 +206,14 @@ def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Inst
 
 
 def instances_for_all(
-    machine: CheckedMachine, events: Sequence[CheckedEvent]
+    machine: CheckedMachine, groups: Sequence[Sequence[Formula]]
 ) -> Iterator[Instance]:
-    """Instances in which each of the events is enabled in some state of its own."""
+    """Instances in which each group of predicates holds in some state of its own."""
     invariants = stated_invariants(machine.state).predicates
     constants = {name for context in machine.contexts for name in context.types}
     wanted = []
-    for number, event in enumerate(events):
-        whole = conj([*invariants, *(guard.formula for guard in event.guards if not guard.theorem)])
+    for number, group in enumerate(groups):
+        whole = conj([*invariants, *group])
         own = (node for name, node in free_names(whole).items() if name not in constants)
         wanted.append(substitute(whole, {n.name: Name(f"{n.name}#{number}", n.type) for n in own}))
     found = (instances_of(machine).where(wanted, seed) for seed in (SMALL, MEDIUM))

@@ -158,7 +158,7 @@ class Occurrences:
         # The events that lead to one must find what they need in the tables too.
         readers = [e for e in self._machine.events.values() if reads_tables(self._machine, e)]
         if 0 < len(readers) <= _MOST_TOGETHER:
-            yield from instances_for_all(self._machine, readers)
+            yield from instances_for_all(self._machine, [guards_of(e) for e in readers])
         yield from self._instances.further(self._machine, many=tiny)
 
     def _search_all(

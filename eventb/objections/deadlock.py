@@ -25,8 +25,8 @@ def deadlocks(change: Change) -> Iterator[Remark]:
     if not narrowed or not same_state or not can_get_stuck(change.after):
         return
     after, tally, ending = change.after, Tally(), None
-    for instance in instances_of(change.after).usual([SMALLEST, SMALL, MEDIUM]):
-        search = Search(system_of(change.after), instance, _BOUNDS)
+    for instance in instances_of(after).usual([SMALLEST, SMALL, MEDIUM]):
+        search = Search(system_of(after), instance, _BOUNDS)
         visits = list(search)
         # A table that the solver made up may hold no entry for an event, however right it is.
         seen = {edge.rule.label for visit in visits for edge in visit.edges}

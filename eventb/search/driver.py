@@ -14,7 +14,7 @@ from eventb.search.obstacles import obstacles
 DEFAULT_BUDGET = 45.0
 _MOST_WEAKENINGS = 2
 _DOUBTFUL = 12.0
-_FAR_FETCHED = 15.0
+_WORTH_A_WARNING = 15.0
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def search_repair(
     if notes and (clock.spent or clock.ran_short):
         notes.append("the search ran out of time; a larger --budget may find more")
     rewrites = any(edit.op == "remove" for edit in best.edits)
-    if rewrites and any(plan.cost >= _FAR_FETCHED for _, plan in searches):
+    if rewrites and any(plan.cost >= _WORTH_A_WARNING for _, plan in searches):
         notes.append("no likely repair was found; this one rewrites a clause, so read it well")
     found = [Suggestion(p.edits, p.reason) for search, _ in searches for p in search.undecided()]
     found += _alternatives(task, searches, best, alternatives)

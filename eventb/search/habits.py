@@ -61,7 +61,6 @@ class Habits:
         new = variables - self._own.tested
         return {
             "mutual": any(map(self._waits_for_us, new)),
-            "tested_by_allies": _share(self._allies, lambda each: bool(new) and new <= each.tested),
             "tests_input": any(map(self._is_input, new)),
         }
 
@@ -82,7 +81,6 @@ class Habits:
             "written_by_allies": together,
             "written_apart": written and bool(self._allies) and not together,
             "overrules": self._waits_for_us(target),
-            "writes_input": self._is_input(target),
         }
 
     def _waits_for_us(self, name: str) -> bool:

@@ -52,9 +52,9 @@ class Site:
     @cached_property
     def axioms(self) -> tuple[Formula, ...]:
         """Less the general laws, which the evaluator can't confirm and no state can break."""
-        stated = axioms_of(self.machine.contexts).all()
-        lawless = tuple(axiom for axiom in stated if not is_lemma(axiom))
-        return lawless if self.miniature is None else self.miniature
+        if self.miniature is not None:
+            return self.miniature
+        return tuple(each for each in axioms_of(self.machine.contexts).all() if not is_lemma(each))
 
     @cached_property
     def assumptions(self) -> tuple[Formula, ...]:
