@@ -6,6 +6,6 @@ if Path(sys.path[0]) == Path.cwd() != Path(__file__).parent.parent:
     del sys.path[0]
 
 if __name__ == "__main__":
-    from eventb_repair.cli.launch import launch
+    from eventb_repair.cli.main import main
 
-    launch()
+    main()

@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from eventb.formula import displayable, to_text
-from eventb.model import Problem
+from eventb.model import Problem, blocks_verification
 from eventb.pog import Kind, Obligation
 from eventb.prover import Status, Verdict
 from eventb.static.checked import DEFAULT_VARIANT_LABEL
@@ -32,10 +32,17 @@ _OF_VARIANT = (Kind.VWD, Kind.FIN)
 
 
 def sarif_log(
-    problems: Iterable[Problem], results: Iterable[tuple[Obligation, Verdict]], locate: Locate
+    problems: Iterable[Problem],
+    results: Iterable[tuple[Obligation, Verdict]],
+    locate: Locate,
+    blocking: Collection[Problem] | None = None,
 ) -> Json:
-    """One result for each problem and each open PO. Paths are relative to the working folder."""
-    found = [_of_problem(problem, locate) for problem in problems]
+    """One result for each problem and each open PO. Paths are relative to the working folder.
+
+    The `blocking` problems are errors, whatever their severity in Rodin.
+    """
+    blocks = blocks_verification if blocking is None else set(blocking).__contains__
+    found = [_of_problem(p, "error" if blocks(p) else "warning", locate) for p in problems]
     found += [_of_po(po, verdict, locate) for po, verdict in results if verdict.status in _LEVELS]
     codes = list(dict.fromkeys(result["ruleId"] for result in found))
     for result in found:
@@ -58,7 +65,7 @@ def _rule(code: str) -> Json:
     return {"id": code, "shortDescription": {"text": description}}
 
 
-def _of_problem(problem: Problem, locate: Locate) -> Json:
+def _of_problem(problem: Problem, level: str, locate: Locate) -> Json:
     label: str | None = problem.element
     if problem.event is not None:
         label = problem.element.removeprefix(problem.event).removeprefix("/") or None
@@ -66,7 +73,7 @@ def _of_problem(problem: Problem, locate: Locate) -> Json:
     position = f", character {problem.span[0] + 1}" if problem.span else ""
     location = _location(name, locate(problem.component, problem.event, label))
     text = f"{name}{position}: {problem.message}"
-    return _result(problem.code, problem.severity.value, text, location, name + problem.message)
+    return _result(problem.code, level, text, location, name + problem.message)
 
 
 def _of_po(po: Obligation, verdict: Verdict, locate: Locate) -> Json:

@@ -10,10 +10,11 @@ from eventb.model.components import (
     Machine,
     Project,
 )
-from eventb.model.problems import Problem, Severity
+from eventb.model.problems import UNVERIFIED, Problem, Severity, blocks_verification
 
 __all__ = [
     "INITIALISATION",
+    "UNVERIFIED",
     "Clause",
     "Context",
     "Convergence",
@@ -23,4 +24,5 @@ __all__ = [
     "Problem",
     "Project",
     "Severity",
+    "blocks_verification",
 ]

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Severity
+from eventb.model import UNVERIFIED, Problem, blocks_verification
 from eventb.prover import ProverSettings, Status
 from eventb.repair import Checker, Progress, Result
+from eventb.static.report import Code
 from eventb_repair.api.documents import CheckJson, obligation_json, problem_json
-from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
+from eventb_repair.api.loading import ProjectSource, as_names, chosen_components, load, open_checker
+
+_EXPLORED = frozenset({"dead-event", "deadlock"})
+_OF_FILES = ("missing-attribute", "several-abstractions")
+CODES = frozenset({*map(str, Code), *UNVERIFIED, *_EXPLORED, *_OF_FILES})
+"""Those that a problem can have."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,18 @@ class CheckReport:
     """Those that were checked."""
     notes: tuple[str, ...] = ()
     """Remarks on the files and the cache, and what exploring left open."""
+    allow: frozenset[str] = frozenset()
+    fail_on: frozenset[str] = frozenset()
+
+    @property
+    def blocking(self) -> tuple[Problem, ...]:
+        """The problems that make the check fail."""
+        return tuple(
+            problem
+            for problem in self.problems
+            if problem.code in self.fail_on
+            or (blocks_verification(problem) and problem.code not in self.allow)
+        )
 
     @property
     def open(self) -> tuple[Result, ...]:
@@ -31,12 +50,14 @@ class CheckReport:
 
     @property
     def ok(self) -> bool:
-        """No error, and every PO that was checked is proved."""
-        return not self.open and all(p.severity is not Severity.ERROR for p in self.problems)
+        """The model is verified: no problem blocks that, and every PO that was tried is proved."""
+        return not self.open and not self.blocking
 
     def to_json(self) -> CheckJson:
         return CheckJson(
             format=1,
+            ok=self.ok,
+            blocking=sorted({problem.code for problem in self.blocking}),
             problems=[problem_json(problem) for problem in self.problems],
             obligations=[obligation_json(result) for result in self.results],
             notes=list(self.notes),
@@ -49,6 +70,8 @@ def check(
     components: Sequence[str] = (),
     prove: bool = True,
     explore: bool = False,
+    allow: Sequence[str] = (),
+    fail_on: Sequence[str] = (),
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -58,15 +81,19 @@ def check(
     Without `prove` the POs are only listed. Without `rodin_proofs`, proofs that are stored in the
     project don't count. `progress` is told how many POs are done, and of how many.
     `explore` adds warnings of events that can never occur, deadlocks and contradictions.
+    Problems with a code in `allow` don't count against `.ok`, and those in `fail_on` do.
     """
+    allowed, failing = _known(allow), _known(fail_on)
+    if both := sorted(allowed & failing):
+        raise EventBError(f"'{both[0]}' can't be both allowed and failed on")
     files = load(project)
     names = chosen_components(files, components)
-    problems = [problem for problem in files.problems if problem.component in names]
+    problems = reading_problems(files, names)
     notes = list(files.notes)
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         diagnosis = (checker if prove else Checker(None)).diagnose(files.project, names)
         problems += diagnosis.problems
-        if explore:
+        if explore or failing & _EXPLORED:
             from eventb.explore import survey
 
             found = survey(diagnosis.checked, checker.prover, names)
@@ -74,4 +101,20 @@ def check(
             notes += found.notes
         notes += checker.prover.notes
     results = tuple(diagnosis.results.values())
-    return CheckReport(files, tuple(problems), results, tuple(names), tuple(notes))
+    return CheckReport(
+        files, tuple(problems), results, tuple(names), tuple(notes), allowed, failing
+    )
+
+
+def reading_problems(files: ProjectFiles, names: Sequence[str]) -> list[Problem]:
+    """The problems in the files of these components, and in files that gave no component."""
+    project = files.project
+    others = {c.name for c in project.contexts}.union(m.name for m in project.machines) - {*names}
+    return [problem for problem in files.problems if problem.component not in others]
+
+
+def _known(codes: Sequence[str]) -> frozenset[str]:
+    for code in as_names(codes):
+        if code not in CODES:
+            raise EventBError(f"no problem has the code '{code}'; use {', '.join(sorted(CODES))}")
+    return frozenset(as_names(codes))

@@ -39,9 +39,14 @@ class ObligationJson(TypedDict):
 
 
 class CheckJson(TypedDict):
-    """The output of `check --json`."""
+    """The output of `check --json`.
+
+    `ok` is true if the exit status is 0. `blocking` has the codes of the problems that prevent it.
+    """
 
     format: Literal[1]
+    ok: bool
+    blocking: list[str]
     problems: list[ProblemJson]
     obligations: list[ObligationJson]
     notes: list[str]

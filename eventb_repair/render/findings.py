@@ -7,7 +7,7 @@ from rich.text import Text
 
 from eventb.formats import ProjectFiles
 from eventb.formula import to_text
-from eventb.model import Problem, Severity
+from eventb.model import UNVERIFIED, Problem, Severity
 from eventb.prover import Status
 from eventb.repair import Result
 from eventb_repair.api.documents import after_state
@@ -34,6 +34,16 @@ def _source(problem: Problem, files: ProjectFiles) -> str:
     label = problem.element.removeprefix(f"{problem.event}/") if problem.event else problem.element
     found = files.locate(problem.component, problem.event, label)
     return "" if found is None else f" {one_line(found[0].name)}:{found[1]}"
+
+
+def blocking_lines(blocking: Iterable[Problem]) -> Iterator[Text]:
+    """Why these warnings make the check fail. An error speaks for itself."""
+    for code in dict.fromkeys(p.code for p in blocking if p.severity is Severity.WARNING):
+        if code in UNVERIFIED:
+            advice = f"; to accept that, use --allow {code}"
+            yield line(("not verified: ", "bold red"), UNVERIFIED[code], advice)
+        else:
+            yield line(("failed: ", "bold red"), f"--fail-on {code} makes that warning count")
 
 
 def status_line(result: Result) -> Text:

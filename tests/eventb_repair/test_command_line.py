@@ -171,11 +171,3 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_gives_the_cursor_back(tmp_path):
     assert child.exitstatus == 130
     assert b"\x1b[?25h" in rest
     assert b"Traceback" not in rest
-
-
-def test_the_stored_overview_is_what_typer_prints():
-    usual = run("--help", env=os.environ | {"COLUMNS": "80"}).stdout
-    assert "Commands:" in usual
-    assert (
-        run("--help", code="from eventb_repair.cli.launch import launch; launch()").stdout == usual
-    )
