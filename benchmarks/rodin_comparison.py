@@ -32,7 +32,7 @@ def compare(corpus: Corpus, name: str) -> Comparison:
     """Formulas are compared with their types, up to bound names and the nesting of chains."""
     files = load_project(corpus.project(name))
     checked = check_project(files.project)
-    ours = {po.key: po.sequent for po in all_obligations(checked)}
+    ours = {po.key: po.sequent for po in all_obligations(checked) if po.in_rodin}
     theirs = {(po["component"], po["name"]) for po in corpus.answers(name)["obligations"]}
     problems = (*files.problems, *checked.problems)
     comparison = Comparison(

@@ -14,6 +14,7 @@ from eventb.formula.nodes import (
     Number,
     children,
 )
+from eventb.formula.types import carriers_in
 
 _NO_NAMES: dict[str, Name] = {}
 _LEAVES = Name, Number
@@ -40,6 +41,19 @@ def free_names(formula: Formula) -> Mapping[str, Name]:
             found.pop(bound.name, None)
     object.__setattr__(formula, "_free", found or _NO_NAMES)
     return found
+
+
+def names_needed(formula: Formula) -> set[str]:
+    """The names that no binder around the formula may take: the free ones, and its types' sets.
+
+    A carrier set that only a type mentions is still needed, by a WD condition or a quantifier.
+    """
+    types = set()
+    for node in walk(formula):
+        types.add(node.type)
+        if isinstance(node, Binder):
+            types.update(bound.type for bound in node.names)
+    return {*free_names(formula), *(name for each in types if each for name in carriers_in(each))}
 
 
 def assignment_names(assignment: Assignment) -> Mapping[str, Name]:
@@ -74,7 +88,7 @@ def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
     if isinstance(formula, Apply):
         return Apply(formula.op, tuple([substitute(a, values) for a in formula.args]), formula.type)
     inner = {name: values[name] for name in free if name in values}
-    incoming = {name for value in inner.values() for name in free_names(value)}
+    incoming = {name for value in inner.values() for name in names_needed(value)}
     return _rebind(formula, incoming, inner)
 
 
@@ -87,9 +101,10 @@ def rename_bound(binder: Binder, avoid: Container[str]) -> Binder:
 
 def _rebind(binder: Binder, avoid: Container[str], values: dict[str, Formula]) -> Binder:
     names = list(binder.names)
-    used = {*free_names(binder), *(bound.name for bound in names)}
+    used = {bound.name for bound in names}
     for index, bound in enumerate(names):
         if bound.name in avoid:
+            used |= names_needed(binder)
             new = fresh_name(bound.name, used)
             while new in avoid:
                 used.add(new)

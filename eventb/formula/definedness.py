@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from eventb.formula.binding import canonical, free_names, fresh_name, substitute, walk
+from eventb.formula.binding import canonical, fresh_name, names_needed, substitute
 from eventb.formula.build import (
     TOP,
     conj,
@@ -17,7 +17,7 @@ from eventb.formula.build import (
 )
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
 from eventb.formula.operators import Op
-from eventb.formula.types import INT, PowerType, ProductType, Type, carriers_in
+from eventb.formula.types import INT, PowerType, ProductType, Type
 
 _TOTAL_FUNCTIONS = (Op.PRED, Op.SUCC, Op.ID, Op.PRJ1, Op.PRJ2)
 _ZERO = Number(0)
@@ -98,8 +98,7 @@ def _all_functions(type_: Type | None) -> Formula:
 
 
 def _bounded(members: Formula, op: Op) -> Formula:
-    taken = {*free_names(members)}
-    taken.update(c for part in walk(members) if part.type for c in carriers_in(part.type))
+    taken = names_needed(members)
     bound, member = (Name(fresh_name(base, taken), INT) for base in "bx")
     beyond = make(Op.LE if op is Op.MIN else Op.GE, bound, member)
     return exists([bound], forall([member], implies(make(Op.IN, member, members), beyond)))

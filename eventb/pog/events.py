@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from eventb.formula import (
     INT,
+    TOP,
     Apply,
     Becomes,
     Formula,
@@ -14,9 +16,11 @@ from eventb.formula import (
     Op,
     before_after,
     canonical,
+    conj,
     exists,
     feasibility,
     free_names,
+    implies,
     is_trivial,
     make,
     well_definedness,
@@ -25,10 +29,10 @@ from eventb.model import Convergence
 from eventb.pog.components import own_goals, po_name, variant_label
 from eventb.pog.hypotheses import axioms_of, invariants_of
 from eventb.pog.obligation import Kind, Obligation, Sequent
+from eventb.pog.simulation import simulations
 from eventb.pog.transition import AfterValues, Transition, apply, witnessed_value
 from eventb.static import CheckedClause, CheckedEvent, MachineState
 from eventb.static.refinement import assignment_key, weakest_convergence
-from eventb.static.simulation import simulations
 
 
 def event_obligations(state: MachineState, event: CheckedEvent) -> Iterator[Obligation]:
@@ -85,6 +89,7 @@ class _Generator:
         self._shared = axioms_of(state.contexts) if initial else invariants_of(state)
         self._guards = tuple(guard.formula for guard in event.guards)
         self._abstract_actions = event.abstract[0].actions if event.abstract else ()
+        self._repeated = {assignment_key(action.assignment) for action in self._abstract_actions}
 
     def _po(
         self,
@@ -175,15 +180,35 @@ class _Generator:
         assigned = self._step.assigned
         stems = (name[:-1] for name in free_names(abstract) if name.endswith("'"))
         after = tuple((stem, assigned[stem]) for stem in stems if stem in assigned)
-        return self._po(label, kind, goal, self._step.hypotheses(goal), after)
+        hypotheses = self._step.hypotheses(goal)
+        owed = TOP if kind is Kind.SIM or is_trivial(goal) else self._definedness_owed(abstract)
+        if owed != TOP:
+            # The hypotheses may be undefined too, so they come after the condition.
+            goal, hypotheses = conj([owed, implies(conj(hypotheses), goal)]), []
+        return self._po(label, kind, goal, hypotheses, after)
+
+    def _definedness_owed(self, guard: Formula) -> Formula:
+        """The WD condition of the repeated actions that witnesses bring into an abstract guard.
+
+        A repeated action has no WD PO, because the abstract guards make it well defined. So the
+        proof of one of those guards can't assume that it is.
+        """
+        parameters = free_names(guard)
+        witnesses = (w.formula for w in self._event.witnesses if w.label in parameters)
+        read = {name for witness in witnesses for name in free_names(witness)}
+        return conj(
+            well_definedness(action.assignment)
+            for action in (self._event.actions if read else ())
+            if any(target.primed().name in read for target in action.assignment.targets)
+            and assignment_key(action.assignment) in self._repeated
+        )
 
     def actions(self) -> Iterator[Obligation]:
         """WD and FIS, for the actions that the abstract event does not have."""
-        repeated = {assignment_key(action.assignment) for action in self._abstract_actions}
         given = self._abstract_choices()
         for action in self._event.actions:
             assignment = action.assignment
-            new = not repeated or assignment_key(assignment) not in repeated
+            new = not self._repeated or assignment_key(assignment) not in self._repeated
             if new:
                 yield from self._po(action.label, Kind.WD, well_definedness(assignment), given)
             if new or not given:
@@ -207,8 +232,8 @@ class _Generator:
     def simulation(self) -> Iterator[Obligation]:
         """SIM, for the abstract actions that are not repeated."""
         for simulation in simulations(self._event.actions, self._event.abstract, self._state):
-            if simulation.asked:
-                yield from self._refinement(simulation.label, Kind.SIM, simulation.predicate)
+            for po in self._refinement(simulation.label, Kind.SIM, simulation.predicate):
+                yield po if simulation.asked else replace(po, in_rodin=False)
 
     def equalities(self) -> Iterator[Obligation]:
         """EQL, for the abstract variables that only the concrete event assigns."""

@@ -74,6 +74,8 @@ class Obligation:
     """The clause or variable that the name mentions."""
     after: tuple[tuple[str, Formula], ...] = ()
     """The after-values that were put into the goal: each variable with its new value."""
+    in_rodin: bool = True
+    """False for one that Rodin wrongly leaves out. It is shown only where it is not proved."""
 
     @property
     def key(self) -> tuple[str, str]:

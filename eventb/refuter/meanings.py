@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from eventb.formula import parse_expression, parse_predicate, substitute, typecheck
+from eventb.formula import canonical, parse_expression, parse_predicate, substitute, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import Type
@@ -44,4 +44,5 @@ def meaning(text: str, result: Type | None, *operands: Type) -> Formula:
     """One of the texts above, typed. The result of a predicate is None."""
     untyped = parse_predicate(text) if result is None else parse_expression(text)
     renamed = substitute(untyped, {"a": Name(OPERANDS[0]), "b": Name(OPERANDS[1])})
-    return typecheck(renamed, dict(zip(OPERANDS, operands, strict=False)), result)[0]
+    typed = typecheck(renamed, dict(zip(OPERANDS, operands, strict=False)), result)[0]
+    return canonical(typed)  # A bound `s` could pass for a carrier set of that name.

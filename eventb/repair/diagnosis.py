@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from eventb.model import Problem, Project, Severity
@@ -33,6 +33,16 @@ class Diagnosis:
     checked: CheckedProject
     problems: tuple[Problem, ...]
     results: dict[Key, Result]
+    unlisted: dict[Key, Result] = field(default_factory=dict)
+    """The POs that Rodin lacks and that are not open. They are neither shown nor counted."""
+
+    @cached_property
+    def all_results(self) -> dict[Key, Result]:
+        return self.results | self.unlisted
+
+    @cached_property
+    def proved(self) -> frozenset[Key]:
+        return frozenset(key for key, result in self.all_results.items() if result.verdict.proved)
 
     @cached_property
     def errors(self) -> tuple[Problem, ...]:
@@ -84,7 +94,13 @@ class Checker:
         fresh = iter(self._decide([o for o, v in zip(found, verdicts, strict=True) if v is None]))
         results = {o.key: Result(o, v or next(fresh)) for o, v in zip(found, verdicts, strict=True)}
         problems = tuple(p for p in checked.problems if p.component in wanted)
-        return Diagnosis(checked, problems, results)
+        unlisted = {
+            each.key: results.pop(each.key)
+            for each in found
+            if not each.in_rodin
+            and results[each.key].verdict.status in (Status.PROVED, Status.UNCHECKED)
+        }
+        return Diagnosis(checked, problems, results, unlisted)
 
     def _decide(self, pending: Sequence[Obligation]) -> list[Verdict]:
         if self._prover is None or not pending:
@@ -148,7 +164,7 @@ class Lender:
 
     def __init__(self, previous: Diagnosis | None, given_up: Collection[Key] = ()) -> None:
         self._given_up = given_up
-        self._results = previous.results if previous else {}
+        self._results = previous.all_results if previous else {}
         self._included: dict[tuple[Assumptions, Assumptions], bool] = {}
 
     def verdict_for(self, obligation: Obligation) -> Verdict | None:

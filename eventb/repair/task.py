@@ -12,7 +12,6 @@ from eventb.repair.additions import new_errors
 from eventb.repair.assessment import Assessment, Objection, Outcome
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
 from eventb.repair.edits import Edit, EditError, apply_edits, clauses_of, find_machine
-from eventb.static import Code
 
 
 class RepairTask:
@@ -94,7 +93,7 @@ class RepairTask:
         remaining, opened = [], []
         for result in after.open:
             component, event = result.obligation.component, result.obligation.event
-            revealed = result.key not in self.before.results and not hiding.isdisjoint(
+            revealed = result.key not in self.before.all_results and not hiding.isdisjoint(
                 [(component, event), (component, None)]
             )
             if result.key in self.ignore:
@@ -164,23 +163,10 @@ class RepairTask:
             assessment.edits,
             self.checker.prover,
             machines=self._scope,
-            proved={key for key, result in self.before.results.items() if result.verdict.proved},
+            proved=self.before.proved,
         )
-        objections += (*self._hidden_simulations(assessment), *self._broken_refinements(assessment))
+        objections += tuple(self._broken_refinements(assessment))
         return replace(assessment, objections=objections, notes=(*assessment.notes, *notes))
-
-    def _hidden_simulations(self, assessment: Assessment) -> list[Objection]:
-        """Rodin leaves some SIM POs out, so an edit can make one vanish instead of hold."""
-        before, after = (
-            [problem for problem in diagnosis.problems if problem.code == Code.NO_SIMULATION]
-            for diagnosis in (self.before, assessment.diagnosis)
-        )
-        return [
-            Objection(
-                "broken-refinement", f"{problem.component}/{problem.event}: {problem.message}"
-            )
-            for problem in new_errors(before, after)
-        ]
 
     @cached_property
     def _refinements(self) -> list[str]:

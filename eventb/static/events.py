@@ -29,7 +29,6 @@ from eventb.static.scope import (
     Scope,
     witness_place,
 )
-from eventb.static.simulation import warn_of_skipped_simulations
 
 _DEFAULT_ACTION_LABEL = "GEN"
 
@@ -50,7 +49,6 @@ def check_event(
     actions = body.actions()
     if not stands:
         return None
-    warn_of_skipped_simulations(actions, refined, state, report)
     return CheckedEvent(
         label=event.label,
         source=event,

@@ -42,7 +42,6 @@ class Code(StrEnum):
     REDUNDANT = "redundant"
     UNSEEN_CONTEXT = "unseen-context"
     SHADOWED = "shadowed-name"
-    NO_SIMULATION = "no-simulation"
 
 
 class Report:

@@ -91,7 +91,7 @@ def explain(
             keys = _named(listing, pos)
             owners = {component for component, _ in keys}
             diagnosis = checker.diagnose(files.project, owners, listing)
-            results = tuple(diagnosis.results[key] for key in keys)
+            results = tuple(diagnosis.all_results[key] for key in keys)
         else:
             diagnosis = checker.diagnose(files.project, names)
             results = diagnosis.open
@@ -112,7 +112,7 @@ def explain(
 def _named(listing: Diagnosis, names: Sequence[str]) -> list[Key]:
     keys: list[Key] = []
     for name in names:
-        found = [key for key in listing.results if name in (key[1], "/".join(key))]
+        found = [key for key in listing.all_results if name in (key[1], "/".join(key))]
         if not found:
             near = get_close_matches(name, [key[1] for key in listing.results], 1)
             hint = f"; did you mean '{near[0]}'?" if near else ""

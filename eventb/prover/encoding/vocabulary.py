@@ -109,7 +109,7 @@ class Vocabulary:
             case GivenType():
                 return [self._carrier(type_)]
             case PowerType() if not self.arrays:
-                sort = "sets@" + self.tag(type_)
+                sort = "sets.@" + self.tag(type_)
                 self.declarations.setdefault(sort, f"(declare-sort {sort} 0)")
                 return [sort]
             case PowerType(element):
@@ -121,7 +121,7 @@ class Vocabulary:
                 return self.sorts(left) + self.sorts(right)
 
     def _carrier(self, type_: GivenType) -> str:
-        sort = "set@" + self.tag(type_)
+        sort = "carrier.@" + self.tag(type_)
         if sort not in self.declarations:
             if type_.name in self.enumerations:
                 elements = " ".join(f"({e})" for e in self._constructors(type_))

@@ -51,7 +51,7 @@ def test_a_trap_has_rodins_errors_or_obligations(case):
     }
     if not ours:
         theirs = sorted((po["component"], po["name"]) for po in expected["obligations"])
-        assert sorted(po.key for po in all_obligations(project)) == theirs
+        assert sorted(po.key for po in all_obligations(project) if po.in_rodin) == theirs
 
 
 @pytest.mark.parametrize("path", sorted(SHARED.glob("mutants/*.json")), ids=lambda path: path.stem)

@@ -4,7 +4,7 @@ import pytest
 
 from eventb.errors import EventBError
 from eventb.pog import Kind, all_obligations, obligations
-from tests.small_models import checked, problems, sequents, tight
+from tests.small_models import checked, sequents, tight
 
 
 def plain(events, more="", head="machine m"):
@@ -171,19 +171,35 @@ def test_sim_follows_rodin_past_an_action_on_a_vanished_variable():
     assert sequents(text)["e/kept/SIM"] == "⊢2=2"
 
 
-def test_a_sim_that_rodin_leaves_out_is_reported():
+def test_a_sim_that_rodin_leaves_out_is_made_and_marked():
     def model(actions):
         return f"""machine a variables x y w invariants @i x∈ℤ ∧ y∈ℤ ∧ w∈ℤ
             events event e then {actions} end end
             machine m refines a variables y w
             events event e refines e then @b y ≔ 2 @c w ≔ 0 end end"""
 
-    warning = "m", "e", "no-simulation"
     hidden, shown = model("@a x ≔ 1 @b y ≔ 2 @c w ≔ 3"), model("@b y ≔ 2 @c w ≔ 3 @a x ≔ 1")
-    assert sequents(hidden) == {"e/b/SIM": "⊢2=2"}
-    assert warning in problems(hidden, "warning")
+    assert sequents(hidden) == {"e/b/SIM": "⊢2=2", "e/c/SIM": "⊢0=3"}
+    assert [po.name for po in all_obligations(checked(hidden)) if not po.in_rodin] == ["e/c/SIM"]
     assert sequents(shown) == {"e/c/SIM": "⊢0=3"}
-    assert warning not in problems(shown, "warning")
+    assert all(po.in_rodin for po in all_obligations(checked(shown)))
+
+
+@pytest.mark.parametrize(
+    ("invariants", "events"),
+    [
+        ("@b/c x<5 @c x≥0", ["a", "a/b"]),
+        ("@b/c x<5 @c x≥0 @[b/c] x<6", ["a", "a/b", "[a/b]"]),
+        ("@a/g 1÷x=1", ["a"]),
+    ],
+)
+def test_labels_with_slashes_never_give_two_obligations_one_name(invariants, events):
+    body = " ".join(f"event {label} where @g 2÷y=1 then @s x ≔ 6 end" for label in events)
+    project = checked(plain(body, invariants))
+    found = obligations(project, "m")
+    assert len({po.name for po in found}) == len(found)
+    assert len(found) == len(all_obligations(checked(plain(body, invariants).replace("/", "_"))))
+    assert obligations(project, "m", "a") == tuple(po for po in found if po.event == "a")
 
 
 def test_a_numeric_variant():

@@ -73,7 +73,7 @@ def test_minimising_drops_spare_edits_and_conjuncts(prover):
     assert len(dropped) == 2
 
 
-def test_a_simulation_that_vanishes_unproved_is_an_objection(prover):
+def test_an_edit_opens_a_simulation_that_rodin_leaves_out(prover):
     text = """\
 machine a
 variables old kept
@@ -93,5 +93,4 @@ end
         prover, changed(text, "@act2 kept ≔ 0 end", "@act2 kept ≔ 0 @act3 more ≔ 0 end")
     )
     judged = task.judge([removal(task.project, "b", "step", "act3")])
-    assert judged.remaining == ()
-    assert "broken-refinement" in [objection.kind for objection in judged.objections]
+    assert [result.key for result in judged.remaining] == [("b", "step/act3/SIM")]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from eventb.formula import Assignment, Becomes, Formula, before_after, is_trivial
 from eventb.static.checked import CheckedAction, CheckedEvent, MachineState
 from eventb.static.refinement import assignment_key
-from eventb.static.report import Code, Report
 
 
 class Simulation(NamedTuple):
@@ -50,21 +49,3 @@ def _on_kept_variables(assignment: Assignment, state: MachineState) -> Assignmen
     pairs = zip(assignment.targets, assignment.values, strict=True)
     kept = {target: value for target, value in pairs if target.name in state.variables}
     return Assignment(Becomes.EQUAL, tuple(kept), tuple(kept.values()))
-
-
-def warn_of_skipped_simulations(
-    actions: Sequence[CheckedAction],
-    refined: Sequence[CheckedEvent],
-    state: MachineState,
-    report: Report,
-) -> None:
-    if not state.vanished:
-        return
-    for simulation in simulations(actions, refined, state):
-        if not simulation.asked:
-            message = (
-                f"nothing checks that it simulates the abstract action '{simulation.label}':"
-                " Rodin leaves that SIM obligation out. To get it, put the abstract event's"
-                " actions on vanished variables last"
-            )
-            report.warn(None, Code.NO_SIMULATION, message)
