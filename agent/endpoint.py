@@ -1,9 +1,9 @@
 """One request to the LLM's endpoint, through the SDK's models, with failures put plainly."""
 
 import asyncio
-import logging
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import openai
@@ -19,20 +19,19 @@ from agents import (
 )
 from agents.models.interface import Model
 from openai.types.shared import Reasoning
+from pydantic import BaseModel
 
+from agent.client import RedirectError, open_client, redacted_logs
 from agent.errors import ContextOverflowError, EndpointError
-from agent.settings import OPENAI_URL, LlmSettings
+from agent.keys import OPENAI_KEY, OPENAI_URL, RedactedStream, Redactor
+from agent.settings import LlmSettings
 from tools.wording import shortened
 
-_CONNECT_SECONDS = 10.0
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|prompt is too long|too many (input )?tokens", re.IGNORECASE
 )
 _CUT_OFF = re.compile(r"finish_reason='length'|response\.incomplete")
-_ADVICE = {
-    401: "check OPENAI_API_KEY",
-    404: "check --model, --api, and that --base-url ends as the server wants (often in /v1)",
-}
+_NOT_FOUND = "check --model, --api, and that --base-url ends as the server wants (often in /v1)"
 
 
 class CutOffError(Exception):
@@ -48,26 +47,22 @@ class Endpoint:
     def __init__(self, settings: LlmSettings, *, retries: int = 2) -> None:
         settings.require()
         assert settings.model is not None
-        # Without a handler of its own, the SDK's logger prints on standard error.
-        if not (sdk_logger := logging.getLogger("openai.agents")).handlers:
-            sdk_logger.addHandler(logging.NullHandler())
         self._settings = settings
-        self._client = openai.AsyncOpenAI(
-            base_url=settings.base_url or OPENAI_URL,
-            api_key=settings.api_key or "none",
-            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-            max_retries=retries,
-        )
+        self._client = open_client(settings, retries)
+        self._redact = Redactor(settings.secrets)
+        self._open = ExitStack()
         protocol = (
             OpenAIChatCompletionsModel if settings.protocol == "chat" else OpenAIResponsesModel
         )
         self._model: Model = protocol(settings.model, self._client)
 
     async def __aenter__(self) -> "Endpoint":
+        self._open.enter_context(redacted_logs(self._redact))
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        with self._open:
+            await self._client.close()
 
     async def ask(
         self,
@@ -90,11 +85,24 @@ class Endpoint:
             "conversation_id": None,
             "prompt": None,
         }
+        # A key such as `password` may be a name in the model, which a reply must be able to use.
+        sent = str(items)
+        redact = Redactor(s for s in settings.secrets if not (s.isidentifier() and s in sent))
         try:
             async with asyncio.timeout(settings.llm_timeout) as deadline:
                 if on_text is None:
-                    return await self._model.get_response(**request)
-                return await self._stream(request, on_text, deadline)
+                    response = await self._model.get_response(**request)
+                else:
+                    response = await self._stream(
+                        request, RedactedStream(redact, on_text), deadline
+                    )
+            response.output = _redacted(response.output, redact)
+            return response
+        except RedirectError as error:
+            raise self._failure(
+                f"it redirects to {error}, which is not followed; "
+                "if you trust that server, name it with --base-url"
+            ) from None
         except TimeoutError:
             raise self._failure(
                 f"no reply within {settings.llm_timeout:g} s (--llm-timeout sets the limit)"
@@ -112,18 +120,19 @@ class Endpoint:
             raise self._failure(
                 f"the reply broke off or is not in the {settings.protocol} protocol "
                 f"({type(error).__name__}: {error})"
-            ) from error
+            ) from None
 
     async def _stream(
-        self, request: dict[str, Any], on_text: Callable[[str], None], deadline: asyncio.Timeout
+        self, request: dict[str, Any], text: RedactedStream, deadline: asyncio.Timeout
     ) -> ModelResponse:
         response = None
         async for event in self._model.stream_response(**request):
             deadline.reschedule(asyncio.get_running_loop().time() + self._settings.llm_timeout)
             if event.type == "response.output_text.delta":
-                on_text(event.delta)
+                text.write(event.delta)
             elif event.type == "response.completed":
                 response = event.response
+        text.end()
         if response is None or not (response.output or response.usage):
             raise ModelBehaviorError("the stream ended with no reply")
         usage = Usage(requests=1)
@@ -150,14 +159,37 @@ class Endpoint:
         cause = f"HTTP {error.status_code}: {said or error.response.reason_phrase}"
         if error.status_code in (400, 413) and _OVERFLOW.search(str(body)):
             return ContextOverflowError(str(self._failure(cause)))
-        advice = _ADVICE.get(error.status_code)
+        advice = {401: self._key_advice(), 404: _NOT_FOUND}.get(error.status_code)
         return EndpointError(str(self._failure(cause)) + (f" ({advice})" if advice else ""))
 
+    def _key_advice(self) -> str:
+        access = self._settings.access
+        advice = f"{'check' if self._settings.api_key else 'set'} {access.variable}"
+        if access.openai:
+            return advice
+        return f"{advice}: an endpoint that you name gets only that key, never {OPENAI_KEY}"
+
     def _failure(self, cause: str) -> EndpointError:
-        for secret in self._settings.secrets:
-            cause = cause.replace(secret, "[key]")
+        cause = self._redact(cause)
+        if key := self._settings.api_key:  # here even one that is too short to blank elsewhere
+            cause = re.sub(rf"(?<![\w-]){re.escape(key)}(?![\w-])", "[key]", cause)
         cause = shortened(" ".join(cause.split()), 300)
         return EndpointError(f"LLM endpoint {self._settings.endpoint}: {cause}")
+
+
+def _redacted(value: Any, redact: Redactor) -> Any:
+    """The part of a reply, with no secret in any of its fields."""
+    match value:
+        case str():
+            return redact(value)
+        case list():
+            return [_redacted(item, redact) for item in value]
+        case dict():
+            return {redact(name): _redacted(item, redact) for name, item in value.items()}
+        case BaseModel():
+            fields = {name: _redacted(item, redact) for name, item in value}
+            return value.model_copy(update={n: fields[n] for n, old in value if fields[n] != old})
+    return value
 
 
 def _root_cause(error: BaseException) -> str:

@@ -1,36 +1,87 @@
 """LLM settings: from flags, then the environment, then `eventb-repair.toml`."""
 
-import math
 import os
 import tomllib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from agent.errors import SettingsError
+from agent.keys import (
+    OPENAI_URL,
+    OPENAI_URL_VARIABLE,
+    OWN_KEY,
+    Access,
+    access_to,
+    key_in,
+    secrets_for,
+)
 from eventb.home import config_folder
 
 FILE_NAME = "eventb-repair.toml"
-OPENAI_URL = "https://api.openai.com/v1"
-APIS = ("chat", "responses")
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 @dataclass(frozen=True)
-class LlmSettings:
-    model: str | None = None
-    base_url: str | None = None
-    api: str | None = None
-    reasoning_effort: str | None = None
+class Kind:
+    """The values that a setting takes."""
+
+    metavar: str
+    wording: str
+    type: Any
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    """Arguments of pydantic's `Field`."""
+
+
+def _one_of(metavar: str, names: Any) -> Kind:
+    return Kind(metavar, f"one of {', '.join(get_args(names))}", names)
+
+
+_NAME = Kind("NAME", "a name", str, {"min_length": 1})
+_URL = Kind(
+    "URL", "a URL such as http://localhost:11434/v1", str, {"pattern": "^(?i)https?://[^/]"}
+)
+_API = _one_of("chat|responses", Literal["chat", "responses"])
+_EFFORT = _one_of("LEVEL", Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"])
+_COUNT = Kind("N", "a whole number above 0", int, {"gt": 0})
+_SECONDS = Kind("SECONDS", "a number of seconds above 0", float, {"gt": 0, "allow_inf_nan": False})
+
+
+def _setting(kind: Kind, text: str) -> Any:
+    return field(default=None, metadata={"kind": kind, "help": text})
+
+
+@dataclass(frozen=True, kw_only=True)
+class LlmChoices:
+    """Each field is a flag, an environment variable, a line of the file and an API option.
+
+    One left at None comes from the next of these, or from the defaults in `LlmSettings`.
+    """
+
+    model: str | None = _setting(_NAME, "The LLM. The model is sent to it.")
+    base_url: str | None = _setting(_URL, "An OpenAI-compatible endpoint. Default: OpenAI's.")
+    api: str | None = _setting(_API, "The protocol. Default: chat, with --base-url.")
+    reasoning_effort: str | None = _setting(
+        _EFFORT, "For LLMs that reason: low, medium, high and so on."
+    )
+    max_turns: int | None = _setting(_COUNT, "LLM calls for one repair or message.")
+    max_tokens: int | None = _setting(_COUNT, "Tokens for one repair or message.")
+    reply_tokens: int | None = _setting(_COUNT, "Tokens for one reply.")
+    context_tokens: int | None = _setting(_COUNT, "Cut the model to fit this context.")
+    llm_timeout: float | None = _setting(_SECONDS, "How long to wait for a reply.")
+
+
+SETTINGS = {setting.name: setting for setting in fields(LlmChoices)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LlmSettings(LlmChoices):
     max_turns: int = 20
-    """LLM calls in a repair, or for one message of a chat."""
     max_tokens: int = 500_000
-    """Tokens, in and out, for the same."""
-    reply_tokens: int | None = None
     context_tokens: int = 100_000
     llm_timeout: float = 300.0
+    access: Access = field(default=Access(OWN_KEY, openai=False))
     api_key: str | None = field(default=None, repr=False)
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Where each value that is not a default came from."""
@@ -47,14 +98,23 @@ class LlmSettings:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
 
     @property
+    def host(self) -> str:
+        name = urlsplit(self.endpoint).hostname or ""
+        return f"[{name}]" if ":" in name else name
+
+    @property
     def secrets(self) -> tuple[str, ...]:
-        # A shorter key is a stand-in, such as `x` or `ollama`; blanking it would garble the text.
-        given = (self.api_key, urlsplit(self.base_url or "").password)
-        return tuple(s for s in given if s and (len(s) >= 8 or s.startswith("sk-")))
+        return secrets_for(self.api_key, self.base_url)
 
     def public(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in SETTINGS}
         return values | {"base_url": self.endpoint, "api": self.protocol}
+
+    def choices(self) -> dict[str, Any]:
+        """The choices that give these settings again, with the same key, in this environment."""
+        values = {name: getattr(self, name) for name in SETTINGS}
+        from_environment = self.sources.get("base_url") == OPENAI_URL_VARIABLE
+        return values | {"base_url": None} if from_environment else values
 
     def require(self) -> None:
         """Raise unless these settings are enough to call an LLM."""
@@ -65,64 +125,11 @@ class LlmSettings:
                 f"the model {self.model} needs OPENAI_API_KEY, or --base-url for another endpoint"
             )
         if self.api_key and not (self.api_key.isascii() and self.api_key.isprintable()):
-            raise SettingsError("OPENAI_API_KEY holds a character that no key has")
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("a name")
-    return value.strip()
-
-
-def _url(value: object) -> str:
-    try:
-        parts = urlsplit(_text(value))
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return _text(value)
-    except ValueError:
-        pass
-    raise ValueError("a URL such as http://localhost:11434/v1")
-
-
-def _one_of(allowed: tuple[str, ...]) -> Callable[[object], str]:
-    def parse(value: object) -> str:
-        if value not in allowed:
-            raise ValueError(f"one of {', '.join(allowed)}")
-        return str(value)
-
-    return parse
-
-
-def _count(value: object) -> int:
-    if not str(value).isdecimal() or int(str(value)) == 0:
-        raise ValueError("a whole number above 0")
-    return int(str(value))
-
-
-def _seconds(value: object) -> float:
-    try:
-        if 0 < (seconds := float(str(value))) < math.inf:
-            return seconds
-    except ValueError:
-        pass
-    raise ValueError("a number of seconds above 0")
-
-
-SETTINGS: Mapping[str, Callable[[object], Any]] = {
-    "model": _text,
-    "base_url": _url,
-    "api": _one_of(APIS),
-    "reasoning_effort": _one_of(EFFORTS),
-    "max_turns": _count,
-    "max_tokens": _count,
-    "reply_tokens": _count,
-    "context_tokens": _count,
-    "llm_timeout": _seconds,
-}
+            raise SettingsError(f"{self.access.variable} holds a character that no key has")
 
 
 def variable_of(name: str) -> str:
-    return "OPENAI_BASE_URL" if name == "base_url" else f"EVENTB_REPAIR_{name.upper()}"
+    return OPENAI_URL_VARIABLE if name == "base_url" else f"EVENTB_REPAIR_{name.upper()}"
 
 
 def load_settings(
@@ -156,12 +163,29 @@ def load_settings(
     sources: dict[str, str] = {}
     for name, given, source in layers + own:
         if given is not None and name not in values:
-            try:
-                values[name], sources[name] = SETTINGS[name](given), source
-            except ValueError as error:
-                raise SettingsError(f"{source}: {name} must be {error}") from None
-    key = os.environ.get("OPENAI_API_KEY", "").strip() or None
-    return LlmSettings(**values, api_key=key, sources=sources, warnings=tuple(warnings))
+            values[name], sources[name] = _parsed(name, given, source), source
+    access = access_to(values.get("base_url"), sources.get("base_url"))
+    key = key_in(access.variable)
+    return LlmSettings(
+        **values, access=access, api_key=key, sources=sources, warnings=tuple(warnings)
+    )
+
+
+def _parsed(name: str, given: object, source: str) -> Any:
+    # Every command reads the declarations above for its flags, and pydantic is slow to import.
+    from pydantic import Field, HttpUrl, TypeAdapter
+
+    kind: Kind = SETTINGS[name].metadata["kind"]
+    limited: Any = Annotated[kind.type, Field(**kind.limits)]
+    parser = TypeAdapter(limited)
+    try:
+        if not isinstance(given, str):
+            return parser.validate_python(given, strict=True)
+        if kind is _URL and not (HttpUrl(given).port and urlsplit(given.strip()).hostname):
+            raise ValueError
+        return parser.validate_python(given.strip())
+    except ValueError:
+        raise SettingsError(f"{source}: {name} must be {kind.wording}") from None
 
 
 def _project_files(project: Path | None, own_file: Path) -> list[Path]:

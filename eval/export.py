@@ -12,6 +12,7 @@ from eval.documents import EvalError, replace_file
 from eval.records import Record
 from eval.statistics import Rate
 from eval.tables import Cell, Runs, Table, gaps
+from eventb.outputs import require_replaceable
 
 _COLUMNS: dict[str, Callable[[Record], object]] = {
     "mutant": lambda r: r.mutant,
@@ -94,6 +95,9 @@ def report_json(runs: Runs, tables: Iterable[Table]) -> ReportJson:
     )
 
 
+CSV_OPENING = rb"\xef\xbb\xbfrun,mutant,"
+
+
 def report_csv(runs: Runs) -> bytes:
     """A row for each trial. The byte order mark makes spreadsheets read it as UTF-8."""
     text = io.StringIO()
@@ -105,11 +109,10 @@ def report_csv(runs: Runs) -> bytes:
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
-def save_report(path: Path, content: bytes, suffixes: tuple[str, ...]) -> None:
-    """A slip such as `--csv m0.bum` must not cost the user a model, or their results."""
-    if path.exists() and path.suffix.lower() not in suffixes:
-        raise EvalError(f"{path}: exists, and only a {suffixes[0]} file is written over")
+def save_report(path: Path, content: bytes, opening: bytes) -> None:
+    """`opening` is how a report of this kind begins. No other file is written over."""
     try:
+        require_replaceable(path, "a report", opening)
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, content)
     except OSError as error:

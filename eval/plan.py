@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import Any
 
-from agent.settings import SETTINGS
 from agent.strategies import RepairOptions, SettingsError
 from eval.dataset import Dataset, Mutant
 from eval.records import Counts, RunInfo
@@ -59,7 +58,7 @@ def _configuration(
     if strategy in ("symbolic", "hybrid"):
         settings |= {"budget": options.budget, "alternatives": options.alternatives}
     if strategy != "symbolic":
-        options = replace(options, **{name: getattr(llm, name) for name in SETTINGS})
+        options = replace(options, **llm.choices())
         settings |= {"rechecks": options.rechecks, "constraints": list(options.constraints)}
         settings |= {"by_kind": options.by_kind, "intent": options.intent, **llm.public()}
         # A slow endpoint gives no outcome, so more patience on resume mixes nothing.

@@ -32,6 +32,7 @@ class Say:
 class Raw:
     status: int
     body: object
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 class Stall:
@@ -129,7 +130,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Stall):
             self._stall()
         elif isinstance(step, Raw):
-            self._send(step.status, step.body)
+            self._send(step.status, step.body, step.headers)
         elif request.get("stream"):
             self._stream((_response_events if responses else _chunks)(step, number), step)
         else:
@@ -139,13 +140,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.owner.stalled.set()
         self.server.owner.closing.wait()
 
-    def _send(self, status, body):
+    def _send(self, status, body, headers=None):
         is_text = isinstance(body, str)
         data = (body if is_text else json.dumps(body)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "text/html" if is_text else "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.send_header("Retry-After-Ms", "1")
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(data)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.errors import SettingsError
-from agent.settings import SETTINGS, LlmSettings, load_settings
+from agent.settings import SETTINGS, LlmChoices, LlmSettings, load_settings
 
 if TYPE_CHECKING:
     from eventb.repair import Assessment, Outcome
@@ -20,12 +20,11 @@ CONSTRAINTS = ("C1", "C2", "C3")
 
 
 @dataclass(frozen=True)
-class RepairOptions:
+class RepairOptions(LlmChoices):
     """An LLM setting left at None comes from the environment, a settings file or its default."""
 
     strategy: str = "auto"
-    model: str | None = None
-    base_url: str | None = None
+    _: KW_ONLY
     intent: str | None = None
     rechecks: int = 2
     trace: Path | None = None
@@ -36,13 +35,6 @@ class RepairOptions:
     constraints: tuple[str, ...] = CONSTRAINTS
     by_kind: bool = False
     """For `paper`: ask for guards, actions and invariants in turn, and keep the best."""
-    api: str | None = None
-    reasoning_effort: str | None = None
-    max_turns: int | None = None
-    max_tokens: int | None = None
-    reply_tokens: int | None = None
-    context_tokens: int | None = None
-    llm_timeout: float | None = None
     project_path: Path | None = None
     """Where the project is: for its settings file, and for the trace."""
 

@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from agent.errors import TraceError
+from agent.keys import Redactor
 from agent.log import log
 from agent.private_files import create_private, new_id, write_all
 from agent.trace.events import Event, Started
 from eventb.home import data_folder
+from eventb.outputs import require_replaceable
 
 _PACKAGES = ("eventb-repair", "z3-solver", "openai-agents")
-_FIRST_BYTES = b'{"event": "started"'
+_OPENING = rb'\{"event": "started", .*"format": \d+, .*"strategy": '
 
 
 def trace_folder() -> Path:
@@ -35,7 +37,7 @@ class TraceWriter:
         self.path: Path | None = None
         self.problem: str | None = None
         self._file: BinaryIO | None = None
-        self._secrets = tuple(secrets)
+        self._redact = Redactor(secrets)
         self.on_event = on_event
         self._started = time.monotonic()
 
@@ -44,7 +46,7 @@ class TraceWriter:
         chosen = path or trace_folder() / f"{new_id()}.jsonl"
         try:
             if path is not None:
-                refuse_model_file(path)
+                require_replaceable(path, "a trace", _OPENING)
             self._file, self.path = create_private(chosen), chosen
         except OSError as error:
             if path is not None:
@@ -73,10 +75,8 @@ class TraceWriter:
         if self._file is not None:
             at = round(time.monotonic() - self._started, 3)
             line = json.dumps({**fields, "at": at}, default=_fields, ensure_ascii=False) + "\n"
-            for secret in self._secrets:
-                line = line.replace(json.dumps(secret)[1:-1], "[key]")
             try:
-                write_all(self._file, line.encode("utf-8", "backslashreplace"))
+                write_all(self._file, self._redact(line).encode("utf-8", "backslashreplace"))
             except OSError as error:
                 self.problem = f"the trace is incomplete: {self.path}: {error.strerror}"
                 self.close()
@@ -87,17 +87,6 @@ class TraceWriter:
         if self._file is not None:
             self._file.close()
             self._file = None
-
-
-def refuse_model_file(path: Path) -> None:
-    """A slip such as `--trace m0.bum` must not cost the user their machine."""
-    suffix = path.suffix.lower()
-    if suffix in (".bum", ".buc", ".bpo", ".bps", ".bpr", ".eventb", ".zip"):
-        raise TraceError(f"{path}: a trace can't take the name of a model's file")
-    if suffix not in (".jsonl", ".json", ".log", ".html") and path.is_file():
-        with path.open("rb") as file:
-            if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
-                raise TraceError(f"{path}: holds something else, which a trace won't overwrite")
 
 
 def _fields(value: Any) -> dict[str, Any]:

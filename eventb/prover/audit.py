@@ -7,11 +7,13 @@ from pathlib import Path
 
 from eventb.errors import EventBError
 from eventb.formula import to_text
+from eventb.outputs import require_replaceable
 from eventb.pog import Sequent
 from eventb.prover.tasks import Outcome, Query
 
 _UNSAFE = re.compile(r"[^\w.-]", re.ASCII)
 _LONGEST_STEM = 150
+_OPENING = rb"; .*: \w+\n; goal: "
 
 
 class AuditFolder:
@@ -23,6 +25,7 @@ class AuditFolder:
     def write(self, name: str, sequent: Sequent, outcome: Outcome) -> None:
         path = self._folder / f"{self._stem(name)}.smt2"
         try:
+            require_replaceable(path, "a solver query", _OPENING)
             self._folder.mkdir(parents=True, exist_ok=True)
             path.write_text(_script(name, sequent, outcome), encoding="ascii", newline="\n")
         except OSError as error:

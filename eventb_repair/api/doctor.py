@@ -87,7 +87,10 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
     for name in SETTINGS:
         if name in settings.sources or name in ("base_url", "api"):
             yield Finding(name, f"{values[name]} ({settings.sources.get(name, 'default')})")
-    yield Finding("key", "set (OPENAI_API_KEY)" if settings.api_key else "none")
+    variable = settings.access.variable
+    yield Finding(
+        "key", f"set ({variable})" if settings.api_key else f"none ({variable} is not set)"
+    )
 
     from agent.probe import calls_tools
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agent.settings import SETTINGS, LlmChoices, LlmSettings
 from eventb_repair.cli.options import positive
 
 if TYPE_CHECKING:
@@ -33,33 +34,7 @@ SearchBudget = Annotated[
 TraceFile = Annotated[Path | None, _option("FILE", "Write the trace here.")]
 
 
-@dataclass(frozen=True)
-class LlmFlags:
-    """One left out comes from the environment, a settings file or its default."""
-
-    model: Annotated[str | None, _option("NAME", "The LLM. The model is sent to it.")] = None
-    base_url: Annotated[
-        str | None, _option("URL", "An OpenAI-compatible endpoint. Default: OpenAI's.")
-    ] = None
-    api: Annotated[
-        str | None, _option("chat|responses", "The protocol. Default: chat, with --base-url.")
-    ] = None
-    reasoning_effort: Annotated[
-        str | None, _option("LEVEL", "For LLMs that reason: low, medium, high and so on.")
-    ] = None
-    max_turns: Annotated[
-        int | None, _option("N", "LLM calls for one repair or message. Default: 20.")
-    ] = None
-    max_tokens: Annotated[
-        int | None, _option("N", "Tokens for one repair or message. Default: 500000.")
-    ] = None
-    reply_tokens: Annotated[int | None, _option("N", "Tokens for one reply.")] = None
-    context_tokens: Annotated[
-        int | None, _option("N", "Cut the model to fit this context. Default: 100000.")
-    ] = None
-    llm_timeout: Annotated[
-        float | None, _option("SECONDS", "How long to wait for a reply. Default: 300.")
-    ] = None
+LlmFlags = LlmChoices
 
 
 @dataclass(frozen=True)
@@ -89,6 +64,16 @@ def repair_options(strategy: StrategyFlags, llm: LlmFlags, **others: Any) -> "Re
     return RepairOptions(**chosen, **asdict(llm), **others)
 
 
+def _flag(parameter: inspect.Parameter) -> inspect.Parameter:
+    """The parameter, as an option if it is an LLM setting."""
+    if parameter.name not in SETTINGS:
+        return parameter
+    about, default = SETTINGS[parameter.name].metadata, getattr(LlmSettings, parameter.name)
+    text = about["help"] + (f" Default: {default:g}." if default else "")
+    option = _option(about["kind"].metavar, text)
+    return parameter.replace(annotation=Annotated[parameter.annotation, option])
+
+
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command one option for each field of its `LlmFlags` or `StrategyFlags` parameter."""
     groups: dict[str, Any] = {}
@@ -96,7 +81,7 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     for parameter in inspect.signature(command).parameters.values():
         if parameter.annotation in (LlmFlags, StrategyFlags):
             groups[parameter.name] = parameter.annotation
-            parameters += inspect.signature(parameter.annotation).parameters.values()
+            parameters += map(_flag, inspect.signature(parameter.annotation).parameters.values())
         else:
             parameters.append(parameter)
 

@@ -36,20 +36,21 @@ def report(
       eventb-repair report run
       eventb-repair report symbolic-run llm-run --html report.html --csv trials.csv
     """
-    from eval.export import report_csv, report_json, save_report
+    from eval.export import CSV_OPENING, report_csv, report_json, save_report
     from eval.run_folder import find_runs
     from eval.tables import gaps, named_runs, report_tables
+    from eventb.outputs import PAGE
     from eventb_repair.render.tables import print_misses, print_tables
     from eventb_repair.render.terminal import console, line, print_json
 
     runs = named_runs([run for folder in folders for run in find_runs(folder)])
     tables = report_tables(runs, held_out or ())
     if csv:
-        save_report(csv, report_csv(runs), (".csv",))
+        save_report(csv, report_csv(runs), CSV_OPENING)
     if html:
         from eventb_repair.render.report_page import report_page
 
-        save_report(html, report_page(runs, tables).encode(), (".html", ".htm"))
+        save_report(html, report_page(runs, tables).encode(), PAGE)
     if as_json:
         print_json(report_json(runs, tables))
     else:

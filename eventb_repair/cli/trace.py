@@ -97,17 +97,14 @@ def export(
     Example:
       eventb-repair trace export --html trace.html
     """
-    from agent.errors import TraceError
     from agent.private_files import create_private, write_all
     from agent.trace.store import find_trace
-    from agent.trace.writer import refuse_model_file
+    from eventb.outputs import PAGE, require_replaceable
     from eventb_repair.render.terminal import safe
     from eventb_repair.render.trace_page import trace_page
 
     trace = find_trace(reference)
-    refuse_model_file(html)
-    if html.exists() and html.samefile(trace.path):
-        raise TraceError(f"{html}: is the trace itself")
+    require_replaceable(html, "a page", PAGE)
     page = trace_page(trace).encode()
     with create_private(html) as file:
         write_all(file, page)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from agent.chat_store import read_record
-from agent.errors import EndpointError, TraceError
+from agent.errors import EndpointError
 from agent.strategies import RepairOptions, run_repair
 from agent.trace import writer
 from agent.trace.reader import read_trace
@@ -99,15 +99,20 @@ def test_a_home_that_cannot_be_written_does_too(tmp_path, monkeypatch):
     assert "no trace is kept" in result.notes[-1]
 
 
-@pytest.mark.parametrize("name", ["m0.bum", "M0.BUM", "m0.txt", ".project"])
+@pytest.mark.parametrize(
+    "name", ["m0.bum", "M0.BUM", "m0.txt", ".project", "a.json", "a.log", "a.jsonl"]
+)
 def test_a_trace_overwrites_no_file_of_another_kind(tmp_path, name):
     (tmp_path / name).write_text("machine m0 end")
-    with pytest.raises(TraceError, match=name):
-        run_repair(task_for(), RepairOptions(trace=tmp_path / name))
+    (tmp_path / "link.jsonl").symlink_to(name)
+    for path in (name, "link.jsonl", f"new/../{name}"):
+        with pytest.raises(EventBError, match=r"a trace"):
+            run_repair(task_for(), RepairOptions(trace=tmp_path / path))
     assert (tmp_path / name).read_text() == "machine m0 end"
 
 
 def test_a_trace_may_replace_an_older_one(tmp_path):
+    (tmp_path / "t.jsonl").write_bytes((SAMPLES / "trace-1.jsonl").read_bytes())
     for strategy in ("agent", "symbolic"):
         scripted(MEND, strategy=strategy, trace=tmp_path / "t.jsonl")
     assert read_trace(tmp_path / "t.jsonl").start.strategy == "symbolic"

@@ -82,3 +82,8 @@ def test_report_writes_its_files_and_over_nothing_else(cli, tmp_path):
     assert cli("report", run, "--json").json["tables"]["outcomes"]["rows"][0]["Solved"] == 1
     assert cli("report", run, "--csv", run / "results.jsonl").code == 2
     assert len(lines(run / "results.jsonl")) == 1
+    for flag, name in (("--csv", "r.csv"), ("--html", "r.html")):
+        assert cli("report", run, flag, tmp_path / name).code == 0
+        (tmp_path / name).write_text("mine")
+        assert cli("report", run, flag, tmp_path / name).code == 2
+        assert (tmp_path / name).read_text() == "mine"

@@ -27,7 +27,7 @@ def test_a_solved_repair_is_written(cli, tmp_path):
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
-        (failure(401, "bad key"), "HTTP 401: bad key (check OPENAI_API_KEY)"),
+        (failure(401, "bad key"), "HTTP 401: bad key (set EVENTB_REPAIR_API_KEY: "),
         (failure(400, "no tools\nhere"), "HTTP 400: no tools here"),
         (failure(429, "slow down"), "HTTP 429"),
         (Raw(200, {"choices": []}), "no choices"),

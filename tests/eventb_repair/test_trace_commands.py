@@ -65,12 +65,14 @@ def test_prune_removes_what_is_old_but_no_unsaved_edit(cli):
     assert [path.exists() for path in (newer, newest)] == [0, 1]
 
 
-def test_export_overwrites_neither_the_trace_nor_a_model(cli, tmp_path):
-    path = scripted(MEND)[0].trace
+def test_export_overwrites_only_a_page_of_ours(cli, tmp_path):
+    path, theirs = scripted(MEND)[0].trace, tmp_path / "index.html"
     before = path.read_bytes()
-    for target in (path, tmp_path / "m0.bum"):
+    theirs.write_text("<!doctype html><p>Mine")
+    for target in (path, tmp_path / "m0.bum", theirs):
         assert cli("trace", "export", "--html", target).code == 2
-    assert path.read_bytes() == before
+    assert (path.read_bytes(), theirs.read_text()) == (before, "<!doctype html><p>Mine")
+    assert [cli("trace", "export", "--html", tmp_path / "t.html").code for _ in "12"] == [0, 0]
 
 
 @needs_chromium

@@ -42,3 +42,12 @@ def test_a_folder_that_cannot_be_made_is_a_clear_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(EventBError, match="can't write the solver query"):
         emit(tmp_path / "file", {"m/a": "⊢ 1<2"})
+
+
+def test_a_query_replaces_only_an_earlier_query(tmp_path):
+    emit(tmp_path, {"m/a": "x>0 ⊢ x>1"})
+    assert answers(emit(tmp_path, {"m/a": "⊢ 1<2"})["m-a.smt2"]) == ["unsat"]
+    (tmp_path / "m-a.smt2").write_text("; mine")
+    with pytest.raises(EventBError, match="is not a solver query"):
+        emit(tmp_path, {"m/a": "⊢ 1<2"})
+    assert (tmp_path / "m-a.smt2").read_text() == "; mine"
