@@ -15,6 +15,7 @@ ElementNames: TypeAlias = Mapping[tuple[str, int], str]
 """What to call an element, by its carrier set and index."""
 
 _LONGEST_LIST = 6
+_MOST_NAMED = 64
 
 
 def element_names(state: State, constants: Collection[str] = ()) -> ElementNames:
@@ -27,17 +28,26 @@ def element_names(state: State, constants: Collection[str] = ()) -> ElementNames
         value = state.get(constant)
         if isinstance(value, Element):
             names.setdefault((value.carrier, value.index), constant)
+    taken = set(state)
     for carrier, members in state.items():
-        if not isinstance(members, frozenset) or not members:
+        if isinstance(members, InfiniteCarrier) and members.name == carrier:
+            # Its elements need names of their own only if the usual ones are in use.
+            usual = (value_text(Element(carrier, index)) for index in range(_MOST_NAMED))
+            count = max((n for n, name in enumerate(usual, 1) if name in taken), default=0)
+        elif isinstance(members, frozenset) and _is_element(next(iter(members), None), carrier):
+            count = len(members)
+        else:
             continue
-        first = next(iter(members))
-        if isinstance(first, Element) and first.carrier == carrier:
-            stem = _stem(carrier)
-            while any(f"{stem}{index + 1}" in state for index in members):
-                stem += "_"
-            for index in range(len(members)):
-                names.setdefault((carrier, index), f"{stem}{index + 1}")
+        stem = _stem(carrier)
+        while any(f"{stem}{index + 1}" in taken for index in range(count)):
+            stem += "_"
+        for index in range(count):
+            taken.add(names.setdefault((carrier, index), f"{stem}{index + 1}"))
     return names
+
+
+def _is_element(value: Value, carrier: str) -> bool:
+    return isinstance(value, Element) and value.carrier == carrier
 
 
 def value_text(value: Value, names: ElementNames | None = None) -> str:

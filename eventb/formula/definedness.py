@@ -1,6 +1,6 @@
 """Well-definedness conditions, read from left to right as Rodin does."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from eventb.formula.binding import canonical, fresh_name, names_needed, substitute
@@ -21,6 +21,8 @@ from eventb.formula.types import INT, PowerType, ProductType, Type
 
 _TOTAL_FUNCTIONS = (Op.PRED, Op.SUCC, Op.ID, Op.PRJ1, Op.PRJ2)
 _ZERO = Number(0)
+_LONGEST_CHAIN = 64
+"""Each partial operand nests a condition deeper, so a chain with more is taken in halves."""
 
 
 def well_definedness(formula: Formula | Assignment) -> Formula:
@@ -48,15 +50,24 @@ def _condition(formula: Formula) -> Formula:
             return conj((inside, exists(formula.names, formula.predicate)))
         return inside
     if formula.op in (Op.AND, Op.IMPLIES, Op.OR):
-        rest: Formula = TOP
-        for arg in reversed(formula.args):
-            if rest != TOP:
-                rest = _unless(arg, rest) if formula.op is Op.OR else _given(arg, rest)
-            rest = conj((_condition(arg), rest))
-        return rest
+        return _in_turn(formula.op, formula.args, [_condition(arg) for arg in formula.args])
     parts = [part for part in map(_condition, formula.args) if part is not TOP]
     parts += _own_conditions(formula)
     return conj(parts) if parts else TOP
+
+
+def _in_turn(op: Op, args: Sequence[Formula], conditions: Sequence[Formula]) -> Formula:
+    """The condition of a connective, whose operands are read only until one decides it."""
+    if sum(condition != TOP for condition in conditions) > _LONGEST_CHAIN:
+        halves = slice(len(args) // 2), slice(len(args) // 2, None)
+        conditions = [_in_turn(op, args[half], conditions[half]) for half in halves]
+        args = [Apply(op, tuple(args[half])) for half in halves]
+    rest: Formula = TOP
+    for arg, condition in zip(reversed(args), reversed(conditions), strict=True):
+        if rest != TOP:
+            rest = _unless(arg, rest) if op is Op.OR else _given(arg, rest)
+        rest = conj((condition, rest))
+    return rest
 
 
 def _given(premise: Formula, condition: Formula) -> Formula:

@@ -4,8 +4,20 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from eventb.formula import Apply, Formula, GivenType, Op, carriers_in, make, type_set, walk
+from eventb.formula import (
+    Apply,
+    Formula,
+    GivenType,
+    Op,
+    carriers_in,
+    conj,
+    make,
+    neg,
+    type_set,
+    walk,
+)
 from eventb.pog import Sequent
 from eventb.prover import portfolio
 from eventb.prover.encoding.binders import type_of
@@ -117,7 +129,16 @@ class _Search:
         }
         choices = [[name] for name in carriers] + [list(carriers)] * (len(carriers) > 1)
         for names in choices:
-            if self._proof_with([carriers[name] for name in names]).advance(portfolio.QUICK):
+            finite = [carriers[name] for name in names]
+            if self._proof_with(finite).advance(portfolio.QUICK) and self._may_hold(finite):
                 axiom = " ∧ ".join(f"finite({name})" for name in names)
                 return f"a carrier set may be infinite; this holds with the axiom {axiom}"
         return None
+
+    def _may_hold(self, predicates: Sequence[Formula]) -> bool:
+        """Whether a state satisfies these and the hypotheses. A contradiction proves anything."""
+        from eventb.refuter import find_counterexample
+
+        denial = replace(self._sequent, goal=neg(conj(predicates)))
+        seconds = self._deadline - time.monotonic()
+        return find_counterexample(denial, seconds=seconds, proves=self._proves) is not None

@@ -17,6 +17,7 @@ from eventb.prover.theory import Theory
 
 
 def main() -> None:
+    sys.setrecursionlimit(10_000)  # Every pass over a formula recurses.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for a reply.
     serve(sys.stdin.buffer, replies)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, State, evaluate
-from eventb.formula import TOP, conj, conjuncts, rename_bound, to_text
+from eventb.formula import TOP, conj, conjuncts, make, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.pog import Assumptions, Sequent
@@ -88,7 +89,17 @@ def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutati
             values, relevant = shown_values(sequent, state, [failing, *case.premises])
             free = {key: state[key] for key in names}
             text = to_text(failing, spaced=True)
-            return Refutation(free, values, relevant, text, coincidence(sequent, state))
+            return Refutation(free, values, relevant, text, _hint(sequent, state, facts, limits))
+    return None
+
+
+def _hint(sequent: Sequent, state: State, facts: Sequence[Formula], limits: Limits) -> str | None:
+    """Points to two constants that coincide, if the hypotheses allow them to differ."""
+    if pair := coincidence(sequent, state):
+        apart = make(Op.NE, *pair)
+        with suppress(*GIVING_UP):
+            if satisfy([*facts, apart], limits, tolerant=False):
+                return f"no axiom says that {to_text(apart, spaced=True)}"
     return None
 
 

@@ -20,9 +20,10 @@ from eventb.evaluator import (
     is_total,
     with_steps,
 )
-from eventb.formula import canonical, conjuncts, typed_predicate, walk, well_definedness
+from eventb.formula import conjuncts, walk, well_definedness
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
+from eventb.refuter.induction import holds_by_induction
 from eventb.refuter.solver import Limits, Solver
 from eventb.refuter.terms import Unencodable, render
 from eventb.refuter.unknowns import Known, encoder_over, known, names_in
@@ -135,7 +136,7 @@ def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Find
             return _finding(_connect(predicate.op, map(truth, predicate.args)))
         except Undecided:
             pass
-    if canonical(predicate) in _inductions():
+    if holds_by_induction(predicate, used, limits):
         return Finding.TRUE
     return solve_exactly(predicate, used, limits)
 
@@ -163,14 +164,3 @@ def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -
             if solver.check() is Answer.UNSAT:
                 return finding
     return Finding.UNDECIDED
-
-
-@lru_cache(maxsize=1)
-def _inductions() -> frozenset[Formula]:
-    """Induction on the naturals: true, often stated as an axiom, and beyond any solver."""
-    return frozenset(
-        canonical(typed_predicate(f"∀s·{typed}0∈s∧(∀n·{step}⇒n+1∈s)⇒{everything}", {}))
-        for typed in ("", "s⊆ℕ∧", "s⊆ℤ∧", "s∈ℙ(ℕ)∧")
-        for step in ("n∈s", "n∈ℕ∧n∈s")
-        for everything in ("ℕ⊆s", *(("s=ℕ", "ℕ=s") if "ℕ" in typed else ()))
-    )

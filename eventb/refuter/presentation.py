@@ -67,13 +67,13 @@ def enumerated_constants(axioms: Iterable[Formula]) -> list[str]:
     return [member.name for members in _enumerations(axioms) for member in members]
 
 
-def coincidence(sequent: Sequent, state: State) -> str | None:
-    """Says so if two constants that are listed together are equal, which is seldom meant."""
+def coincidence(sequent: Sequent, state: State) -> tuple[Name, Name] | None:
+    """Two constants that are listed together and are equal, which is seldom meant."""
     for members in _enumerations(sequent.shared.all()):
-        first: dict[int, str] = {}
-        for key in (x.name for x in members if isinstance(x.type, GivenType)):
-            if first.setdefault(state[key], key) != key:
-                return f"no axiom says that {first[state[key]]} ≠ {key}"
+        first: dict[int, Name] = {}
+        for name in (x for x in members if isinstance(x.type, GivenType)):
+            if first.setdefault(state[name.name], name) != name:
+                return first[state[name.name]], name
     return None
 
 

@@ -3,7 +3,19 @@
 import random
 from itertools import product
 
-from eventb.formula import INT, Binder, Name, Number, Op, typed_predicate, well_definedness
+import pytest
+
+from eventb.evaluator import evaluate
+from eventb.formula import (
+    INT,
+    Binder,
+    Name,
+    Number,
+    Op,
+    children,
+    typed_predicate,
+    well_definedness,
+)
 
 NAMES = "xy"
 VALUES = 0, 1
@@ -59,3 +71,17 @@ def test_the_condition_holds_exactly_where_the_formula_has_a_meaning():
         for state in states(NAMES):
             # This also fails if the condition itself has no meaning.
             assert value(condition, state) == has_meaning(formula, state), text
+
+
+@pytest.mark.parametrize("connective", ["∧", "∨"])
+def test_the_condition_of_a_long_chain_is_shallow_and_exact(connective):
+    def depth(formula):
+        return 1 + max(map(depth, children(formula)), default=0)
+
+    # Only the operand for x=i divides by zero, and the one for y=i decides the chain.
+    sign = "≠" if connective == "∧" else "="
+    parts = (f"y+0÷(x−{i}){sign}{i}" for i in range(300))
+    condition = well_definedness(typed_predicate(connective.join(parts), {}))
+    assert depth(condition) < 150
+    for x, y in [(0, 0), (1, 0), (200, 199), (200, 200), (150, 149), (299, 400), (300, 400)]:
+        assert evaluate(condition, {"x": x, "y": y}) == (y < x or x >= 300)

@@ -148,6 +148,21 @@ def test_a_missing_finiteness_axiom_is_named(prover):
     assert verdict.hint.endswith("finite(S)")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "¬finite(S) ;; s⊆S ;; finite(s) ⊢ finite(S∖s)",
+        "f∈ℕ↣S ;; s⊆S ⊢ finite(s)",
+        "s⊆S ;; t⊆S :: ¬finite(t) ⊢ finite(s)",
+        "a∈S ;; S={a,b} ;; a=b ;; x∈S ⊢ x≠a",
+    ],
+)
+def test_no_hint_contradicts_the_hypotheses(prover, text):
+    verdict = prover.prove(sequent(text))
+    assert not verdict.proved
+    assert "axiom" not in (verdict.hint or "")
+
+
 def test_refuting_never_proves(prover):
     verdicts = prover.refute_all([sequent("x>7 ⊢ x>6"), sequent("x>6 ⊢ x>7")])
     assert [verdict.status for verdict in verdicts] == ["unknown", "refuted"]
