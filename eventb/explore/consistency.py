@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from eventb.explore.assumptions import stated_above, stated_axioms
 from eventb.explore.checks import Invariants
@@ -15,17 +16,40 @@ from eventb.pog import Assumptions, Sequent
 from eventb.prover import Prover
 from eventb.static import CheckedClause, CheckedContext, CheckedMachine
 
+_T = TypeVar("_T")
 
-def contradictory_axioms(context: CheckedContext, prover: Prover) -> list[str]:
-    """The labels of axioms that can't hold together, given the contexts that it extends."""
-    return _conflict(stated_axioms(context.ancestors), context.axioms, prover)
+
+def conflicting_axioms(
+    contexts: Sequence[CheckedContext], prover: Prover
+) -> list[tuple[CheckedContext, str]]:
+    """Axioms that can't hold together, each as its context and label."""
+    nothing = stated_axioms(())
+    axioms = [(c, axiom) for c in contexts for axiom in c.axioms if not axiom.theorem]
+
+    def denial(group: Sequence[tuple[CheckedContext, CheckedClause]]) -> Sequent:
+        return Sequent(nothing, (), neg(conj([axiom.formula for _, axiom in group])))
+
+    # Among fewer axioms the prover sees more, so each context is also tried without the later ones.
+    parts = [[a for a in axioms if a[0] is c or a[0] in c.ancestors] for c in contexts]
+    for part in filter(None, (*parts, axioms)):
+        if found := _least(part, lambda group: prover.prove(denial(group), quick=True).proved):
+            break
+    else:
+        found = _least(axioms, lambda group: prover.prove_briefly(denial(group)).proved)
+    return [(context, axiom.label) for context, axiom in found]
 
 
 def contradictory_invariants(machine: CheckedMachine, prover: Prover) -> list[str]:
+    """`conflicting_invariants`, for a caller that has instances of the machine at hand."""
+    return [] if _starts_lawfully(machine) else conflicting_invariants(machine, prover)
+
+
+def conflicting_invariants(machine: CheckedMachine, prover: Prover) -> list[str]:
     """The labels of invariants that can't hold together, given the axioms and abstractions."""
-    if _starts_lawfully(machine):
-        return []
-    return _conflict(stated_above(machine.state), machine.invariants, prover)
+    given = stated_above(machine.state)
+    stated = [clause for clause in machine.invariants if not clause.theorem]
+    found = _least(stated, lambda group: _refutes(given, [c.formula for c in group], prover))
+    return [] if found and _refutes(given, [], prover) else [clause.label for clause in found]
 
 
 def infeasible_initialisation(machine: CheckedMachine, prover: Prover) -> list[str]:
@@ -37,7 +61,6 @@ def infeasible_initialisation(machine: CheckedMachine, prover: Prover) -> list[s
         for action in (event.actions if event else ())
         if not action.default
         and (condition := feasibility(action.assignment)) != TOP
-        and not _starts_lawfully(machine)
         and _refutes(axioms, [condition], prover)
     ]
 
@@ -54,14 +77,9 @@ def _starts_lawfully(machine: CheckedMachine) -> bool:
     return False
 
 
-def _conflict(given: Assumptions, clauses: Sequence[CheckedClause], prover: Prover) -> list[str]:
-    """A group that is contradictory, and that is not once a clause is left out."""
-
-    def contradictory(group: Sequence[CheckedClause]) -> bool:
-        return _refutes(given, [clause.formula for clause in group], prover)
-
-    kept = [clause for clause in clauses if not clause.theorem]
-    if not kept or not contradictory(kept) or contradictory([]):
+def _least(kept: list[_T], contradictory: Callable[[list[_T]], bool]) -> list[_T]:
+    """A group that is contradictory, and that is not once a clause is left out. Empty if none."""
+    if not kept or not contradictory(kept):
         return []
     chunk = len(kept)
     while chunk > 1:
@@ -69,7 +87,7 @@ def _conflict(given: Assumptions, clauses: Sequence[CheckedClause], prover: Prov
         for start in reversed(range(0, len(kept), chunk)):
             if (rest := kept[:start] + kept[start + chunk :]) and contradictory(rest):
                 kept = rest
-    return [clause.label for clause in kept]
+    return kept
 
 
 def _refutes(given: Assumptions, predicates: Sequence[Formula], prover: Prover) -> bool:

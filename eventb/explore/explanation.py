@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import islice
 
 from eventb.explore.checks import Failure, Law
 from eventb.explore.choosing import Scope
+from eventb.explore.climbing import Climb, gauges
 from eventb.explore.findings import Finding, Reach, Tally
 from eventb.explore.frontiers import ByDistance, Frontier
 from eventb.explore.induction import inductive, never
@@ -34,12 +35,14 @@ from eventb.static import CheckedMachine, CheckedProject
 
 _BY_DISTANCE = Bounds(1500)
 _BY_NEARNESS = Bounds(1500)
+_ONE_CLIMB = Bounds(4000)
+_ALL_CLIMBS = Bounds(10_000)
 
 
 class Blame(StrEnum):
     EVENT = "event"
     INVARIANTS = "invariants"
-    """They allow states that the machine does not reach."""
+    """They allow a failure that a proof or a search to the end rules out."""
     CLAUSE = "clause"
     """An invariant, theorem or variant is itself false or ill-defined in a reachable state."""
     CONTEXT = "context"
@@ -83,12 +86,15 @@ class Explanation:
             return f"{start} But {event} does break {other}, so the event is at fault."
         if event == INITIALISATION and self.refuted:
             return "The counterexample is an initial state, so the initialisation is at fault."
+        if not self.refuted:
+            return f"{start} The PO may well be true."
         if self.blame is Blame.UNKNOWN:
-            return start if self.refuted else f"{start} The PO may well be true."
-        surely = "" if self.finding.reach is Reach.IMPOSSIBLE else " probably"
+            return f"{start} So it is not known whether an event or the invariants are at fault."
+        proved = self.finding.reach is Reach.IMPOSSIBLE
+        surely, where = ("", "") if proved else (" probably", " on those instances")
         return (
             f"{start} The invariants are{surely} too weak: "
-            "they allow the counterexample, which the machine does not reach."
+            f"they allow the counterexample, which the machine does not reach{where}."
         )
 
     def lines(self) -> list[str]:
@@ -99,7 +105,7 @@ class Explanation:
         lines = [self.verdict]
         if trace.setting:
             lines.append(f"with {equations(trace.setting)}")
-        for number, text in enumerate(trace.texts()):
+        for number, text in trace.abridged():
             changes = f": {equations(text.changes)}" if text.changes else ""
             lines.append(f"{number}. {text.call}{changes}")
         return lines
@@ -146,8 +152,7 @@ def _explain(
         proof = "the initialisation avoids it, and so does every step that keeps the invariants"
         own = replace(own, finding=replace(own.finding, reach=Reach.IMPOSSIBLE, proof=proof))
     assert own.finding is not None
-    searched = own.finding.states > 0 or own.finding.reach is Reach.IMPOSSIBLE
-    return replace(own, blame=Blame.INVARIANTS) if searched else own
+    return replace(own, blame=Blame.INVARIANTS) if own.finding.ruled_out else own
 
 
 def _never_fails(machine: CheckedMachine, obligation: Obligation, prover: Prover) -> bool:
@@ -170,15 +175,34 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
     """Breadth first on every instance, for a shortest story. Only then towards the failure."""
     system, tally = system_of(machine, joint=True), Tally()
     failure = [*obligation.sequent.local, neg(obligation.sequent.goal)]
+    initial = obligation.event == INITIALISATION
 
-    def attempt(instance: Instance, order: Frontier, bounds: Bounds) -> Trace | None:
+    def run(
+        instance: Instance, order: Frontier, bounds: Bounds
+    ) -> tuple[Trace | None, Search, bool]:
+        """The trace if there is one, the search, and whether the PO could be tested throughout."""
         test, law = Failure(system, instance, obligation), Law(system, instance, ())
         search = Search(system, instance, bounds, order=order, admits=law.admit)
-        initial = obligation.event == INITIALISATION
         for visit in islice(search, *((0, 1) if initial else (1, None))):
             if (choice := test.at(search, visit.state)) is not None:
-                return _failing_trace(search, visit.state, obligation, choice)
-        tally.add(search, settled=test.complete)
+                return _failing_trace(search, visit.state, obligation, choice), search, True
+        return None, search, test.complete
+
+    def attempt(instance: Instance, order: Frontier, bounds: Bounds) -> Trace | None:
+        trace, search, settled = run(instance, order, bounds)
+        tally.add(search, settled=settled)
+        return trace
+
+    def climb(instances: Iterable[Instance]) -> Trace | None:
+        """A climb gives up at will, so it is not tallied."""
+        states, work = _ALL_CLIMBS.states, _ALL_CLIMBS.work
+        for instance in instances:
+            marked = instance.with_landmarks(machine)
+            for gauge in gauges(system, marked, failure[:-1], failure[-1]):
+                trace, search, _ = run(marked, Climb(gauge), _ONE_CLIMB)
+                states, work = states - search.visited, work - search.work
+                if trace or states <= 0 or work <= 0:
+                    return trace
         return None
 
     blame = Blame.EVENT if obligation.event else Blame.CLAUSE
@@ -194,8 +218,27 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
             marked = instance.with_landmarks(machine)
             if trace := attempt(marked, towards(system, marked, failure), _BY_NEARNESS):
                 return Explanation(obligation, blame, Finding(Reach.FOUND, trace))
-    finding = tally.finding(only_instance=instances_of(machine).is_trivial)
+    instances, suited = instances_of(machine), _suited(machine, obligation, failure)
+    # Where the failure is known to have room comes first.
+    unsettled = [i for i in dict.fromkeys([suited, *tried]) if i and not tally.exhausted(i)]
+    if not initial and (
+        trace := climb(unsettled) or climb(filter(None, [instances.roomy(failure)]))
+    ):
+        return Explanation(obligation, blame, Finding(Reach.FOUND, trace))
+    finding = tally.finding(only_instance=instances.is_trivial)
+    if finding.reach is Reach.EXHAUSTED and suited is None:
+        # These instances may all be too small to hold the counterexample.
+        finding = replace(finding, reach=Reach.BOUNDED)
     return Explanation(obligation, Blame.UNKNOWN, finding)
+
+
+def _suited(
+    machine: CheckedMachine, obligation: Obligation, failure: list[Formula]
+) -> Instance | None:
+    """An instance that has a counterexample."""
+    if obligation.event == INITIALISATION:
+        return instances_of(machine).where(failure)
+    return instance_for(machine, failure)
 
 
 def _instances(
@@ -204,11 +247,7 @@ def _instances(
     """The smallest first. Then those that have a counterexample, and a larger one."""
     instances = instances_of(machine)
     yield from instances.usual([SMALLEST, SMALL, MEDIUM])
-    if obligation.event == INITIALISATION:
-        suited = instances.where(failure)
-    else:
-        suited = instance_for(machine, failure)
-    if suited:
+    if suited := _suited(machine, obligation, failure):
         yield suited
     if obligation.event != INITIALISATION and (early := instance_starting_with(machine, failure)):
         yield early

@@ -34,6 +34,12 @@ class Finding:
         return self.reach in (Reach.IMPOSSIBLE, Reach.EXHAUSTED)
 
     @property
+    def absence(self) -> str:
+        """What is known of an event whose steps are ruled out. Only a proof is certain."""
+        claim = "can never occur" if self.reach is Reach.IMPOSSIBLE else "seems never to occur"
+        return f"{claim} ({self.evidence})"
+
+    @property
     def evidence(self) -> str:
         """A phrase that says which of the four it is."""
         if self.trace:

@@ -145,6 +145,22 @@ class Instances:
                 return instance
         return None
 
+    def roomy(self, predicates: Sequence[Formula]) -> Instance | None:
+        """One whose open carrier sets have more members than the predicates' modest numbers."""
+        usual = list(self.usual())
+        nodes = [node for each in predicates for node in walk(each) if node.type == INT]
+        numbers = [node.value for node in nodes if isinstance(node, Number)]
+        numbers += [i.values.get(n.name, 0) for i in usual for n in nodes if isinstance(n, Name)]
+        members = Number(max([0, *(n for n in numbers if n <= _MODEST)]) + 2)
+        carriers = [name for name in self._names if name.is_carrier]
+        wishes = [
+            make(Op.EQ, make(Op.CARD, name), members)
+            for name in carriers
+            if len(sizes := {len(instance.values[name.name]) for instance in usual}) > 1
+            and members.value > max(sizes)
+        ]
+        return self.where(wishes) if wishes else None
+
     def _solve(self, wanted: tuple[Formula, ...], seed: int | None) -> Instance | None:
         states: Sequence[State] = [{}]
         if self._names:

@@ -78,6 +78,7 @@ class Occurrences:
         self._pursue(events, Bounds(bounds.states // 2))
         unsuited = self._search_suited(events, bounds)
         self._search_all(events, self._further(events), bounds)
+        self._pursue_with_room(events, Bounds(bounds.states // 2))
         findings = {}
         for event in self._open(events):
             finding = self._tallies[event.label].finding(only_instance=self._instances.is_trivial)
@@ -119,6 +120,16 @@ class Occurrences:
                     search = Search(system, instance, bounds, order=order)
                     self._settled.update(first_steps(search, [event.label]))
                     tally.add(search)
+
+    def _pursue_with_room(self, events: list[CheckedEvent], bounds: Bounds) -> None:
+        """An event that no small instance shows may wait for a count that needs a large set."""
+        for event in self._open(events)[:_MOST_PURSUED]:
+            guards = guards_of(event)
+            unseen = self._tallies[event.label].finding().ruled_out
+            if unseen and (instance := self._instances.roomy(guards)):
+                system = slice_for(self._machine, [event])
+                search = Search(system, instance, bounds, order=towards(system, instance, guards))
+                self._settled.update(first_steps(search, [event.label]))
 
     def _open(self, events: Sequence[CheckedEvent]) -> list[CheckedEvent]:
         return [event for event in events if event.label not in self._settled]

@@ -1,15 +1,10 @@
-"""What no PO shows: events that never occur, deadlocks and contradictions."""
+"""What no PO shows: events that never occur, and deadlocks."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from eventb.explore.consistency import (
-    contradictory_axioms,
-    contradictory_invariants,
-    infeasible_initialisation,
-)
 from eventb.explore.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.findings import Finding, Reach, Tally
 from eventb.explore.frontiers import ByDistance, ByNovelty
@@ -18,7 +13,7 @@ from eventb.explore.occurrence import THOROUGH, Occurrences
 from eventb.explore.search import Bounds, Search
 from eventb.explore.system import ordinary_events, system_of
 from eventb.explore.traces import listed
-from eventb.model import INITIALISATION, Problem, Severity
+from eventb.model import Problem, Severity
 from eventb.prover import Prover
 from eventb.static import CheckedMachine, CheckedProject
 
@@ -43,28 +38,15 @@ def survey(
 ) -> Survey:
     """Explores each machine, or those among `components`."""
     found = Survey()
-    machines = [m for m in checked.machines.values() if components is None or m.name in components]
-    seen = {context.name for machine in machines for context in machine.contexts}
-    void: set[str] = set()
-    for name, context in checked.contexts.items():
-        wanted = components is None or name in components or name in seen
-        if wanted and (labels := contradictory_axioms(context, prover)):
-            void.add(name)
-            found.warn(name, labels[-1], "contradiction", _void("axiom", labels))
-    for machine in machines:
-        if void.isdisjoint(context.name for context in machine.contexts):
+    for machine in checked.machines.values():
+        if components is None or machine.name in components:
             _survey_machine(machine, prover, found)
     return found
 
 
 def _survey_machine(machine: CheckedMachine, prover: Prover, found: Survey) -> None:
     name = machine.name
-    if labels := contradictory_invariants(machine, prover):
-        found.warn(name, labels[-1], "contradiction", _void("invariant", labels))
-    elif labels := infeasible_initialisation(machine, prover):
-        message = "no initial state exists: this action has no value to give (proved)"
-        found.warn(name, f"{INITIALISATION}/{labels[0]}", "contradiction", message)
-    elif not system_of(machine).faithful:
+    if not system_of(machine).faithful:
         found.notes.append(f"{name} was not explored, because it has errors")
     elif ordinary_events(machine):
         _dead_events(machine, prover, found)
@@ -73,7 +55,7 @@ def _survey_machine(machine: CheckedMachine, prover: Prover, found: Survey) -> N
             steps = deadlock.trace.summary(_MOST_STEPS_SHOWN)
             last = deadlock.trace.steps[-1].event
             found.warn(name, last, "deadlock", f"no event can occur after {steps}")
-        elif deadlock and deadlock.reach is Reach.BOUNDED and deadlock.instances:
+        elif deadlock and deadlock.reach is Reach.BOUNDED:
             found.notes.append(f"{name}: a deadlock was {deadlock.evidence}")
 
 
@@ -82,7 +64,7 @@ def _dead_events(machine: CheckedMachine, prover: Prover, found: Survey) -> None
     unseen: dict[str, list[str]] = {}
     for label, finding in occurrences.settle(occurrences.glance(), prover, THOROUGH).items():
         if finding.ruled_out:
-            message = f"{label} can never occur ({finding.evidence})"
+            message = f"{label} {finding.absence}"
             found.warn(machine.name, label, "dead-event", message)
         elif finding.reach is Reach.BOUNDED:
             unseen.setdefault(finding.evidence, []).append(label)
@@ -104,10 +86,3 @@ def find_deadlock(machine: CheckedMachine) -> Finding | None:
             if search.exhausted:
                 break
     return tally.finding()
-
-
-def _void(kind: str, labels: list[str]) -> str:
-    what = f"the {kind}s {listed(labels)} can't hold together"
-    if len(labels) == 1:
-        what = f"the {kind} {labels[0]} can't hold"
-    return f"{what} (proved), so every PO that assumes them is true and says nothing"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from eventb.explore.instances import Instance
 _LONGEST_SUMMARY = 8
 _LONGEST_VALUES = 120
 _MOST_NAMED = 6
+_ENDS_SHOWN = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,15 @@ class Trace:
     def texts(self) -> list[StepText]:
         pairs = zip(self.steps, (None, *self.steps), strict=False)
         return [step.text(self.instance, previous) for step, previous in pairs]
+
+    def abridged(self) -> list[tuple[str, StepText]]:
+        """The numbered steps. The middle of a long trace is one row, which counts its events."""
+        rows = [(str(number), text) for number, text in enumerate(self.texts())]
+        middle = Counter(step.event for step in self.steps[_ENDS_SHOWN:-_ENDS_SHOWN])
+        if middle.total() > _ENDS_SHOWN // 2:
+            events = ", ".join(f"{event} ×{times}" for event, times in middle.items())
+            rows[_ENDS_SHOWN:-_ENDS_SHOWN] = [("…", StepText(events, {}, {}))]
+        return rows
 
     def summary(self, longest: int = _LONGEST_SUMMARY) -> str:
         """One line: `INITIALISATION, enter ×2 (with cap = 2)`."""

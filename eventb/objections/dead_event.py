@@ -36,7 +36,7 @@ def dead_events(change: Change) -> Iterator[Remark]:
         if finding.reach is Reach.BOUNDED:
             doubtful.setdefault(finding.evidence, []).append(label)
         elif finding.ruled_out:
-            what = f"{label} of {change.name} can never occur ({finding.evidence})"
+            what = f"{label} of {change.name} {finding.absence}"
             if _is_dead_above(change, label):
                 yield f"{what}, and nor can the event that it refines"
                 continue

@@ -9,12 +9,14 @@ from eventb.model import UNVERIFIED, Problem, blocks_verification
 from eventb.prover import ProverSettings, Status
 from eventb.repair import Checker, Progress, Result
 from eventb.static.report import Code
+from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
 from eventb_repair.api.documents import CheckJson, obligation_json, problem_json
 from eventb_repair.api.loading import ProjectSource, as_names, chosen_components, load, open_checker
 
 _EXPLORED = frozenset({"dead-event", "deadlock"})
+_OF_VACUITY = frozenset({CONTRADICTION, UNSETTLED})
 _OF_FILES = ("missing-attribute", "several-abstractions")
-CODES = frozenset({*map(str, Code), *UNVERIFIED, *_EXPLORED, *_OF_FILES})
+CODES = frozenset({*map(str, Code), *UNVERIFIED, *_EXPLORED, *_OF_VACUITY, *_OF_FILES})
 """Those that a problem can have."""
 
 
@@ -80,7 +82,7 @@ def check(
 
     Without `prove` the POs are only listed. Without `rodin_proofs`, proofs that are stored in the
     project don't count. `progress` is told how many POs are done, and of how many.
-    `explore` adds warnings of events that can never occur, deadlocks and contradictions.
+    `explore` adds warnings of events that can never occur, and of deadlocks.
     Problems with a code in `allow` don't count against `.ok`, and those in `fail_on` do.
     """
     allowed, failing = _known(allow), _known(fail_on)
@@ -93,10 +95,18 @@ def check(
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         diagnosis = (checker if prove else Checker(None)).diagnose(files.project, names)
         problems += diagnosis.problems
-        if explore or failing & _EXPLORED:
+        explore = explore or bool(failing & _EXPLORED)
+        vacuity: list[Problem] = []
+        if prove or explore or failing & _OF_VACUITY:
+            proved = {key for key, result in diagnosis.results.items() if result.verdict.proved}
+            vacuity = vacuity_problems(diagnosis.checked, checker.prover, names, proved)
+            problems += vacuity
+        if explore:
             from eventb.explore import survey
 
-            found = survey(diagnosis.checked, checker.prover, names)
+            machines = diagnosis.checked.machines.values()
+            sound = [m.name for m in machines if m.name in names and not is_void(m, vacuity)]
+            found = survey(diagnosis.checked, checker.prover, sound)
             problems += found.problems
             notes += found.notes
         notes += checker.prover.notes

@@ -33,7 +33,7 @@ def check(
     ] = False,
     explore: Annotated[
         bool,
-        typer.Option("--explore", help="Also warn of dead events, deadlocks and contradictions."),
+        typer.Option("--explore", help="Also warn of dead events and deadlocks."),
     ] = False,
     allow: Annotated[
         list[str] | None,

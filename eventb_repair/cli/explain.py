@@ -25,8 +25,9 @@ def explain(
 ) -> None:
     """Say why each open PO fails, and whether that can be reached.
 
-    If it can, the event is at fault, and the steps are shown. If not, the invariants are probably
-    too weak. Exits 0 if there is nothing to explain, 1 if there is, and 2 if it could not check.
+    If it can, the event is at fault, and the steps are shown. If it can't, the invariants are too
+    weak. A search that ends at its bound blames neither. Exits 0 if there is nothing to explain, 1
+    if there is, and 2 if it could not check.
 
     \b
     Examples:

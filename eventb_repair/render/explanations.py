@@ -28,9 +28,9 @@ def explanation_lines(result: Result, explanation: Explanation | None) -> Iterat
 def _trace_lines(trace: Trace) -> Iterator[Text]:
     if trace.setting:
         yield line(("    with ", "dim"), equations(trace.setting))
-    steps = trace.texts()
-    calls = [one_line(step.call) for step in steps]
+    steps = trace.abridged()
+    calls = [one_line(step.call) for _, step in steps]
     width = min(max(map(len, calls)), _WIDEST_CALL)
-    for number, (step, call) in enumerate(zip(steps, calls, strict=True)):
+    for (number, step), call in zip(steps, calls, strict=True):
         changes = f"{' ' * (width - len(call))}  {equations(step.changes)}" if step.changes else ""
         yield line((f"  {number:>3}  ", "dim"), (call, "bold"), changes)

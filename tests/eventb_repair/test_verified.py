@@ -4,10 +4,12 @@ import pytest
 
 import eventb_repair
 from eventb_repair.api.checking import CODES
-from tests.eventb.explore.machines import event, garage, machine
+from tests.eventb.explore.machines import context, event, garage, machine
 
 DOWN = "\nconvergent event down where @grd1 n > 0 then @act1 n ≔ n − 1 end"
+VOID = garage().replace("cap ∈ ℕ1", "cap ∈ ℕ1 @axm2 cap < 1")
 UNCHECKED_CLAIMS = {
+    "contradictory axioms": ("contradiction", VOID),
     "no variant": ("convergence", machine("n", "n ∈ ℕ", "n ≔ 3", DOWN)),
     "converges below an ordinary event": (
         "convergence",
@@ -84,3 +86,16 @@ def test_an_unknown_code_is_refused_with_the_known_ones(cli, saved, option):
 
 def test_a_code_is_not_both_allowed_and_failed_on(cli, saved):
     assert cli("check", saved(garage()), "--allow", "deadlock", "--fail-on", "deadlock").code == 2
+
+
+def test_axioms_that_may_have_no_model_fail_only_on_request(cli, saved):
+    check = "check", saved(context("f", "f ∈ ℙ(S) ⤖ S", "S")), "--jobs", 1
+    ran = cli(*check)
+    assert ran.code == 0
+    assert "neither a model of the axioms of c nor a contradiction was found" in ran.out
+    assert cli(*check, "--fail-on", "consistency-unknown").code == 1
+
+
+def test_a_machine_without_a_state_is_not_explored(saved):
+    report = eventb_repair.check(saved(VOID), explore=True)
+    assert [problem.code for problem in report.problems] == ["contradiction"]

@@ -102,24 +102,6 @@ def test_a_parameter_that_was_not_found_is_no_deadlock(prover):
     assert warnings(machine("n", "n ∈ ℕ", "n ≔ 0", guess), prover) == {}
 
 
-def test_contradictory_axioms_are_named_once(prover):
-    text = garage().replace("@axm1 cap ∈ ℕ1", "@axm1 cap ∈ ℕ1\n@axm2 cap ≠ 7\n@axm3 cap < 1")
-    found = warnings(text, prover)
-    assert list(found) == [("contradiction", "axm3")]
-    assert "axm1 and axm3" in found["contradiction", "axm3"]
-
-
-def test_contradictory_invariants(prover):
-    found = warnings(garage(invariants="n ∈ ℕ ;; n ≤ cap ;; n > cap"), prover)
-    assert list(found) == [("contradiction", "inv3")]
-    assert "inv2 and inv3" in found["contradiction", "inv3"]
-
-
-def test_an_initialisation_without_a_value(prover):
-    found = warnings(garage(start="n :∣ n' > cap ∧ n' < 1"), prover)
-    assert list(found) == [("contradiction", "INITIALISATION/act1")]
-
-
 def test_a_machine_with_errors_is_not_judged(prover):
     found = survey(checked(garage().replace("n ≔ n + 1", "n ≔ m + 1")), prover)
     assert (found.problems, found.notes) == ([], ["m was not explored, because it has errors"])
