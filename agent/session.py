@@ -35,6 +35,7 @@ class Session:
         budget: float | None = None,
     ) -> None:
         self.source = source.resolve()
+        self._given = source.absolute()  # a link to a file has other siblings than its target
         self.files = files
         self.trace = trace
         self.prover_runs = 0
@@ -110,7 +111,7 @@ class Session:
 
     def reload(self) -> list[str]:
         """Read the files again, keeping the edits that still fit."""
-        return self.restore(load_project(self.source), self.workspace.edits, self.workspace.machine)
+        return self.restore(load_project(self._given), self.workspace.edits, self.workspace.machine)
 
     def save_warnings(self) -> list[str]:
         """What the user should know of a save, other than the prover's verdict."""
@@ -130,7 +131,7 @@ class Session:
         self.trace.write(
             Saved(files=tuple(map(str, written)), outcome=now.outcome, edits=now.edits)
         )
-        self.restore(load_project(self.source), (), self.workspace.machine)
+        self.restore(load_project(self._given), (), self.workspace.machine)
         return written
 
     def finish(self, llm_calls: int = 0, tokens: int = 0) -> None:

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from agent.session import Session
 from eventb.errors import EventBError
+from eventb.formats import waiting_for_writes
 from eventb.repair import Outcome
 from eventb_repair.render.diff import diff_lines
 from prompts import render
@@ -63,6 +64,7 @@ class SessionTools:
                 notes += [f"This edit was dropped: {edit}" for edit in self._session.reload()]
                 if name == "save":
                     raise EventBError("Nothing was saved. Show the user the diff, then save again.")
+            notes += [f"Tell the user: {p.message}" for p in self._session.files.unread]
             if name in self._own:
                 text, ok = self._own[name](arguments), True
             else:
@@ -137,7 +139,8 @@ def serve(session: Session, *, force: bool = False) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    asyncio.run(run())
+    with waiting_for_writes():
+        asyncio.run(run())
 
 
 def _described(spec: ToolSpec) -> types.Tool:

@@ -5,6 +5,7 @@ from eventb.formats.discovery import find_projects
 from eventb.formats.errors import FormatError, SeveralProjects, WriteError
 from eventb.formats.export import save_as_rodin, save_as_text
 from eventb.formats.project_files import ProjectFiles, load_project
+from eventb.formats.signals import waiting_for_writes
 from eventb.formats.text.printer import component_text, project_text
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "project_text",
     "save_as_rodin",
     "save_as_text",
+    "waiting_for_writes",
 ]

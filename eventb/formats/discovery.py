@@ -2,18 +2,37 @@
 
 import re
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from eventb.formats import limits
 from eventb.formats.document import Notation, notation_of
-from eventb.formats.encoding import encoding_of
+from eventb.formats.encoding import skim
 from eventb.formats.errors import FormatError, SeveralProjects, reason
 from eventb.formats.sources import DiskFolder, Folder, Listing
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import PROB_EXPORT, is_prob_export
 
 _EXPECTED = "Rodin's .bum and .buc, or text in .eventb, .bumx, .bucx or .txt"
-_BEFORE_HEADER = r'(?s)(?>\s|//[^\r\n]*|/\*.*?\*/|"[^"]*"|<{7}[^\r\n]*)*+'
+_NEAR_MISS = (
+    "looks like a model, but a text must start with `machine` or `context` (a title needs //), "
+    f"and have a model's suffix: {_EXPECTED}"
+)
+_BEFORE_HEADER = r'(?s)(?>\s|//[^\r\n\v\f\x85\u2028\u2029]*|/\*.*?\*/|"[^"]*"|<{7}[^\r\n]*)*+'
+_HEADER = (
+    r"(?im)^[^\w\n]*(\w{5,9})[ \t:]+([\w.-]+)"
+    r"(?=[ \t]*(?:$|/[/*]|(?:refines|sees|extends|variables|sets|constants)\b))"
+)
+_HEADING = r"(?im)^[ \t]*(sets|constants|axioms|variables|invariants|events?|refines|sees)\b"
+_CLAUSE = (
+    r"(?im)(?<!\S)@\w|[∈⊆≔]|:=|\w[ \t]*:[ \t]*(?:NAT|INT|BOOL)|\bevent\b.*\b(?:extends|refines)\b"
+)
+_END = r"(?im)\bend[ \t\r]*(?:$|//)"
+_PROSE = re.compile(r"(?i)read.?me|licen[cs]e|copying|change(?:s|log)\b|notes?\b|todo\b")
+# Backups, what Rodin derives, classical B, and documents that may quote a model.
+_NEVER_READ = re.compile(
+    r"(?i)(?:[~#]|[._](?:bak|old|orig|rej|tmp|save|bc[mc]|bp[ors]|mch|ref|imp|sys|md|log|zip))$"
+)
 
 
 def find_project(path: Path, name: str | None = None) -> tuple[Folder, str | None]:
@@ -85,39 +104,69 @@ def _named_file(folder: Folder, name: str) -> tuple[Folder, str | None]:
 
 def model_files(folder: Folder, listing: Listing) -> list[str]:
     """The files that hold components, leaving out read-me files and ProB's exports."""
-    return [name for name in listing.files if _is_model(folder, name)]
+    return [name for name in listing.files if is_model(folder, name)]
 
 
-def _is_model(folder: Folder, name: str) -> bool:
+def is_model(folder: Folder, name: str) -> bool:
     notation = notation_of(name)
     if notation is None or name.startswith("."):
         return False
     if notation is Notation.ROSSI:
         return not is_prob_export(_beginning(folder, name))
     if notation is Notation.CAMILLE and notation_of(name[: -len(".txt")]) is None:
-        return _starts_as_model(_beginning(folder, name))
+        return _starts_as_model(_beginning(folder, name), surely=bool(_PROSE.match(name)))
     return True
 
 
+def resembles_model(folder: Folder, name: str, size: int) -> bool:
+    """Whether a file that is not taken for a model holds one: under a title, or misnamed."""
+    if name.startswith(".") or _PROSE.match(name) or _NEVER_READ.search(name):
+        return False
+    notation = notation_of(name)
+    if notation is not Notation.CAMILLE and (notation or size > limits.MEGABYTE):
+        return False
+    try:
+        text = skim(next(folder.chunks(name), b""))
+    except FormatError:
+        return notation is not None
+    if re.match(r"(?:<\?xml[^>]*>)?\s*<org\.eventb\.core\.(?:machine|context)File", text):
+        return True
+    if notation is None:
+        return _starts_as_model(text, surely=True) and bool(re.search(_CLAUSE, text))
+    lines = "\n".join(text.splitlines())
+    headings = {word.lower() for word in re.findall(_HEADING, lines)}
+    has_frame = bool(headers_in(lines)) or (len(headings) > 1 and bool(re.search(_END, lines)))
+    return (
+        has_frame and bool(headings or re.search(_END, lines)) and bool(re.search(_CLAUSE, lines))
+    )
+
+
+def headers_in(text: str) -> list[str]:
+    """The names on the lines that open a component, even with a slip in the keyword."""
+    return [
+        name
+        for word, name in re.findall(_HEADER, "\n".join(text.splitlines()))
+        if get_close_matches(word.lower(), keywords.COMPONENTS, 1, 0.8)
+    ]
+
+
 def _beginning(folder: Folder, name: str) -> str:
-    with suppress(FormatError, LookupError, UnicodeError):
-        content = next(folder.chunks(name), b"")
-        encoding = encoding_of(content)
-        return content[len(encoding.mark) :].decode(encoding.codec, "replace")
+    with suppress(FormatError):
+        return skim(next(folder.chunks(name), b""))
     return ""
 
 
-def _starts_as_model(text: str) -> bool:
+def _starts_as_model(text: str, *, surely: bool = False) -> bool:
     """A faulty model must count too, or it would be passed over in silence."""
     header = re.match(_BEFORE_HEADER + r"(?i:machine|context)\s+\S+", text)
     if header is None:
         return False
     words = "|".join(sorted(keywords.IN_CONTEXT | keywords.IN_MACHINE))
     rest = text[header.end() :]
-    return bool(
-        re.match(_BEFORE_HEADER + rf"(?i:(?:{words})\b|\Z)", rest)
-        or re.search(r"(?im)^[ \t]*(?:end[ \t\r]*$|@\w)", rest)
-    )
+    if re.match(_BEFORE_HEADER + rf"(?i:(?:{words})\b|\Z)", rest):
+        is_sentence = bool(re.match(r"(?:[ \t]+[^\s/]+){3}", rest)) and "@" not in rest
+        return not (surely or is_sentence) or bool(re.search(_END, text))
+    return not surely and bool(re.search(r"(?im)^[ \t]*(?:end[ \t\r]*$|@\w)", rest))
 
 
 def _projects_below(top: Folder) -> list[Folder]:
@@ -143,6 +192,9 @@ def _projects_below(top: Folder) -> list[Folder]:
         level = below
     if not projects:
         names = list(top.listing().files)
+        for name, size in top.listing().files.items():
+            if resembles_model(top, name, size):
+                raise FormatError(top.path / name, _NEAR_MISS)
         raise FormatError(top.path, _what_it_is(top, names) or _not_a_model("holds"))
     return sorted(projects, key=lambda project: project.path)
 

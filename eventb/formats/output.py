@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from eventb.formats.discovery import model_files
 from eventb.formats.errors import WriteError, reason
+from eventb.formats.signals import uninterrupted
 from eventb.formats.sources import DiskFolder
 from eventb.formats.storage import STAGING_SUFFIX
 
@@ -76,7 +77,7 @@ def _move_in(staging: Path, folder: Path, files: Iterable[Path]) -> None:
             absent.append(relative)
         elif not target.is_file() or not filecmp.cmp(staging / relative, target, shallow=False):
             raise _occupied(target)
-    with ExitStack() as undo:
+    with uninterrupted(), ExitStack() as undo:
         for relative in absent:
             target = folder / relative
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -5,15 +5,17 @@ from functools import cached_property
 from pathlib import Path
 
 from eventb.formats import limits, storage
-from eventb.formats.assembly import assemble
+from eventb.formats.assembly import assemble, references
+from eventb.formats.contents import components_in
 from eventb.formats.discovery import find_project
 from eventb.formats.document import Notation, component_name
-from eventb.formats.encoding import decode
 from eventb.formats.errors import FormatError, WriteError
+from eventb.formats.omissions import Omissions
 from eventb.formats.selection import Selection
+from eventb.formats.sightings import model_like
 from eventb.formats.sources import DiskFolder, Folder
 from eventb.formats.theories import theory_notes
-from eventb.model import Clause, Problem, Project
+from eventb.model import Clause, Machine, Problem, Project
 
 
 def load_project(path: str | os.PathLike[str], *, name: str | None = None) -> "ProjectFiles":
@@ -36,8 +38,12 @@ class ProjectFiles:
     notes: tuple[str, ...]
     problems: tuple[Problem, ...]
     """Faults in the files that the model itself does not show, such as a missing attribute."""
+    unread: tuple[Problem, ...]
+    """Those of the `problems` that are about a whole file, which the model may therefore lack."""
     focus: str | None
-    """The component, if the path named a file that holds just one."""
+    """The component that a named file stands for among those that were read with it."""
+    scope: tuple[str, ...]
+    """The components that the path asks for."""
 
     def __init__(self, folder: Folder, filename: str | None) -> None:
         listing = folder.listing()
@@ -48,12 +54,20 @@ class ProjectFiles:
         self._documents = documents
         self._homes = {c.name: document for document in documents for c in document.components}
         self._on_disk = {document.path: document.content for document in documents}
-        several = filename is not None and len(documents[0].components) > 1
-        self.project = assemble(documents[0].path.stem if several else folder.name, documents)
+        omissions = Omissions(folder, listing, selection, below=filename is None)
+        self._twins = omissions.twins
+        self._beside = self._other_models()
         self.path = folder.path
-        self.focus = None if several or filename is None else documents[0].components[0].name
-        self.problems = tuple(problem for document in documents for problem in document.problems)
-        notes = selection.notes + theory_notes(folder, listing, self.project)
+        self.unread = omissions.problems
+        try:
+            name = documents[0].path.stem if selection.asked_for else folder.name
+            self.project = assemble(name, documents)
+        except FormatError as error:
+            cause = "; ".join([error.cause, *(problem.message for problem in self.unread[:3])])
+            raise FormatError(error.path, cause, error.line) from None
+        self.focus, self.scope = _asked_for(selection)
+        self.problems = (*self.unread, *(p for document in documents for p in document.problems))
+        notes = selection.notes + omissions.notes + theory_notes(folder, listing, self.project)
         if old := [d.path.name for d in documents if d.old_version is not None]:
             notes.append(f"in an old file version, and read as Rodin upgrades it: {', '.join(old)}")
         if storage.leftovers(listing.files):
@@ -71,6 +85,19 @@ class ProjectFiles:
     def is_rodin(self) -> bool:
         """Whether every component was read from Rodin's XML."""
         return all(document.notation is Notation.RODIN for document in self._documents)
+
+    def _other_models(self) -> dict[Path, bytes | None]:
+        """What the folder's other model files hold now."""
+        if self.is_zip:
+            return {}
+        paths = (self._folder.path / n for n in model_like(self._folder, self._folder.listing()))
+        return {path: self._content(path) for path in paths if path not in self._on_disk}
+
+    def _content(self, path: Path) -> bytes | None:
+        try:
+            return self._folder.read(path.name, limits.COMPONENT_BYTES)
+        except FormatError:
+            return None
 
     @cached_property
     def _siblings(self) -> dict[str, tuple[str, int]]:
@@ -93,7 +120,8 @@ class ProjectFiles:
         """The file and line of a clause or declared name, else of its event or component."""
         document = self._homes.get(component)
         if document is None:
-            return None
+            is_file = any(problem.component == component for problem in self.unread)
+            return (self.path / component, 1) if is_file else None
         origin = next((c.origin for c in self._clauses(component, event) if c.label == label), None)
         line = None if origin is None else document.lines[origin]
         for place in ((event, label), (event, None), (label, None), (None, None)):
@@ -110,9 +138,14 @@ class ProjectFiles:
         return self.project.context(component).axioms
 
     def changed_on_disk(self) -> list[Path]:
-        """The model's files that no longer hold what we last read or wrote."""
+        """The model files that have appeared, or no longer hold what we last read or wrote."""
         if not self.is_zip:
-            return storage.changed_files(self._on_disk)
+            changed = storage.changed_files(self._on_disk)
+            try:
+                now = self._other_models()
+            except FormatError as error:
+                return changed or [error.path]
+            return changed + sorted({path for path, _ in now.items() ^ self._beside.items()})
         from eventb.formats.archives import changed_members
 
         return changed_members(self._folder, self._on_disk)
@@ -148,6 +181,11 @@ class ProjectFiles:
             path = self._homes[old.name].path
             if old != new and path.name + "x" in self._siblings:
                 warnings.append(f"CamilleX generates {path.name}: its next build undoes this edit")
+            elif old != new:
+                warnings += [
+                    f"{twin.name} does not get this edit, and will disagree with {path.name}"
+                    for twin in self._twins.get(path, ())
+                ]
         return warnings
 
     def edited_texts(self, edited: Project) -> dict[Path, tuple[str, str]] | None:
@@ -159,7 +197,10 @@ class ProjectFiles:
         if any(document.notation is Notation.RODIN for document in homes.values()):
             return None
         contents = edited_contents(self._homes, self.project, edited)
-        return {path: (homes[path].text, decode(path, new)[0]) for path, new in contents.items()}
+        return {
+            path: (homes[path].text, homes[path].encoding.decode(new))
+            for path, new in contents.items()
+        }
 
     def conversion_losses(self) -> list[str]:
         """What these files hold that a project saved from the model alone would not."""
@@ -168,7 +209,8 @@ class ProjectFiles:
             losses.append("Rodin's proofs (.bpr)")
         if any(document.has_plugin_elements for document in self._documents):
             losses.append("the elements of plug-ins, such as diagrams")
-        if self.problems:
+        losses += [problem.message for problem in self.unread]
+        if len(self.problems) > len(self.unread):
             losses.append("malformed elements and attributes, which `check` lists")
         return losses
 
@@ -179,9 +221,31 @@ class ProjectFiles:
         wanted = self._contents(edited)
         new = {path: content for path, content in wanted.items() if content != self._on_disk[path]}
         if new:
-            storage.replace_files(new, self._on_disk)
+            storage.replace_files(new, self._on_disk, lambda: self._refuse_unjudged(edited))
             self._on_disk.update(new)
         return list(new)
+
+    def _refuse_unjudged(self, edited: Project) -> None:
+        """Raises if the folder, as it is now, holds a refinement that the edits may break."""
+        try:
+            listing = self._folder.listing()
+            now = Selection(self._folder, listing, self._filename)
+            omissions = Omissions(self._folder, listing, now, below=True)
+        except FormatError as error:
+            raise WriteError(f"{error}; nothing was written") from None
+        affected = _affected(self.project, edited)
+        for document in now.documents:
+            needs = {name for each in document.components for _, name, _ in references(each)}
+            if document.path not in self._on_disk and (needs & affected or not self._filename):
+                raise WriteError(
+                    f"{document.path}: the edits were not judged against it; nothing was written, "
+                    "so run the command again"
+                )
+        if omission := omissions.in_the_way(affected):
+            raise WriteError(
+                f"{self.path}: nothing was written, since the edits were not judged against every "
+                f"model file. {omissions.message(omission.sighting, omission.cause)}"
+            )
 
     def write_to(self, folder: Path, edited: Project) -> list[Path]:
         """Copies the whole project, with the edits, into a folder. Overwrites nothing."""
@@ -211,3 +275,24 @@ class ProjectFiles:
 
         original = {document.path: document.content for document in self._documents}
         return original | edited_contents(self._homes, self.project, edited)
+
+
+def _asked_for(selection: Selection) -> tuple[str | None, tuple[str, ...]]:
+    """The focus and the scope."""
+    documents = selection.asked_for or selection.documents
+    components = [component for document in documents for component in document.components]
+    if selection.named and not selection.asked_for:
+        return components[0].name, (components[0].name,)
+    machines = [component.name for component in components if isinstance(component, Machine)]
+    has_refinements = len(documents) < len(selection.documents)
+    focus = machines[0] if has_refinements and len(machines) == 1 else None
+    return focus, tuple(component.name for component in components)
+
+
+def _affected(project: Project, edited: Project) -> set[str]:
+    """The edited components, and all that build on them."""
+    affected: set[str] = set()
+    for old, new in zip(components_in(project), components_in(edited), strict=True):
+        if old != new or any(name in affected for _, name, _ in references(old)):
+            affected.add(old.name)
+    return affected

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from eventb.formats.contents import clauses_in
 from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component, Document, abstract_events
 from eventb.formats.errors import WriteError
 from eventb.formula import to_unicode
@@ -30,6 +31,23 @@ def confirm(document: Document, wanted: Sequence[Component], declared: Container
                 f"{document.path}: {fact.kind} {fact.label} of {fact.owner} cannot be written "
                 "in this notation so that it reads back the same; nothing was changed"
             )
+
+
+def difference(text: Component, xml: Component, declared: Container[str]) -> str | None:
+    """The first element in which a text and Rodin's file of the same component differ."""
+    # Where CamilleX puts the clauses that a declaration stands for is its own affair.
+    derived = {clause.label for _, clause in clauses_in(text) if clause.generated}
+
+    def facts(component: Component) -> list[_Fact]:
+        return sorted(
+            _facts(component), key=lambda f: (f.owner, f.label if f.label in derived else "")
+        )
+
+    for ours, theirs in zip_longest(facts(text), facts(xml)):
+        if ours is None or theirs is None or not _same(ours, theirs, declared):
+            fact = theirs or ours
+            return f"{fact.kind} {fact.label} of {fact.owner}"
+    return None
 
 
 def _same(actual: _Fact, expected: _Fact, declared: Container[str]) -> bool:

@@ -1,6 +1,6 @@
 """Chooses which files of a folder make up the project, and reads them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from eventb.formats import limits
@@ -10,8 +10,13 @@ from eventb.formats.document import Document, Notation, notation_of
 from eventb.formats.errors import FormatError, NotCoreEventB
 from eventb.formats.sources import Folder, Listing, too_large
 from eventb.formats.text.reader import read_text
+from eventb.model import Machine
 
 _IN_RODIN_PROJECTS = (Notation.RODIN, Notation.CAMILLEX)
+
+
+def is_in_rodin_family(name: str) -> bool:
+    return notation_of(name) in _IN_RODIN_PROJECTS
 
 
 def read_document(path: Path, content: bytes) -> Document:
@@ -29,7 +34,12 @@ class Selection:
     def __init__(self, folder: Folder, listing: Listing, named: str | None) -> None:
         self._folder = folder
         self._sizes = listing.files
+        self.named = named
         self.notes: list[str] = []
+        self.replaced: set[str] = set()
+        """The CamilleX texts that the XML generated from them stands for."""
+        self.asked_for: list[Document] = []
+        """A named file of several components with those it needs, but not its refinements."""
         names = self._one_family(model_files(folder, listing), named)
         self._check_limits(names)
         if named is None:
@@ -39,9 +49,9 @@ class Selection:
 
     def _one_family(self, names: list[str], named: str | None) -> list[str]:
         """Rodin's files and texts in one folder are copies of each other: one kind is read."""
-        rodin = [name for name in names if notation_of(name) in _IN_RODIN_PROJECTS]
-        texts = [name for name in names if notation_of(name) not in _IN_RODIN_PROJECTS]
-        if named is not None and notation_of(named) not in _IN_RODIN_PROJECTS:
+        rodin = [name for name in names if is_in_rodin_family(name)]
+        texts = [name for name in names if not is_in_rodin_family(name)]
+        if named is not None and not is_in_rodin_family(named):
             return list(dict.fromkeys([*texts, named]))
         if not rodin and named is None:
             return texts
@@ -76,6 +86,7 @@ class Selection:
             generated = name.removesuffix("x")
             if generated == name or generated not in self._sizes:
                 raise
+        self.replaced.add(name)
         self.notes.append(f"{name} goes beyond core Event-B, so {generated} is read in its place")
         return self._read(generated)
 
@@ -98,11 +109,13 @@ class Selection:
         missing = [name for d in needed.values() for name in _needs(d) if name not in homes]
         if missing and faults:
             raise next((f for f in faults if f.path.name.startswith(missing[0] + ".")), faults[0])
-        # With no one component to focus on, the others would be checked though not asked for.
+        candidates = {home.path: home for home in homes.values()}
+        # With no one component to focus on, unrelated ones would be repaired though not asked for.
         if len(named.components) > 1:
-            return list(needed.values())
+            self.asked_for = list(needed.values())
+            candidates = _refining(self.asked_for, candidates.values(), homes)
         self.notes += [f"left out, as {named.path.name} does not need it: {f}" for f in faults]
-        for document in {home.path: home for home in homes.values()}.values():
+        for document in candidates.values():
             if document.path in needed:
                 continue
             group = _with_needs(document, homes).values()
@@ -111,6 +124,19 @@ class Selection:
             else:
                 needed[document.path] = document
         return list(needed.values())
+
+
+def _refining(
+    abstract: list[Document], documents: Iterable[Document], homes: dict[str, Document]
+) -> dict[Path, Document]:
+    """The documents that build on a machine of `abstract`, with all that they need."""
+    machines = {c.name for d in abstract for c in d.components if isinstance(c, Machine)}
+    found: dict[Path, Document] = {}
+    for document in documents:
+        group = _with_needs(document, homes)
+        if any(name in machines for each in group.values() for name in _needs(each)):
+            found |= group
+    return found
 
 
 def _needs(document: Document) -> Iterator[str]:

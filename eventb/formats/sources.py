@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from eventb.formats import limits
+from eventb.formats.document import notation_of
 from eventb.formats.errors import FormatError, reason
 
 _NOT_PROJECT_DATA = frozenset({".git", ".hg", ".svn", "__MACOSX"})
@@ -19,6 +20,7 @@ class Listing:
     files: dict[str, int]
     """Sizes by name, in order of name."""
     folders: list[str]
+    linked_folders: list[str] = field(default_factory=list)
 
 
 class Folder(ABC):
@@ -69,8 +71,8 @@ class DiskFolder(Folder):
         return self.path.resolve().name
 
     def listing(self) -> Listing:
-        """Links to files are followed. Links to folders are not, as they may form a loop."""
-        files, folders = {}, []
+        """Links to files are followed. Links to folders are set apart, as they may form a loop."""
+        files, folders, linked = {}, [], []
         try:
             with os.scandir(self.path) as entries:
                 for entry in sorted(entries, key=lambda entry: entry.name):
@@ -78,11 +80,13 @@ class DiskFolder(Folder):
                         folders.append(entry.name)
                     elif Path(entry.path).is_file():
                         files[entry.name] = entry.stat().st_size
-                    elif entry.is_symlink() and entry.name.endswith((".bum", ".buc", ".eventb")):
+                    elif Path(entry.path).is_dir():
+                        linked.append(entry.name)
+                    elif entry.is_symlink() and _is_named_as_model(entry.name):
                         raise FormatError(Path(entry.path), "is a link that leads to no file")
         except OSError as error:
             raise FormatError(self.path, f"cannot be read: {reason(error)}") from None
-        return Listing(files, folders)
+        return Listing(files, folders, linked)
 
     def child(self, name: str) -> DiskFolder:
         return DiskFolder(self.path / name)
@@ -94,6 +98,11 @@ class DiskFolder(Folder):
                     yield chunk
         except OSError as error:
             raise FormatError(self.path / name, f"cannot be read: {reason(error)}") from None
+
+
+def _is_named_as_model(name: str) -> bool:
+    """Emacs locks a file with a hidden link that leads nowhere."""
+    return notation_of(name) is not None and not name.startswith(".")
 
 
 def too_large(path: Path, limit: int) -> FormatError:

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import signal
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from eventb.formats.errors import WriteError, reason
+from eventb.formats.signals import uninterrupted
 
 STAGING_SUFFIX = ".eventb-repair-tmp"
 
@@ -37,10 +37,13 @@ def read_only(path: Path) -> str | None:
     return None
 
 
-def replace_files(new: Mapping[Path, bytes], expected: Mapping[Path, bytes]) -> None:
+def replace_files(
+    new: Mapping[Path, bytes], expected: Mapping[Path, bytes], last_look: Callable[[], None]
+) -> None:
     """Gives files new contents, provided that those in `expected` still hold what it says.
 
     All that can run out of space happens first, in hidden files; only renames touch the model.
+    `last_look` may still refuse just before them.
     """
     real = {path: path.resolve() for path in new}
     folders = sorted({target.parent for target in real.values()})
@@ -62,7 +65,8 @@ def replace_files(new: Mapping[Path, bytes], expected: Mapping[Path, bytes]) -> 
             except OSError as error:
                 raise _failure(path, error) from None
         _refuse_if_changed(expected)
-        with _uninterrupted():
+        last_look()
+        with uninterrupted():
             _rename_all(real, staged, backups)
             for backup in backups.values():
                 _discard(backup)
@@ -126,7 +130,7 @@ def _rename_all(
                 staged[path].replace(target)
             except OSError as error:
                 raise _failure(path, error) from None
-    except BaseException as failure:  # Ctrl-C too
+    except BaseException as failure:
         kept = []
         for path, backup in backups.items():
             try:
@@ -144,19 +148,6 @@ def _rename_all(
 
 def _failure(path: Path, error: OSError) -> WriteError:
     return WriteError(f"{path}: cannot be written: {reason(error)}; nothing was changed")
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """A polite request to stop waits for the few renames, so that it can't leave half an edit."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -11,9 +11,10 @@ from eventb.errors import EventBError
 from eventb.explore import Explanation, Trace
 from eventb.explore import explain as explain_obligation
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Severity
+from eventb.model import Problem, blocks_verification
 from eventb.prover import ProverSettings
 from eventb.repair import Checker, Diagnosis, Key, Progress, Result
+from eventb_repair.api.checking import reading_problems
 from eventb_repair.api.documents import ObligationJson, ProblemJson, obligation_json, problem_json
 from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
 
@@ -105,8 +106,10 @@ def explain(
                     diagnosis.checked, result.obligation, checker.prover, refuted=verdict.refuted
                 )
             explained.append((result, why))
-    unread = (p for p in files.problems if p.component in names and p.severity is Severity.ERROR)
-    return ExplainReport(files, () if pos else (*unread, *diagnosis.errors), tuple(explained))
+    unread = filter(blocks_verification, reading_problems(files, names))
+    return ExplainReport(
+        files, files.unread if pos else (*unread, *diagnosis.errors), tuple(explained)
+    )
 
 
 def _named(listing: Diagnosis, names: Sequence[str]) -> list[Key]:

@@ -58,4 +58,4 @@ def chosen_components(files: ProjectFiles, names: Sequence[str]) -> list[str]:
             raise EventBError(f"{files.project.name} has no component '{name}'; {hint}")
     if names:
         return [name for name in known if name in names]
-    return [files.focus] if files.focus else known
+    return [name for name in known if name in files.scope]

@@ -9,7 +9,7 @@ from agent.strategies import RepairOptions, RepairResult, run_repair
 from agent.trace.events import Event
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Project, Severity
+from eventb.model import Problem, Project, blocks_verification
 from eventb.prover import ProverSettings
 from eventb.repair import Edit, Key, Objection, Outcome, Progress, RepairTask, Result
 from eventb_repair.api.documents import (
@@ -64,7 +64,8 @@ class RepairReport:
         in_files = (
             problem
             for problem in self.files.problems
-            if problem.severity is Severity.ERROR and self.machine in (None, problem.component)
+            if problem in self.files.unread
+            or (blocks_verification(problem) and self.machine in (None, problem.component))
         )
         return (*in_files, *diagnosis.errors)
 
@@ -84,7 +85,7 @@ class RepairReport:
         """Solved with no objection, or unneeded with nothing open."""
         if self.outcome is Outcome.UNNEEDED:
             return not self.open and not self.errors
-        return self.outcome is Outcome.SOLVED and not self.objections
+        return self.outcome is Outcome.SOLVED and not self.objections and not self.files.unread
 
     def write(self, *, force: bool = False) -> list[Path]:
         """Write the edits into the project, and return the changed files.
@@ -93,7 +94,7 @@ class RepairReport:
         """
         if not self.edits:
             return []
-        if not self.ok and not force:
+        if not self.ok and not force and not self.files.unread:  # those, the files refuse
             why = "has an objection" if self.objections else f"is {self.outcome}"
             raise EventBError(f"nothing was written, since the repair {why}")
         return self.files.write(self.project)

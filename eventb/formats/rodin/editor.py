@@ -75,7 +75,7 @@ def edit_rodin(document: Document, changes: Sequence[Change], declared: Containe
 class _Editor:
     def __init__(self, document: Document) -> None:
         self._text = document.text
-        root = parse_xml(document.path, document.text)
+        root = parse_xml(document.text)
         reader = Reader(document.path.stem, root)
         reader.machine()
         self._event_origins = reader.event_origins

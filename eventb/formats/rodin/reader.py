@@ -12,11 +12,10 @@ from eventb.formats.document import (
     abstract_events,
     component_name,
 )
-from eventb.formats.encoding import decode
 from eventb.formats.errors import FormatError
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.schema import CORE
-from eventb.formats.rodin.xml import Element, children, elements, parse_xml
+from eventb.formats.rodin.xml import Element, children, elements, read_xml
 from eventb.model import (
     Clause,
     Context,
@@ -32,8 +31,7 @@ Children = dict[str, list[Element]]
 
 
 def read_rodin(path: Path, content: bytes) -> Document:
-    text, encoding = decode(path, content)
-    root = parse_xml(path, text)
+    root, text, encoding = read_xml(path, content)
     version = _version(path, root)
     is_old = version < schema.VERSIONS[root.tag]
     if is_old:
@@ -86,7 +84,7 @@ class Reader:
             sets=self._declarations(parts["carrierSet"], None),
             constants=self._declarations(parts["constant"], None),
             axioms=self._clauses(parts, "axiom", None, _generated(self._root)),
-            comment=_comment(self._root),
+            comment=_header_comment(self._root),
         )
 
     def machine(self) -> Machine:
@@ -107,7 +105,7 @@ class Reader:
                 self._event(element, label, generated)
                 for element, label in self._having("label", parts["event"], None)
             ),
-            comment=_comment(self._root),
+            comment=_header_comment(self._root),
             generated=generated,
         )
 
@@ -131,7 +129,7 @@ class Reader:
             guards=self._clauses(parts, "guard", label, generated),
             witnesses=self._clauses(parts, "witness", label, generated),
             actions=self._clauses(parts, "action", label, generated),
-            comment=_comment(element),
+            comment=_header_comment(element),
             generated=generated,
         )
 
@@ -141,17 +139,33 @@ class Reader:
         seen = set()
         for child in children(parent):
             tag, name = child.tag, child.get("name")
-            if not tag.startswith(CORE):
+            kind = tag.removeprefix(CORE)
+            label = child.get(CORE + "label") or child.get(CORE + "identifier")
+            if kind == tag and kind not in schema.KINDS:
                 self.has_plugin_elements = True
+            elif kind == tag or kind not in schema.CHILDREN[parent.tag.removeprefix(CORE)]:
+                message = f"Rodin knows no <{tag}> there, so {_described(child)} is ignored"
+                self._report(event, label, "ignored-element", message)
             elif name and (tag, name) not in seen:
                 seen.add((tag, name))
-                parts[tag[len(CORE) :]].append(child)
+                parts[kind].append(child)
+                self._check_flags(child, event, label)
             else:
                 fault = f"repeats the internal name {name!r}" if name else "has no internal name"
                 message = f"{_described(child)} {fault}, so it is ignored, as in Rodin"
-                label = child.get(CORE + "label") or child.get(CORE + "identifier")
                 self._report(event, label, "ignored-element", message, Severity.WARNING)
         return parts
+
+    def _check_flags(self, element: Element, event: str | None, label: str | None) -> None:
+        """A theorem whose mark is not understood would be assumed instead of proved."""
+        for flag in ("theorem", "extended"):
+            if element.get(flag) is not None:
+                fault = f"has the attribute {flag}, where Rodin needs {CORE}{flag}"
+            elif (value := element.get(CORE + flag, "true")).lower() not in ("true", "false"):
+                fault = f"has {flag}={value!r}, where Rodin needs 'true' or 'false'"
+            else:
+                continue
+            self._report(event, label, "missing-attribute", f"{_described(element)} {fault}")
 
     def _having(
         self, attribute: str, candidates: list[Element], event: str | None
@@ -225,6 +239,12 @@ def _generated(element: Element) -> bool:
 
 def _comment(element: Element) -> str:
     return element.get(CORE + "comment", "")
+
+
+def _header_comment(owner: Element) -> str:
+    """A component's or event's comment, with those on what it refines, sees or extends."""
+    links = (child for child in children(owner) if child.get(CORE + "target"))
+    return "\n".join(filter(None, map(_comment, (owner, *links))))
 
 
 def _line(element: Element) -> int:

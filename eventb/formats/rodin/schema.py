@@ -17,6 +17,12 @@ CAMILLE_CACHE = (
     "org.eventb.texttools.text_lastmodified",
 )
 
+CHILDREN = {
+    "contextFile": ("extendsContext", "carrierSet", "constant", "axiom"),
+    "machineFile": ("refinesMachine", "seesContext", "variable", "invariant", "variant", "event"),
+    "event": ("refinesEvent", "parameter", "guard", "witness", "action"),
+}
+KINDS = frozenset(kind for kinds in CHILDREN.values() for kind in kinds)
 FORMULA_ATTRIBUTES = {
     "axiom": "predicate",
     "invariant": "predicate",

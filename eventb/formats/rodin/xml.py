@@ -8,29 +8,54 @@ from typing import TypeAlias
 from lxml import etree
 
 from eventb.formats import limits
+from eventb.formats.encoding import Encoding, refuse_unfinished, skim
 from eventb.formats.errors import FormatError
 
 Element: TypeAlias = etree._Element
 
 _DOCTYPE = r"(?s)(?>\s|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE"
+_NO_DOCTYPE = "has a DOCTYPE, which Rodin never writes; entities are not read"
 
 
-def parse_xml(path: Path, text: str) -> Element:
-    if re.match(_DOCTYPE, text):
-        raise FormatError(path, "has a DOCTYPE, which Rodin never writes; entities are not read")
-    if not text.lstrip().startswith("<"):
+def read_xml(path: Path, content: bytes) -> tuple[Element, str, Encoding]:
+    """A file's root, with the text that an edit starts from and the encoding to write it in."""
+    refuse_unfinished(path, content)
+    outline = skim(content)
+    if re.match(_DOCTYPE, outline):
+        raise FormatError(path, _NO_DOCTYPE)
+    if not outline.lstrip().startswith("<"):
         cause = "is not XML; a model in a text notation needs the suffix .eventb or .txt"
         raise FormatError(path, cause)
-    parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False
-    )
     try:
-        return etree.fromstring(text.encode(errors="replace"), parser)
+        root = etree.fromstring(content, _parser())
     except etree.XMLSyntaxError as error:
-        raise FormatError(path, _cause(text, error.msg), error.lineno) from None
+        raise FormatError(path, _cause(outline, error.msg), error.lineno) from None
+    declared = root.getroottree().docinfo
+    if declared.internalDTD is not None:
+        raise FormatError(path, _NO_DOCTYPE)
+    encoding = Encoding.keeping_mark(declared.encoding or "utf-8", content)
+    try:
+        return root, encoding.decode(content), encoding
+    except (LookupError, UnicodeError):
+        raise FormatError(path, f"is in {encoding.codec}, which is not supported") from None
+
+
+def parse_xml(text: str) -> Element:
+    """The root of a text that `read_xml` gave."""
+    return etree.fromstring(text.encode(), _parser("utf-8"))
+
+
+def _parser(encoding: str | None = None) -> etree.XMLParser:
+    return etree.XMLParser(
+        encoding=encoding, resolve_entities=False, no_network=True, load_dtd=False
+    )
 
 
 def _cause(text: str, message: str) -> str:
+    if unknown := re.match(r"Unsupported encoding:? ([\w.-]+)", message):
+        return f"declares the unknown encoding {unknown[1]}"
+    if "character encoding" in message:
+        return "is cut short, or is not in the encoding that it declares; save it as UTF-8"
     if "Excessive depth" in message:
         return f"elements are nested more than {limits.XML_DEPTH} deep, which is the limit"
     if "limit exceeded" in message or "length too long" in message:

@@ -21,7 +21,9 @@ _PRECEDES = {"invariant": ("variant", "event"), "guard": ("witness", "action"), 
 def edit_text(document: Document, changes: Sequence[Change], declared: Container[str]) -> bytes:
     """Raises `ValueError` for an edit that the notation cannot express."""
     spelling = Spelling(
-        (clause.text for each in document.components for _, clause in clauses_in(each)), declared
+        (clause.text for each in document.components for _, clause in clauses_in(each)),
+        declared,
+        document.encoding,
     )
     text = document.text
     # One clause at a time and from the last, so that the positions still to come stay valid.
@@ -31,6 +33,9 @@ def edit_text(document: Document, changes: Sequence[Change], declared: Container
             text = _ClauseList(document, text, change).insert(index, spelt)
         for index in reversed(range(change.start, change.stop)):
             text = _ClauseList(document, text, change).remove(index)
+    if not document.encoding.holds(text):
+        lacking = next(sign for sign in text if not document.encoding.holds(sign))
+        raise ValueError(f"its encoding has no {lacking}; save the file as UTF-8 first")
     return document.encoding.encode(text)
 
 

@@ -3,16 +3,15 @@
 import re
 
 from eventb.formats.encoding import line_end
-from eventb.formats.text.scanner import Comment, Scanner, split_lines
+from eventb.formats.text.scanner import BREAKS, LINE_BREAK, Comment, Scanner, split_lines
 
-_REST_OF_LINE = re.compile(r"[^\r\n]*")
-_BREAK = r"(?:\r\n|\r(?!\n)|\n)"
-_BLANK_LINE_NEXT = re.compile(rf"{_BREAK}[^\S\r\n]*(?={_BREAK})")
-_NEXT_LINE = re.compile(rf"{_BREAK}([^\S\r\n]*)")
+_REST_OF_LINE = re.compile(rf"[^{BREAKS}]*")
+_BLANK_LINE_NEXT = re.compile(rf"{LINE_BREAK}[^\S{BREAKS}]*(?={LINE_BREAK})")
+_NEXT_LINE = re.compile(rf"{LINE_BREAK}([^\S{BREAKS}]*)")
 
 
 def before_on_line(text: str, offset: int) -> str:
-    return text[max(text.rfind(sign, 0, offset) for sign in "\r\n") + 1 : offset]
+    return text[max(text.rfind(sign, 0, offset) for sign in BREAKS) + 1 : offset]
 
 
 def after_on_line(text: str, offset: int) -> str:
@@ -73,13 +72,13 @@ def cut(source: str, start: int, end: int, *, apart: bool = False) -> str:
     if after.strip():
         return source[:start] + source[end + len(after) - len(after.lstrip()) :]
     head, tail = _without_break(source[: start - len(before)]), source[end + len(after) :]
-    if apart and head.endswith(("\r", "\n")) and _BLANK_LINE_NEXT.match(tail):
+    if apart and head.endswith(tuple(BREAKS)) and _BLANK_LINE_NEXT.match(tail):
         head = _without_break(head)
     return head + tail
 
 
 def _without_break(text: str) -> str:
-    return text.removesuffix("\n").removesuffix("\r")
+    return text[:-2] if text.endswith("\r\n") else text[:-1]
 
 
 def leave_comments(source: str, start: int, end: int, comments: list[Comment]) -> str:

@@ -69,6 +69,7 @@ def parse_syntax(path: Path, source: str, notation: Notation) -> Syntax:
     if is_prob_export(source):
         raise FormatError(path, PROB_EXPORT)
     scanner = Scanner(path, source, notation)
+    scanner.refuse_garbled()
     if "≙" in scanner.text and "@" not in scanner.text:
         raise scanner.error(_PRETTY_PRINT, scanner.text.index("≙"))
     # `END` is a name in a text whose keywords are in lower case, unless it mixes the cases.
@@ -129,6 +130,11 @@ class _Parser:
         start, convergence = scanner.position, "ordinary"
         if scanner.peek().lower() in keywords.CONVERGENCES:
             convergence = scanner.take().lower()
+            if scanner.before(start).lower().split()[-1:] == ["end"] and scanner.ends_line(
+                scanner.position
+            ):
+                cause = f"`{convergence}` could belong to this event or the next"
+                raise scanner.error(cause + "; put it right before `event`", start)
         if scanner.peek().lower() != "event":
             raise self._unexpected("`event`")
         event = self._header("event", start)
@@ -166,15 +172,39 @@ class _Parser:
         if heading.kind == "status":
             if scanner.peek().lower() not in keywords.CONVERGENCES:
                 raise self._unexpected("`ordinary`, `convergent` or `anticipated`")
-            owner.convergence = scanner.take().lower()
+            status = scanner.take().lower()
+            is_first = owner.convergence == "ordinary" and heading == next(
+                each for each in owner.headings if each.kind == "status"
+            )
+            if status != owner.convergence and not is_first:
+                cause = f"event {owner.name} is said to be both {owner.convergence} and {status}"
+                raise scanner.error(cause, start)
+            owner.convergence = status
         elif heading.kind in keywords.REFERENCES | keywords.DECLARATIONS:
-            while self._at_name(owner, place):
+            if word == "refines" and not self._at_name(owner, heading, place):
+                raise self._unexpected(f"the name of what {owner.kind} {owner.name} refines")
+            while self._at_name(owner, heading, place):
                 owner.parts.append(self._name(heading.kind, heading))
         elif heading.kind != "event":
             while self._at_clause(heading, place):
                 owner.parts.append(self._clause(heading.kind, heading, place, scanner.position))
+                self._refuse_theorem_heading(owner.parts[-2:])
 
-    def _at_name(self, owner: Node, place: _Place) -> bool:
+    def _refuse_theorem_heading(self, clauses: list[Node]) -> None:
+        """Set out as a heading, `theorem` would mark one clause and leave the rest assumed."""
+        scanner, first, second = self._scanner, clauses[0], clauses[-1]
+        if (
+            first.theorem
+            and not second.theorem
+            and first.heading == second.heading
+            and scanner.word_at(first.start).lower() == "theorem"
+            and scanner.ends_line(first.start + len("theorem"))
+            and scanner.indent(second.start) > len(scanner.before(first.start))
+        ):
+            cause = "`theorem` marks one clause only: repeat it before each, or write `theorems`"
+            raise scanner.error(cause, first.start)
+
+    def _at_name(self, owner: Node, heading: Heading, place: _Place) -> bool:
         scanner = self._scanner
         if scanner.peek() == ",":
             scanner.take()
@@ -186,7 +216,8 @@ class _Parser:
         keyword = word.lower()
         if keyword not in place.keywords:
             return True
-        if not self._any_case and word.islower() != self._lower_case:
+        is_other_case = not self._any_case and word.islower() != self._lower_case
+        if is_other_case and not self._is_set_out_as_heading(owner, heading):
             return True
         following = scanner.following().lower()
         if keyword == "end":
@@ -195,6 +226,21 @@ class _Parser:
         if keyword == "status":
             return following not in keywords.CONVERGENCES
         return keyword in keywords.CONVERGENCES and following != "event"
+
+    def _is_set_out_as_heading(self, owner: Node, heading: Heading) -> bool:
+        """Whether the word at the cursor opens a line outside this list, and is in no formula."""
+        scanner = self._scanner
+        here = scanner.position
+        if scanner.before(here).strip() or not owner.parts or owner.parts[-1].heading != heading:
+            return False
+        if (
+            scanner.indent(here)
+            == scanner.indent(owner.parts[-1].start)
+            > scanner.indent(heading.start)
+        ):
+            return False
+        word, sign = re.escape(scanner.peek()), r"[^\w\s@,`]"
+        return not re.search(rf"{sign}[ \t]*{word}\b|\b{word}[ \t]*{sign}", scanner.text)
 
     def _name(self, kind: str, heading: Heading | None) -> Node:
         scanner = self._scanner
@@ -263,7 +309,7 @@ class _Parser:
             if scanner.peek() != "@":
                 raise self._unexpected("a label")
             owner.parts.append(self._clause(kind, None, place, start))
-            owner.parts[-1].theorem = word in ("theorem", "thm")
+            owner.parts[-1].theorem |= word in ("theorem", "thm")
             return
         declaration = self._name(kind, None)
         declaration.start = start

@@ -131,7 +131,7 @@ def _clauses(clauses: Iterable[Clause], indent: str) -> Iterator[str]:
 
 def label_text(label: str) -> str:
     is_plain = re.fullmatch(r"[^\s:`@]+", label) and label.isprintable()
-    return label if is_plain else quoted(label)
+    return label if is_plain and not re.search(r"//|/\*", label) else quoted(label)
 
 
 def formula_lines(text: str) -> list[str]:

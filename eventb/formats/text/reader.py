@@ -102,7 +102,9 @@ class _Builder:
             label = INITIALISATION
             targets = [target for target in targets if target.upper() != INITIALISATION]
         self._locate(node, label)
-        actions = map(self._clause, node.all("action"))
+        actions = [self._clause(action) for action in node.all("action")]
+        skips = [action for action in actions if action.text.lower() == "skip"]
+        comments = self._comment(node), *(skip.comment for skip in skips)
         return Event(
             label,
             Convergence(node.convergence),
@@ -111,8 +113,8 @@ class _Builder:
             parameters=self._declarations(node, "parameter"),
             guards=tuple(map(self._clause, node.all("guard"))),
             witnesses=tuple(map(self._clause, node.all("witness"))),
-            actions=tuple(action for action in actions if action.text.lower() != "skip"),
-            comment=self._comment(node),
+            actions=tuple(action for action in actions if action not in skips),
+            comment="\n".join(filter(None, comments)),
         )
 
     def _variants(self, machine: Node) -> tuple[Clause, ...]:

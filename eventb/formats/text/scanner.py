@@ -9,30 +9,42 @@ from typing import NamedTuple
 from eventb.formats.document import Notation
 from eventb.formats.errors import FormatError
 
+BREAKS = "\r\n\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+"""Every character that ends a line in some editor."""
+LINE_BREAK = rf"(?>\r\n|[{BREAKS}])"
+
 # Backquotes are our own way to spell a name, label or faulty formula that no notation can.
 _QUOTED = r"`(?:[^`\\\r\n]|\\.)*+`"
-_PLAIN_LABEL = rf"@{_QUOTED}|@\S*"
-_COLON_LABEL = rf"@{_QUOTED}:?|@[^\s:]++:(?!=)"
-_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_NO_COMMENT = r"(?!//|/\*)"
+_PLAIN_LABEL = rf"@{_QUOTED}|@(?:{_NO_COMMENT}\S)*+"
+_COLON_LABEL = rf"@{_QUOTED}:?|@(?:{_NO_COMMENT}[^\s:])++:(?!=)"
+_COMMENT = rf"//[^{BREAKS}]*|/\*.*?\*/"
 # Only in CamilleX: elsewhere `@inv x : S` is no label, and two stray quotes hide nothing.
-_SPACED_LABEL = r"@(?:(?!//|/\*)[^:\r\n@∈⊆=≔<>·])++:(?=\s)"
-_CAMILLEX_LABEL = r"@(?:(?!//|/\*)[^:\r\n@])++:(?!=)"
+_SPACED_LABEL = rf"@(?:{_NO_COMMENT}[^:{BREAKS}@∈⊆=≔<>·])++:(?=\s)"
+_CAMILLEX_LABEL = rf"@(?:{_NO_COMMENT}[^:{BREAKS}@])++:(?!=)"
 _QUOTED_COMMENT = r'"(?:[^"\\]|\\.)*+"'
 
 _SPACE = re.compile(r"\s*")
 _WORD = re.compile(rf"{_QUOTED}|[^\s@,:=]+")
-_LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE_BREAK = re.compile(LINE_BREAK)
 _TOKEN = re.compile(rf"\s*(?:(?P<word>\w+'?|{_QUOTED})|(?P<label>@)|\S)")
 _BECOMES = r"(?:≔|:=|::|:∈|:∣|:\|)"
 _ASSIGNMENT = re.compile(rf"\w+(?:[ \t]*,[ \t]*\w+)*+(?:\([^\n≔]{{0,200}}?\))?[ \t]*{_BECOMES}")
 _OPERATOR_NEXT = re.compile(r"[ \t]*[^\w\s@`]")
 _LABEL_NEXT = re.compile(r"[ \t]*@")
 _THEOREM_NEXT = re.compile(r"(?i)theorem\s*@")
+_CLAUSE_LINE = re.compile(rf"(?i)[{BREAKS}][ \t]*(?:(?:theorem[ \t]+)?@\w|\w+[ \t]*[∈⊆≔])")
+_GARBLED = re.compile("â[ˆ‰Š‹„†‡]|â€¥|Â[¬·]")
+"""How the mathematical symbols of UTF-8 begin when they are taken for Windows-1252."""
 
 _INFIX_WORDS = frozenset({"or", "mod", "circ", "oftype"})
 _OPERATOR_WORDS = _INFIX_WORDS | {"not", "λ", "UNION", "INTER"}
 _CLOSERS = ")]}"
 _OPERAND_ENDS = _CLOSERS + "∅⊤⊥∼~"
+_TRAILING_THEOREM = (
+    "`theorem` at the end of a line is ambiguous: it could mark this clause or the next; "
+    "put it before the label, as in `theorem @thm1 ...`"
+)
 _CLAUSE_STARTS = "∀∃¬!#⊤⊥∅{"
 
 
@@ -59,7 +71,7 @@ class Scanner:
         comment = f"{_COMMENT}|{_QUOTED_COMMENT}" if self.spaced_labels else _COMMENT
         pieces = self._label.pattern, _QUOTED, f"(?P<comment>{comment})", r"(?P<open>/\*)"
         scan = re.compile("|".join(pieces), re.DOTALL)
-        self.text = scan.sub(self._blank_comment, source)
+        self.text = scan.sub(self._blank_comment, source).replace("\ufeff", " ")
         """The source with spaces for comments, line breaks in them included."""
 
     def _blank_comment(self, found: re.Match[str]) -> str:
@@ -67,8 +79,35 @@ class Scanner:
             raise self.error("this comment is never closed with */", found.start())
         if found["comment"] is None:
             return found[0]
+        self._refuse_runaway(found[0], found.start())
         self.comments.append(Comment(*found.span(), _comment_text(found[0])))
         return " " * len(found[0])
+
+    def _refuse_runaway(self, comment: str, start: int) -> None:
+        """A comment that was left open ends with the next one, and hides the clauses between."""
+        if comment.startswith("/*") and _CLAUSE_LINE.search(comment[: comment.rfind("/*")]):
+            line = self.line(start + comment.rfind("/*"))
+            raise self.error(
+                f"this comment is not closed before another opens on line {line}", start
+            )
+        if comment.startswith('"') and re.search(rf"[{BREAKS}]\s*(?:theorem\s+)?@\w", comment):
+            raise self.error('this " opens a comment that hides the clauses below it', start)
+
+    def refuse_garbled(self) -> None:
+        if found := _GARBLED.search(self.text):
+            cause = "its symbols are garbled: it mixes UTF-8 with another encoding, or is cut short"
+            raise self.error(cause, found.start())
+
+    def before(self, offset: int) -> str:
+        """What stands before this place on its line, comments apart."""
+        return self.text[self.line_start(offset) : offset]
+
+    def indent(self, offset: int) -> int:
+        before = self.before(offset)
+        return len(before) - len(before.lstrip())
+
+    def ends_line(self, offset: int) -> bool:
+        return self.line(self.skip_space(offset)) > self.line(offset)
 
     def line(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -130,7 +169,10 @@ class Scanner:
             word = token["word"]
             start = token.start("word") if word else token.end() - 1
             sign = self.text[start]
-            starts_line = "\n" in token[0] or "\r" in token[0]
+            starts_line = _LINE_BREAK.search(token[0]) is not None
+            is_mark = word and word.lower() == "theorem" and after_operand and not starts_line
+            if is_mark and self.ends_line(token.end()):
+                raise self.error(_TRAILING_THEOREM, start)
             if word and word.lower() in keywords:
                 if after_operand or not self._is_operand(token, starts_line):
                     break

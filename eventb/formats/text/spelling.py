@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from contextlib import suppress
 
+from eventb.formats.encoding import Encoding
 from eventb.formula import FormulaError, to_ascii, to_unicode
 from eventb.formula.lexer import END, NAME, NUMBER, Token, tokenize
 
@@ -11,7 +12,10 @@ from eventb.formula.lexer import END, NAME, NUMBER, Token, tokenize
 class Spelling:
     """Operator by operator, as many files have `:=` beside `∈`."""
 
-    def __init__(self, formulas: Iterable[str], declared: Container[str]) -> None:
+    def __init__(
+        self, formulas: Iterable[str], declared: Container[str], encoding: Encoding
+    ) -> None:
+        self._encoding = encoding
         self._declared = declared
         self._uses: dict[str, Counter[str]] = defaultdict(Counter)
         for formula in formulas:
@@ -39,7 +43,7 @@ class Spelling:
     def _preferred(self, symbol: str) -> str:
         if symbol in self._uses:
             return self._uses[symbol].most_common(1)[0][0]
-        return to_ascii(symbol) if self._is_ascii else symbol
+        return to_ascii(symbol) if self._is_ascii or not self._encoding.holds(symbol) else symbol
 
     def _operators(self, formula: str) -> list[Token]:
         """Those that have more than one spelling."""

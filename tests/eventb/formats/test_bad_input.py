@@ -27,7 +27,7 @@ def refers(kind, target):
     [
         ({"m.bum": ""}, r"m\.bum: the file is empty"),
         ({"m.bum": SALES[:400]}, r"m\.bum:\d+: the XML is truncated"),
-        ({"m.bum": b"\0" * 99}, r"m\.bum: is not XML"),
+        ({"m.bum": b"\0\1" * 99}, r"m\.bum: is not XML"),
         ({"m.bum": "machine m end"}, "is not XML; a model in a text notation needs"),
         ({"m.bum": machine_xml("<<<<<<< HEAD\n=======\n>>>>>>> b")}, r"m\.bum:3: holds merge"),
         ({"m.txt": "<<<<<<< HEAD\nmachine m\n=======\nmachine n\n>>>>>>> b\nend"}, "holds merge"),
@@ -36,7 +36,7 @@ def refers(kind, target):
         ({"m.bum": machine_xml().replace('"5"', '"6"')}, "has file version '6'"),
         ({"m.bum": machine_xml().replace("UTF-8", "klingon")}, "unknown encoding klingon"),
         ({"m.bum": machine_xml().replace("UTF-8", "hex")}, "unknown encoding hex"),
-        ({"m.eventb": b"machine m\n// caf\xe9\nend"}, r"m\.eventb:2: is not valid UTF-8"),
+        ({"m.eventb": b"machine m\n// \x81\nend"}, r"m\.eventb:1: is not text in UTF-8"),
         ({"m.bum": machine_xml("<a>" * 300 + "</a>" * 300)}, "nested more than 256 deep"),
         ({"m.bum": refers("seesContext", "c")}, r"m\.bum:3: m sees c, but that context is missing"),
         ({"m.bum": refers("seesContext", "../c")}, r"m sees \.\./c, but that context is missing"),

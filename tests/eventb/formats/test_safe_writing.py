@@ -19,9 +19,9 @@ from tests.shared_data import ROOT
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes, links or signals")
 
 _INTERRUPTED_WRITE = """
-import os, sys
+import os, sys, threading, time
 from pathlib import Path
-from eventb.formats import load_project
+from eventb.formats import load_project, waiting_for_writes
 from tests.eventb.formats.test_safe_writing import with_two_machines_edited
 
 folder, stop, step, out = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4:]
@@ -34,9 +34,20 @@ def count(event, arguments):
         steps.append(event)
         if len(steps) == step:
             os.kill(os.getpid(), stop)
+            time.sleep(0.05)
+
+def write():
+    files.write_to(Path(out[0]), edited) if out else files.write(edited)
 
 sys.addaudithook(count)
-files.write_to(Path(out[0]), edited) if out else files.write(edited)
+threading.Thread(target=time.sleep, args=[60], daemon=True).start()  # it could take the signal
+if "WRITE_IN_THREAD" in os.environ:
+    with waiting_for_writes():
+        writer = threading.Thread(target=write)
+        writer.start()
+        writer.join()
+else:
+    write()
 """
 
 
@@ -124,8 +135,16 @@ def test_a_killed_write_leaves_whole_files_and_says_so(folder, before, after, st
 
 
 @posix_only
-def test_a_request_to_stop_waits_until_every_file_is_written(folder, after):
-    interrupt(folder, signal.SIGTERM, 6)
+@pytest.mark.parametrize(
+    ("stop", "in_thread"),
+    [("SIGTERM", False), ("SIGHUP", False), ("SIGINT", False), ("SIGTERM", True)],
+)
+def test_a_request_to_stop_waits_until_every_file_is_written(
+    folder, after, stop, in_thread, monkeypatch
+):
+    if in_thread:
+        monkeypatch.setenv("WRITE_IN_THREAD", "1")
+    interrupt(folder, getattr(signal, stop), 6)
     assert snapshot(folder) == after
 
 
@@ -136,7 +155,9 @@ def test_a_killed_copy_leaves_no_half_project(folder, before, tmp_path):
     assert snapshot(folder) == before
 
 
-def test_ctrl_c_between_two_files_undoes_the_first(folder, files, edited, before, monkeypatch):
+def test_an_exception_between_two_files_undoes_the_first(
+    folder, files, edited, before, monkeypatch
+):
     fail_on_call(monkeypatch, Path, "replace", 2, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         files.write(edited)
