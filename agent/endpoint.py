@@ -23,7 +23,7 @@ from pydantic import BaseModel
 
 from agent.client import RedirectError, open_client, redacted_logs
 from agent.errors import ContextOverflowError, EndpointError
-from agent.keys import OPENAI_KEY, OPENAI_URL, RedactedStream, Redactor
+from agent.keys import OPENAI_KEY, OPENAI_URL, RedactedStream, Redactor, secrets_in_reply
 from agent.settings import LlmSettings
 from tools.wording import shortened
 
@@ -49,7 +49,7 @@ class Endpoint:
         assert settings.model is not None
         self._settings = settings
         self._client = open_client(settings, retries)
-        self._redact = Redactor(settings.secrets)
+        self._redact = Redactor(settings.credentials)
         self._open = ExitStack()
         protocol = (
             OpenAIChatCompletionsModel if settings.protocol == "chat" else OpenAIResponsesModel
@@ -85,9 +85,7 @@ class Endpoint:
             "conversation_id": None,
             "prompt": None,
         }
-        # A key such as `password` may be a name in the model, which a reply must be able to use.
-        sent = str(items)
-        redact = Redactor(s for s in settings.secrets if not (s.isidentifier() and s in sent))
+        redact = Redactor(secrets_in_reply(settings.credentials, f"{instructions} {items}"))
         try:
             async with asyncio.timeout(settings.llm_timeout) as deadline:
                 if on_text is None:
@@ -170,10 +168,7 @@ class Endpoint:
         return f"{advice}: an endpoint that you name gets only that key, never {OPENAI_KEY}"
 
     def _failure(self, cause: str) -> EndpointError:
-        cause = self._redact(cause)
-        if key := self._settings.api_key:  # here even one that is too short to blank elsewhere
-            cause = re.sub(rf"(?<![\w-]){re.escape(key)}(?![\w-])", "[key]", cause)
-        cause = shortened(" ".join(cause.split()), 300)
+        cause = shortened(" ".join(self._redact(cause).split()), 300)
         return EndpointError(f"LLM endpoint {self._settings.endpoint}: {cause}")
 
 

@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -13,6 +13,8 @@ OPENAI_KEY = "OPENAI_API_KEY"
 OWN_KEY = "EVENTB_REPAIR_API_KEY"
 
 _CONFIDENTIAL = re.compile("auth|code|cookie|key|pass|secret|sig|token", re.IGNORECASE)
+_SHORTEST_ECHO = 6
+"""Blanking a shorter key, such as `x` or `none`, would garble formulas and plain prose."""
 
 
 class Access(NamedTuple):
@@ -38,7 +40,7 @@ def key_in(variable: str) -> str | None:
     return os.environ.get(variable, "").strip() or None
 
 
-def secrets_for(key: str | None, base_url: str | None) -> tuple[str, ...]:
+def credentials_for(key: str | None, base_url: str | None) -> tuple[str, ...]:
     """Every credential at hand, whether it is sent or not."""
     url = urlsplit(base_url or "")
     found = [key, *map(key_in, (OPENAI_KEY, OWN_KEY, "OPENAI_ADMIN_KEY"))]
@@ -49,8 +51,20 @@ def secrets_for(key: str | None, base_url: str | None) -> tuple[str, ...]:
     named = [*parse_qsl(url.query), *((name, value) for name, _, value in headers)]
     # The last word, since a scheme such as `Bearer` may come first.
     found += [v.split()[-1] for name, v in named if _CONFIDENTIAL.search(name) and v.split()]
-    # A shorter key is a stand-in, such as `x` or `ollama`; blanking it would garble the text.
-    return tuple(dict.fromkeys(s for s in found if s and (len(s) >= 8 or s.startswith("sk-"))))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def is_short(credential: str) -> bool:
+    """Whether a text may hold it by chance, as with `x` or `ollama`."""
+    return len(credential) < 8 and not credential.startswith("sk-")
+
+
+def secrets_in_reply(credentials: Iterable[str], sent: str) -> Iterator[str]:
+    """What to blank in the reply to this request, which must be able to use the model's names."""
+    for credential in credentials:
+        may_be_a_name = credential.isidentifier() or is_short(credential)
+        in_use = len(credential) < _SHORTEST_ECHO or (may_be_a_name and credential in sent)
+        yield f"Bearer {credential}" if in_use else credential
 
 
 class Redactor:
@@ -58,7 +72,7 @@ class Redactor:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets = sorted(secrets, key=len, reverse=True)
-        spelt = ["".join(map(_spellings, secret)) for secret in self._secrets]
+        spelt = list(map(_pattern, self._secrets))
         self._pattern = re.compile("|".join(spelt)) if spelt else None
 
     def __call__(self, text: str) -> str:
@@ -68,6 +82,11 @@ class Redactor:
         """The length of the part of a growing text in which no secret can be under way."""
         letters = "".join(self._secrets)
         return len(text.rstrip(letters and letters + r"\%u0123456789abcdefABCDEF"))
+
+
+def _pattern(secret: str) -> str:
+    spelt = "".join(map(_spellings, secret))
+    return rf"(?<![\w-]){spelt}(?![\w-])" if is_short(secret) else spelt
 
 
 def _spellings(letter: str) -> str:

@@ -15,8 +15,9 @@ from agent.keys import (
     OWN_KEY,
     Access,
     access_to,
+    credentials_for,
+    is_short,
     key_in,
-    secrets_for,
 )
 from eventb.home import config_folder
 
@@ -103,8 +104,13 @@ class LlmSettings(LlmChoices):
         return f"[{name}]" if ":" in name else name
 
     @property
+    def credentials(self) -> tuple[str, ...]:
+        return credentials_for(self.api_key, self.base_url)
+
+    @property
     def secrets(self) -> tuple[str, ...]:
-        return secrets_for(self.api_key, self.base_url)
+        """The credentials that are long enough to blank in any text, the user's model included."""
+        return tuple(each for each in self.credentials if not is_short(each))
 
     def public(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in SETTINGS}

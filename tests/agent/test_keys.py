@@ -175,3 +175,29 @@ def test_a_stand_in_key_that_is_a_name_in_the_model_stays_in_a_reply(monkeypatch
     monkeypatch.setenv("EVENTB_REPAIR_API_KEY", "password")
     with ScriptedServer("password ≠ 0") as server:
         assert ask(True, "variables password", base_url=server.url)[1] == "password ≠ 0"
+
+
+@protocols
+@streaming
+@pytest.mark.parametrize(
+    ("key", "echo", "kept"),
+    [
+        ("hunter2", "I got hunter2, not hunter22.", "I got [key], not hunter22."),
+        ("sesame", "Open, sesame", "Open, [key]"),
+        ("x", "∀x·x > 0, by Bearer x", "∀x·x > 0, by [key]"),
+        ("password", "password ≠ 0, by Bearer password", "password ≠ 0, by [key]"),
+    ],
+)
+def test_a_short_or_plain_key_is_blanked_where_it_is_an_echo(
+    monkeypatch, api, stream, key, echo, kept
+):
+    monkeypatch.setenv("EVENTB_REPAIR_API_KEY", key)
+    with ScriptedServer(echo) as server:
+        items, shown = ask(stream, "variables password", api=api, base_url=server.url)
+    assert (items[0]["content"][0]["text"], shown) == (kept, kept * stream)
+
+
+def test_a_short_password_in_the_url_is_blanked_in_an_error():
+    with ScriptedServer(failure(401, "bad pw1")) as s, pytest.raises(EndpointError) as raised:
+        ask(base_url=s.url.replace("//", "//me:pw1@"))
+    assert "bad [key]" in str(raised.value)
