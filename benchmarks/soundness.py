@@ -1,18 +1,24 @@
 """Is a verdict ever wrong? Random formulas judged by the evaluator, and the labelled cases.
 
-Exits with 1 if one is.
+Is a model that misbehaves ever fully proved? Random refinements, judged by running them.
+Exits with 1 if either happens.
 """
 
+import argparse
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from benchmarks.harness import argument_parser, print_table
 from benchmarks.random_formulas import Problem, problems
-from eventb.formats import load_project
+from benchmarks.random_refinements import Refinement, refinements
+from benchmarks.random_runs import misbehaviour
+from eventb.formats import load_project, parse_project_text
 from eventb.formula import to_text
 from eventb.pog import all_obligations
 from eventb.prover import Prover, ProverSettings, Status, Verdict
@@ -54,14 +60,8 @@ def _measure(name: str, batch: Sequence[Problem], prover: Prover, verbose: bool)
     return [name, len(batch), true, proved, refuted, decided, seconds, wrong]
 
 
-def main() -> None:
-    parser = argument_parser(__doc__, needs_corpus=False)
-    parser.add_argument("--formulas", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--timeout", type=float, default=2)
-    parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--verbose", action="store_true", help="print the undecided sequents")
-    options = parser.parse_args()
+def _check_sequents(options: argparse.Namespace) -> bool:
+    """Whether any verdict was wrong."""
     pairs = list(islice(problems(options.seed), options.formulas))
     batches = {
         "random, values fixed": [fixed for fixed, _ in pairs],
@@ -73,7 +73,65 @@ def main() -> None:
             _measure(k, batch, prover, options.verbose) for k, batch in batches.items() if batch
         ]
     print_table(("sequents", "all", "true", "proved", "refuted", "decided", "s", "wrong"), rows)
-    sys.exit(any(row[-1] for row in rows))
+    return any(row[-1] for row in rows)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    has_error: bool
+    proved: bool
+    """It has no error, and every PO is proved."""
+    misbehaviour: str | None
+
+    @property
+    def wrong(self) -> bool:
+        return self.proved and self.misbehaviour is not None
+
+
+def judge(model: Refinement, prover: Prover) -> Judgement:
+    checked = check_project(parse_project_text(model.text))
+    if any(problem.severity == "error" for problem in checked.problems):
+        return Judgement(has_error=True, proved=False, misbehaviour=None)
+    plain = check_project(parse_project_text(model.plain)).machines["m1"]
+    fault = next(filter(None, (misbehaviour(plain, each) for each in model.instances)), None)
+    # Slips are mostly near the end, and one open PO settles the matter. Only a model that
+    # misbehaves can be wrongly proved, so only that gets the prover's whole effort.
+    pos = reversed(all_obligations(checked))
+    proved = all(prover.prove(po.sequent, quick=fault is None).proved for po in pos)
+    return Judgement(has_error=False, proved=proved, misbehaviour=fault)
+
+
+def _check_refinements(options: argparse.Namespace) -> bool:
+    """Whether any was wrongly proved."""
+    counts = dict.fromkeys(("with errors", "misbehave", "fully proved", "wrong"), 0)
+    start = sum(os.times()[:4])
+    with Prover(ProverSettings(timeout=options.timeout, jobs=1, cache=False)) as prover:
+        for number, model in enumerate(islice(refinements(options.seed), options.models)):
+            found = judge(model, prover)
+            counts["with errors"] += found.has_error
+            counts["misbehave"] += found.misbehaviour is not None
+            counts["fully proved"] += found.proved
+            counts["wrong"] += found.wrong
+            if found.wrong:
+                print(f"WRONG, model {number}: {found.misbehaviour}\n{model.text}", file=sys.stderr)
+    row = [options.models, *counts.values(), sum(os.times()[:4]) - start]
+    print_table(("refinements", *counts, "CPU s"), [row])
+    return counts["wrong"] > 0
+
+
+def main() -> None:
+    parser = argument_parser(__doc__, needs_corpus=False)
+    parser.add_argument("--formulas", type=int, default=5000)
+    parser.add_argument("--models", type=int, default=2000, help="how many refinements")
+    parser.add_argument("--only", choices=("sequents", "refinements"))
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--timeout", type=float, default=2)
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--verbose", action="store_true", help="print the undecided sequents")
+    options = parser.parse_args()
+    checks = {"sequents": _check_sequents, "refinements": _check_refinements}
+    wrong = [check(options) for name, check in checks.items() if options.only in (None, name)]
+    sys.exit(any(wrong))
 
 
 if __name__ == "__main__":
