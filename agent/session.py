@@ -12,7 +12,8 @@ from agent.trace.events import UNCHECKED, Changed, Finished, Saved
 from agent.trace.writer import TraceWriter
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
-from eventb.repair import Assessment, Checker, Edit, Key, RepairTask
+from eventb.formula import to_unicode
+from eventb.repair import Assessment, Checker, Edit, Key, RepairTask, doubts_about
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
 from tools.carrying import carry_over
@@ -44,6 +45,7 @@ class Session:
         self._saved: Assessment | None = None
         self._workspace: Workspace | None = None
         self._suggested: dict[tuple[tuple[Edit, ...], Key | None], list[Suggestion]] = {}
+        self._doubted: dict[frozenset[tuple[str | None, ...]], tuple[str, ...]] = {}
         _machine_names(files)
 
     @property
@@ -92,7 +94,20 @@ class Session:
                 return []
             searched = search(task, self._budget, ALTERNATIVES, self.trace)
             self._suggested[now.edits, po] = suggestions_in(searched)
+            for each in self._suggested[now.edits, po] if searched.doubts else ():
+                self._doubted[_additions(each.edits)] = searched.doubts
         return self._suggested[now.edits, po]
+
+    def doubts(self) -> list[str]:
+        """Why the unsaved edits may not be what the author meant.
+
+        Edits that were copied from an unsure search keep its doubts.
+        """
+        now = self.workspace.check()
+        found = doubts_about(self.workspace.task, now)
+        for additions, doubts in self._doubted.items():
+            found += doubts if additions and additions <= _additions(now.edits) else ()
+        return list(dict.fromkeys(found))
 
     def apply(self, suggestion: Suggestion) -> None:
         self.workspace.set_edits(self.workspace.with_edits(*suggestion.edits))
@@ -171,6 +186,12 @@ class Session:
     def _changed(self, cause: str) -> None:
         workspace = self.workspace
         self.trace.write(Changed(cause=cause, machine=workspace.machine, edits=workspace.edits))
+
+
+def _additions(edits: Sequence[Edit]) -> frozenset[tuple[str | None, ...]]:
+    """The new clauses, whatever their labels and spelling."""
+    added = (edit for edit in edits if edit.op == "add")
+    return frozenset((e.machine, e.event, "".join(to_unicode(e.text).split())) for e in added)
 
 
 def _machine_names(files: ProjectFiles) -> list[str]:

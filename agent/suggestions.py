@@ -16,8 +16,8 @@ def suggestions_in(searched: RepairResult) -> list[Suggestion]:
     best = searched.assessment
     flaws = [] if best.outcome is Outcome.SOLVED else [f"its outcome is {best.outcome}"]
     flaws += [f"objection {objection}" for objection in records.objections(best)]
-    verdict = "; ".join(filter(None, [searched.reason, *flaws]))
-    first = [Suggestion(best.edits, verdict)] if best.edits else []
+    verdict = "; ".join(filter(None, [searched.reason, *flaws, *searched.doubts]))
+    first = [Suggestion(best, verdict)] if best.edits else []
     return [*first, *searched.alternatives]
 
 

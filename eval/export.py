@@ -35,6 +35,8 @@ _COLUMNS: dict[str, Callable[[Record], object]] = {
     "tokens": lambda r: r.tokens,
     "seconds": lambda r: r.seconds,
     "search_seconds": lambda r: r.search_seconds,
+    "written": lambda r: r.written,
+    "wrongly_written": lambda r: r.wrongly_written,
 }
 
 

@@ -45,7 +45,7 @@ def rate_plots(runs: Runs) -> list[RatePlot]:
             "by model": {p: [r for r in everything if r.project == p] for p in projects},
             "by kind of fault": {o: [r for r in everything if r.operator == o] for o in OPERATORS},
         }
-    clean, _, restored = MEASURES.values()
+    clean, restored = MEASURES["Solved without objection"], MEASURES["Restored"]
     return [
         RatePlot(
             f"Rates {title}",

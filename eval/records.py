@@ -26,6 +26,8 @@ class Record:
     strategy: str
     outcome: Outcome
     objections: tuple[Objection, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Empty in the records of releases that wrote every repair with no objection."""
     restored: bool = False
     suggested: bool = False
     """The repair or one of its alternatives restores the original."""
@@ -48,6 +50,15 @@ class Record:
     def clean(self) -> bool:
         """Solved without objection."""
         return self.outcome is Outcome.SOLVED and not self.objections
+
+    @property
+    def written(self) -> bool:
+        """`repair --write` would have written it unasked."""
+        return self.clean and not self.doubts
+
+    @property
+    def wrongly_written(self) -> bool:
+        return self.written and not self.restored
 
     @property
     def in_abstract(self) -> bool:

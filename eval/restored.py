@@ -1,25 +1,15 @@
 """The `restored` metric: does a repair give back the meaning that the author wrote?"""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
-from eventb.formula import (
-    TOP,
-    Formula,
-    Name,
-    Op,
-    before_after,
-    canonical,
-    conjuncts,
-    make,
-    well_definedness,
-)
 from eventb.model import Machine, Project
-from eventb.pog import Assumptions, Sequent, axioms_of, invariants_of
+from eventb.pog import Sequent
 from eventb.pog.hypotheses import abstract_invariants
 from eventb.prover import Prover
 from eventb.repair.additions import errors_of, new_errors
-from eventb.static import CheckedClause, CheckedEvent, CheckedMachine, CheckedProject, check_project
+from eventb.repair.equivalence import assumed, equivalence, same_transition
+from eventb.static import CheckedProject, check_project
 
 
 def restored(
@@ -47,10 +37,10 @@ def restored(
     sequents: list[Sequent] = []
     for place in places:
         if place is None:
-            ours, theirs = _assumed(old.invariants), _assumed(new.invariants)
-            sequents += _equivalence(abstract_invariants(old.state), (), ours, theirs)
+            ours, theirs = assumed(old.invariants), assumed(new.invariants)
+            sequents += equivalence(abstract_invariants(old.state), (), ours, theirs)
         elif old.events[place].parameters == new.events[place].parameters:
-            sequents += _same_transition(old, old.events[place], new.events[place])
+            sequents += same_transition(old, old.events[place], new.events[place])
         else:
             return False
     return all(prover.prove(sequent).proved for sequent in sequents)
@@ -67,42 +57,3 @@ def _without(project: Project, name: str, places: Collection[str | None]) -> Pro
     )
     invariants = tuple(c for c in machine.invariants if c.theorem or None not in places)
     return project.with_machine(replace(machine, events=events, invariants=invariants))
-
-
-def _same_transition(
-    machine: CheckedMachine, old: CheckedEvent, new: CheckedEvent
-) -> list[Sequent]:
-    known = axioms_of(machine.contexts) if old.is_initialisation else invariants_of(machine.state)
-    guards = _assumed(old.guards)
-    assigned = [t for e in (old, new) for action in e.actions for t in action.assignment.targets]
-    return [
-        *_equivalence(known, (), guards, _assumed(new.guards)),
-        *_equivalence(known, guards, _effect(old, assigned), _effect(new, assigned)),
-    ]
-
-
-def _effect(event: CheckedEvent, variables: Sequence[Name]) -> list[Formula]:
-    """The before-after predicates, where a variable that it leaves alone keeps its value."""
-    own = {target for action in event.actions for target in action.assignment.targets}
-    kept = [make(Op.EQ, v.primed(), v) for v in dict.fromkeys(variables) if v not in own]
-    return [*(p for a in event.actions for p in conjuncts(before_after(a.assignment))), *kept]
-
-
-def _assumed(clauses: Iterable[CheckedClause]) -> list[Formula]:
-    return [part for clause in clauses if not clause.theorem for part in conjuncts(clause.formula)]
-
-
-def _equivalence(
-    shared: Assumptions, given: Sequence[Formula], old: Sequence[Formula], new: Sequence[Formula]
-) -> list[Sequent]:
-    sequents = []
-    for premises, goals in ((new, old), (old, new)):
-        hypotheses = [*given, *premises]
-        have = set(map(canonical, hypotheses))
-        for goal in goals:
-            if canonical(goal) not in have:
-                # The prover takes well-definedness for granted, so it is asked for here.
-                wanted = [well_definedness(goal), goal] if goals is new else [goal]
-                sequents += [Sequent(shared, tuple(hypotheses), p) for p in wanted if p != TOP]
-                hypotheses.append(goal)
-    return sequents

@@ -24,6 +24,8 @@ MEASURES: dict[str, Measure] = {
     "Solved without objection": lambda record: record.clean,
     "Solved": lambda record: record.outcome is Outcome.SOLVED,
     "Restored": lambda record: record.restored,
+    "Written": lambda record: record.written,
+    "Wrongly written": lambda record: record.wrongly_written,
 }
 """The first is the headline."""
 
@@ -69,6 +71,7 @@ def report_tables(runs: Runs, held_out: Collection[str] = ()) -> list[Table]:
 
     tables = [
         *headline_tables(runs),
+        _project_means(runs),
         _outcomes(runs),
         *([_breakdown(runs, "held-out", "Projects", tuning)] if held_out else []),
         _breakdown(runs, "model", "Model", lambda r: r.project),
@@ -161,6 +164,19 @@ def _breakdown(runs: Runs, key: str, heading: str, group: Callable[[Record], str
     rows = [(label, name, *_rates(rs)) for label in labels for name, rs in groups[label].items()]
     table = Table(key, f"By {heading.lower()}", (heading, "Run", *_RATE_COLUMNS), rows)
     return _without_lone_run(table, runs)
+
+
+def _project_means(runs: Runs) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for name, run in runs.items():
+        projects: dict[str, list[Record]] = defaultdict(list)
+        for record in rated(run):
+            projects[record.project].append(record)
+        if len(projects) > 1:
+            shares = ([rate(rs, m).value for rs in projects.values()] for m in MEASURES.values())
+            rows.append((name, len(projects), *(100 * fmean(each) for each in shares)))
+    note = "In per cent. Each project counts once, however many mutants it has."
+    return Table("project-means", "Mean over projects", ("Run", "Projects", *MEASURES), rows, note)
 
 
 def _without_lone_run(table: Table, runs: Runs) -> Table:

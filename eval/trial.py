@@ -111,6 +111,7 @@ def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover
         strategy=repair.strategy,
         outcome=repair.outcome,
         objections=assessment.objections,
+        doubts=repair.doubts,
         restored=same,
         suggested=same or any(is_restored(case, other, prover) for other in others),
         pattern=failure_pattern(task, repair, mutant.changes),

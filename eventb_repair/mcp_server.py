@@ -105,6 +105,11 @@ class SessionTools:
                 f"objection, unless the user starts this server with --force. The outcome is "
                 f"{now.outcome}, with {len(now.opened)} opened.{objections}"
             )
+        if not self._force and (doubts := self._session.doubts()):
+            raise EventBError(
+                f"Nothing was saved, since the edits are unsure. {' '.join(doubts)} Show the user "
+                "the diff. They can make the edits themselves, or start this server with --force."
+            )
         warnings = [f"Tell the user: {warning}" for warning in self._session.save_warnings()]
         written = ", ".join(map(str, self._session.save()))
         return "\n".join([f"Saved ({now.outcome}): {written}", *warnings])

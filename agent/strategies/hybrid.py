@@ -11,7 +11,7 @@ from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
-from eventb.repair import Outcome, RepairTask
+from eventb.repair import Outcome, RepairTask, doubts_about
 
 
 def repair_with_search(
@@ -27,11 +27,13 @@ def repair_with_search(
         verdict = "; ".join([own.outcome, *records.objections(own.assessment)])
         trace.write(Note(text=f"the result is the search's, since the LLM's was: {verdict}"))
         own = replace(own, outcome=searched.outcome, assessment=searched.assessment, failure=None)
+        own = replace(own, doubts=searched.doubts)
     others = [s for s in suggestions_in(searched) if tuple(s.edits) != own.assessment.edits]
+    wanted = options.alternatives or (ALTERNATIVES if own.doubts else 0)
     return replace(
         own,
         search_seconds=searched.search_seconds + own.search_seconds,
-        alternatives=tuple(others[: options.alternatives]),
+        alternatives=tuple(others[:wanted]),
     )
 
 
@@ -49,4 +51,5 @@ def _carried_down(
     if whole.rank <= begun.rank:
         return own
     trace.write(Note(text="the search completed the LLM's repair in the other machines"))
-    return replace(own, outcome=whole.outcome, assessment=whole)
+    doubts = dict.fromkeys([*doubts_about(task, begun), *rest.doubts])
+    return replace(own, outcome=whole.outcome, assessment=whole, doubts=tuple(doubts))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.errors import SettingsError
-from agent.settings import SETTINGS, LlmChoices, LlmSettings, load_settings
+from agent.settings import SETTINGS, LlmSettings, load_settings
 
 if TYPE_CHECKING:
     from eventb.repair import Assessment, Outcome
@@ -20,11 +20,12 @@ CONSTRAINTS = ("C1", "C2", "C3")
 
 
 @dataclass(frozen=True)
-class RepairOptions(LlmChoices):
+class RepairOptions:
     """An LLM setting left at None comes from the environment, a settings file or its default."""
 
     strategy: str = "auto"
-    _: KW_ONLY
+    model: str | None = None
+    base_url: str | None = None
     intent: str | None = None
     rechecks: int = 2
     trace: Path | None = None
@@ -35,6 +36,13 @@ class RepairOptions(LlmChoices):
     constraints: tuple[str, ...] = CONSTRAINTS
     by_kind: bool = False
     """For `paper`: ask for guards, actions and invariants in turn, and keep the best."""
+    api: str | None = None
+    reasoning_effort: str | None = None
+    max_turns: int | None = None
+    max_tokens: int | None = None
+    reply_tokens: int | None = None
+    context_tokens: int | None = None
+    llm_timeout: float | None = None
     project_path: Path | None = None
     """Where the project is: for its settings file, and for the trace."""
 
@@ -95,6 +103,8 @@ class RepairResult:
     alternatives: tuple[Suggestion, ...] = ()
     reason: str = ""
     """Why the search chose this repair, if it did."""
+    doubts: tuple[str, ...] = ()
+    """Why it may not be what the author meant."""
     notes: tuple[str, ...] = ()
     failure: Failure | None = None
     refused: tuple[str, ...] = ()
@@ -108,3 +118,8 @@ class RepairResult:
     def clean(self) -> bool:
         """Solved, with no objection."""
         return self.outcome == self.assessment.outcome and self.assessment.clean
+
+    @property
+    def sure(self) -> bool:
+        """Clean and beyond doubt, so that it may be written unasked."""
+        return self.clean and not self.doubts

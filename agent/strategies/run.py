@@ -13,7 +13,7 @@ from agent.strategies.symbolic import search
 from agent.trace import records
 from agent.trace.events import Event, Failed, Finished, Note
 from agent.trace.writer import TraceWriter
-from eventb.repair import Outcome, RepairTask, minimise
+from eventb.repair import Outcome, RepairTask, doubts_about, minimise
 
 if TYPE_CHECKING:
     from eventb.prover import Prover
@@ -84,19 +84,21 @@ def apply_strategy(
     if options.intent and strategy in ("symbolic", "paper"):
         trace.write(Note(text=f"the {strategy} strategy doesn't read --intent"))
     if strategy == "symbolic":
-        result = search(task, options.budget, options.alternatives, trace)
-    elif strategy == "paper":
+        return search(task, options.budget, options.alternatives, trace)
+    if strategy == "paper":
         from agent.strategies.paper import repair_by_replies
 
-        return repair_by_replies(task, options, trace, llm)
+        result = repair_by_replies(task, options, trace, llm)
     else:
         from agent.strategies.hybrid import repair_with_search
         from agent.strategies.tool_use import repair_with_tools
 
         run = repair_with_search if strategy == "hybrid" else repair_with_tools
         result = run(task, options, trace, llm)
-    # An intent may ask for more than the POs need.
-    return result if options.intent else _minimised(task, result, trace)
+        # An intent may ask for more than the POs need.
+        result = result if options.intent else _minimised(task, result, trace)
+    # A result that is the search's comes with its doubts.
+    return replace(result, doubts=result.doubts or tuple(doubts_about(task, result.assessment)))
 
 
 def _minimised(task: RepairTask, result: RepairResult, trace: TraceWriter) -> RepairResult:

@@ -32,6 +32,7 @@ def search(
         found.best,
         search_seconds=seconds,
         reason=found.reason,
+        doubts=tuple(found.doubts),
         alternatives=tuple(found.alternatives),
     )
 

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.harness import argument_parser, print_table
-from benchmarks.ranking.fitting import chosen, fit
+from benchmarks.ranking.fitting import chosen, fit, of_kind
 from benchmarks.ranking.lessons import Lesson, lessons
+from benchmarks.ranking.projects import fitted_projects, folds, kept_lessons
 from eventb.errors import EventBError
 from eventb.formats import load_project
 from eventb.prover import Prover, ProverSettings
@@ -18,12 +19,8 @@ from eventb.search import weights as weights_module
 from eventb.search.budget import Budget
 from eventb.search.ranking import Features
 
-HELD_OUT = ("abrial-modes", "ebike-umlb", "ispras-traffic-light", "to-txt-sample")
-_NEAR_COPIES = ("abrial-brp-f01",)
-_EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 _MOST_EACH = 90
 _SECONDS_EACH = 90.0
-_FOLDS = 5
 
 
 def main() -> None:
@@ -33,15 +30,12 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="rewrite eventb/search/weights.py")
     arguments = parser.parse_args()
     sys.setrecursionlimit(10_000)
-    names = [n for n in arguments.corpus.names() if n not in (*HELD_OUT, *_NEAR_COPIES)]
-    folders = [*map(arguments.corpus.project, names), *arguments.corpus.texts()]
-    folders += sorted(_EXAMPLES.glob("*/"))
+    folders = fitted_projects(arguments.corpus)
     arguments.keep.mkdir(parents=True, exist_ok=True)
     for folder in folders:
-        if folder.name != "faulty" and (arguments.only is None or folder.name in arguments.only):
+        if arguments.only is None or folder.name in arguments.only:
             _gather(folder, arguments.keep / f"{folder.name}.pickle")
-    kept = sorted(arguments.keep.glob("*.pickle"))
-    found: list[Lesson] = [each for path in kept for each in pickle.loads(path.read_bytes())]
+    found = kept_lessons(arguments.keep)
     _cross_validate(found)
     if arguments.write:
         Path(weights_module.__file__).write_text(_source(*fit(found)), encoding="utf-8")
@@ -62,16 +56,14 @@ def _gather(folder: Path, file: Path) -> None:
 
 
 def _cross_validate(found: Sequence[Lesson]) -> None:
-    projects = sorted({each.project for each in found})
     scores = {}
-    for fold in range(_FOLDS):
-        unseen = projects[fold::_FOLDS]
+    for unseen in folds(found):
         weights = fit([each for each in found if each.project not in unseen])
         for project in unseen:
             own = [each for each in found if each.project == project and each.is_deletion]
             offered = sum(any(option.right for option in each.options) for each in own)
             scores[project] = len(own), offered, sum(chosen(e, *weights).right for e in own)
-    rows = [(project, *scores[project]) for project in projects]
+    rows = [(project, *scores[project]) for project in sorted(scores)]
     rows.append(("all", *map(sum, zip(*scores.values(), strict=True))))
     print_table(("project", "deletions", "among the candidates", "ranked first"), rows)
 
@@ -81,12 +73,10 @@ def _source(weights: Features, liveliness: Features) -> str:
         kept = {key: round(value, 1) for key, value in sorted(entries.items()) if abs(value) > 0.05}
         return f"{name} = {{\n" + "".join(f'    "{k}": {v},\n' for k, v in kept.items()) + "}\n"
 
-    def of(kind: str) -> Features:
-        own = {k.partition(":")[2]: v for k, v in weights.items() if k.startswith(f"{kind}:")}
-        return {name: value + weights[f"any:{name}"] for name, value in own.items()}
-
     head = '"""What each trait of a repair costs. `python -m benchmarks.ranking` writes this."""\n'
-    tables = [table("GUARD_WEIGHTS", of("guard")), table("ACTION_WEIGHTS", of("action"))]
+    tables = [
+        table(f"{kind.upper()}_WEIGHTS", of_kind(weights, kind)) for kind in ("guard", "action")
+    ]
     return "\n".join([head, *tables, table("LIVELINESS_WEIGHTS", liveliness)])
 
 

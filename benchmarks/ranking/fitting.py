@@ -38,6 +38,12 @@ def traits(option: Option) -> Features:
     return own | {f"any:{name}": value for name, value in option.features.items()}
 
 
+def of_kind(weights: Features, kind: str) -> Features:
+    """The weights for guards or for actions, with the part that both share added in."""
+    own = {k.partition(":")[2]: v for k, v in weights.items() if k.startswith(f"{kind}:")}
+    return {name: value + weights[f"any:{name}"] for name, value in own.items()}
+
+
 def cost(features: Features, weights: Features) -> float:
     return sum(value * weights.get(name, 0.0) for name, value in features.items())
 

@@ -10,6 +10,8 @@ from eventb.objections.contradiction import contradictions
 from eventb.objections.dead_event import dead_events
 from eventb.objections.deadlock import deadlocks
 from eventb.objections.gutted_event import gutted_events
+from eventb.objections.new_invariants import pointless_invariants
+from eventb.objections.replacements import pointless_replacements
 from eventb.objections.weakened_invariant import weakened_invariants
 from eventb.pog import obligations
 from eventb.prover import Prover
@@ -20,7 +22,9 @@ from eventb.static import CheckedProject
 JUDGES: tuple[Callable[[Change], Iterator[Remark]], ...] = (
     contradictions,
     weakened_invariants,
+    pointless_invariants,
     gutted_events,
+    pointless_replacements,
     chaotic_actions,
     dead_events,
     deadlocks,

@@ -3,6 +3,7 @@
 from eventb.repair.additions import addition, edit_errors
 from eventb.repair.assessment import Assessment, Objection, Outcome
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Progress, Result
+from eventb.repair.doubts import doubts_about
 from eventb.repair.edits import ClauseKind, Edit, EditError, apply_edits, free_label, removal
 from eventb.repair.minimise import minimise
 from eventb.repair.task import RepairTask
@@ -22,6 +23,7 @@ __all__ = [
     "Result",
     "addition",
     "apply_edits",
+    "doubts_about",
     "edit_errors",
     "free_label",
     "minimise",

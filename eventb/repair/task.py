@@ -38,6 +38,7 @@ class RepairTask:
         self.pos = tuple(pos)
         self.unknown = unknown
         self.ignore = frozenset(ignore)
+        self.known_errors = tuple(known_errors)
         self._scope = None if machine is None else [find_machine(project, machine).name]
         self.before = checker.diagnose(project, self._scope)
         chosen = [key for name in pos for key in self._named(name)]

@@ -1,6 +1,17 @@
 """The time that a search may take. Its own limits are counts, so this is only the outer bound."""
 
+import ctypes
+import threading
 import time
+from collections.abc import Callable
+
+_GRACE_SECONDS = 1.5
+"""How long past the end the work under way may take to finish by itself."""
+_REMINDER_SECONDS = 0.2
+
+
+class _OutOfTime(BaseException):
+    """Like Ctrl-C, it passes every handler of ordinary faults."""
 
 
 class Budget:
@@ -25,3 +36,37 @@ class Budget:
     def share(self, parts: int) -> "Budget":
         """For the first of several jobs: more than an even part, since most jobs need little."""
         return Budget(self.left * min(1.0, 1.5 / parts), self._whole)
+
+    def enforce(self, work: Callable[[], None]) -> None:
+        """Run the work, and interrupt it soon after the time is up.
+
+        One step on a huge formula can take minutes, so asking `spent` between steps is not enough.
+        A signal would only reach the main thread, and a server searches in another.
+        """
+        worker, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+        turn = threading.Lock()
+
+        def interrupt() -> None:
+            wait = min(self.left + _GRACE_SECONDS, threading.TIMEOUT_MAX)
+            while not done.wait(wait):
+                with turn:
+                    if not done.is_set():
+                        self.ran_short = True
+                        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                            worker, ctypes.py_object(_OutOfTime)
+                        )
+                wait = _REMINDER_SECONDS  # A destructor may have swallowed it.
+
+        def finish() -> None:
+            with turn:
+                done.set()
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, None)
+
+        try:
+            try:
+                threading.Thread(target=interrupt, daemon=True).start()
+                work()
+            finally:
+                finish()
+        except _OutOfTime:
+            finish()

@@ -3,120 +3,199 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from math import inf
 
-from eventb.repair import Assessment, Edit, Outcome, RepairTask
+from eventb.repair import Assessment, Edit, Outcome, RepairTask, doubts_about, minimise
 from eventb.search.budget import Budget
 from eventb.search.machines import MachineSearch, Plan
 from eventb.search.obstacles import obstacles
 
 DEFAULT_BUDGET = 45.0
+RIVAL_MARGIN = 3.0
+"""A repair is unsure if a rival costs at most this much more. See `benchmarks.confidence`."""
+_MOST_RIVALS = 3
 _MOST_WEAKENINGS = 2
 _DOUBTFUL = 12.0
-_WORTH_A_WARNING = 15.0
+_LITTLE_SIGN = 6.0
+"""A clause that costs more has too little in its favour to be written unasked."""
+_CUT_SHORT = "The search ran out of time, so it doesn't know this repair's rivals."
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    edits: tuple[Edit, ...]
+    assessment: Assessment
     reason: str
 
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return self.assessment.edits
 
-@dataclass(frozen=True)
+
+@dataclass
 class SearchResult:
+    """It is filled in as the search goes, so that an interrupted search has a result too."""
+
     best: Assessment
-    reason: str
+    reason: str = ""
     """Why the best was chosen; empty if it has no edit."""
-    alternatives: list[Suggestion]
-    notes: list[str]
+    alternatives: list[Suggestion] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    flaws: list[str] = field(default_factory=list)
+    """The doubts that hold whatever the margin."""
+    contested: dict[str, None] = field(default_factory=dict)
+    """The events that have a rival repair within the margin."""
+    lead: float = inf
+    """By how much the best costs less than its nearest rival within the margin."""
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the best may not be what the author meant; empty if the search is sure."""
+        rival = "Another repair of {} is about as likely, and behaves otherwise."
+        return [*self.flaws, *map(rival.format, self.contested)]
 
 
 def search_repair(
-    task: RepairTask, *, budget: float | None = None, alternatives: int = 0
+    task: RepairTask,
+    *,
+    budget: float | None = None,
+    alternatives: int = 0,
+    margin: float = RIVAL_MARGIN,
 ) -> SearchResult:
-    """`budget` is in seconds. When it is spent, the best repair so far is returned."""
+    """The best repair found in `budget` seconds, its rivals, and up to so many `alternatives`.
+
+    A rival behaves otherwise than the best, and costs at most `margin` more.
+    """
     clock = Budget(DEFAULT_BUDGET if budget is None else budget)
-    best = task.judge(())
-    current, reasons = best, []
-    searches: list[tuple[MachineSearch, Plan]] = []
-    while (name := _next_machine(current, [search.name for search, _ in searches])) is not None:
-        if clock.spent:
-            break
-        waiting = {result.obligation.component for result in current.remaining}
-        search = MachineSearch(task, current, name, clock.share(max(1, len(waiting))))
-        plan = search.best()
-        searches.append((search, plan))
-        current = task.judge(plan.edits)
-        reasons.append(plan.reason)
-        if _is_better(current, best):
-            best = current
-    notes = [] if best.outcome is Outcome.UNNEEDED else list(obstacles(best))
-    if notes and (clock.spent or clock.ran_short):
-        notes.append("the search ran out of time; a larger --budget may find more")
-    rewrites = any(edit.op == "remove" for edit in best.edits)
-    if rewrites and any(plan.cost >= _WORTH_A_WARNING for _, plan in searches):
-        notes.append("no likely repair was found; this one rewrites a clause, so read it well")
-    found = [Suggestion(p.edits, p.reason) for search, _ in searches for p in search.undecided()]
-    found += _alternatives(task, searches, best, alternatives)
-    del found[max(alternatives, _MOST_WEAKENINGS) :]
-    reason = next(filter(None, reasons), "") if best.edits else ""
-    return SearchResult(best, reason, found, notes)
+    search = _ProjectSearch(task, clock, margin)
+    clock.enforce(lambda: search.run(alternatives))
+    found = search.result
+    if found.best.edits and not search.rivals_known:
+        found.flaws.append(_CUT_SHORT)
+    if found.best.outcome is not Outcome.UNNEEDED and (left := list(obstacles(found.best))):
+        found.notes += left
+        if clock.spent or clock.ran_short:
+            found.notes.append("the search ran out of time; a larger --budget may find more")
+    return found
 
 
-def _next_machine(assessment: Assessment, done: list[str]) -> str | None:
-    return next((name for name in assessment.failing_machines if name not in done), None)
+class _ProjectSearch:
+    def __init__(self, task: RepairTask, clock: Budget, margin: float) -> None:
+        self._margin = margin
+        self._task = task
+        self._clock = clock
+        self._plans: dict[MachineSearch, Plan] = {}
+        self.result = SearchResult(task.judge(()))
+        self.rivals_known = False
+
+    def run(self, wanted: int) -> None:
+        result = self.result
+        self._find_best()
+        result.best, dropped = minimise(self._task, result.best)
+        result.notes += [f"dropped, as not needed: {part}" for part in dropped]
+        result.flaws += doubts_about(self._task, result.best)
+        rivals = self._rivals() if result.best.edits else []
+        self.rivals_known = not self._clock.ran_short
+        # The order is the same however many are wanted, so that a number names one repair.
+        shown = {_gist(result.best.edits)}
+        unasked, further = self._alternatives(rivals)
+        for suggestion in chain(unasked, further if wanted else ()):
+            if _gist(suggestion.edits) not in shown:
+                shown.add(_gist(suggestion.edits))
+                result.alternatives.append(suggestion)
+            if len(result.alternatives) == wanted > 0:
+                break
+
+    def _find_best(self) -> None:
+        result = self.result
+        current = result.best
+        while not self._clock.spent:
+            done = [search.name for search in self._plans]
+            name = next((each for each in current.failing_machines if each not in done), None)
+            if name is None:
+                return
+            waiting = {each.obligation.component for each in current.remaining}
+            search = MachineSearch(self._task, current, name, self._clock.share(len(waiting) or 1))
+            plan = self._plans[search] = search.best()
+            current = self._task.judge(plan.edits)
+            if _is_better(current, result.best):
+                result.best, result.reason = current, result.reason or plan.reason
+
+    def _rivals(self) -> list[Suggestion]:
+        """The repairs that are about as likely as the best, nearest first. Each is a doubt."""
+        result, found = self.result, []
+        for search, plan in self._plans.items():
+            for gap, rival in islice(search.rivals(plan, self._margin), _MOST_RIVALS):
+                place = f"{search.name}/{rival.fixes[-1].edits[-1].event}"
+                completed = self._completed(search, rival)
+                # A rival counts even if the best's edits to later machines don't suit it.
+                if completed or list(self._plans)[-1] is not search:
+                    alone = completed or Suggestion(self._task.judge(rival.edits), rival.reason)
+                    found.append((gap, alone))
+                    result.contested.setdefault(place)
+            for fix in plan.fixes:
+                if fix.candidate and fix.cost > _LITTLE_SIGN * max(1, len(fix.candidate.clauses)):
+                    place = f"{search.name}/{fix.edits[-1].event}"
+                    result.flaws.append(f"The model gives little sign of what {place} should be.")
+        found.sort(key=lambda entry: entry[0])
+        result.lead = found[0][0] if found else inf
+        return [each for _, each in found[:_MOST_RIVALS]]
+
+    def _alternatives(
+        self, rivals: list[Suggestion]
+    ) -> tuple[Iterator[Suggestion], Iterator[Suggestion]]:
+        """Those to show unasked, and those to show after them on request.
+
+        Where the repair fails or is far-fetched, a weaker invariant comes first.
+        """
+        undecided = self._suggestions(p for search in self._plans for p in search.undecided())
+        weaker = (plan for search in self._plans for plan in search.weakened())
+        weakened = self._suggestions(islice(weaker, _MOST_WEAKENINGS))
+        others = self._others()
+        if self.result.best.clean and all(plan.cost < _DOUBTFUL for plan in self._plans.values()):
+            return chain(undecided, rivals), chain(
+                islice(others, int(not rivals)), weakened, others
+            )
+        return chain(undecided, weakened, rivals), chain(others, self._objected())
+
+    def _suggestions(self, plans: Iterator[Plan]) -> Iterator[Suggestion]:
+        while not self._clock.spent and (plan := next(plans, None)):
+            yield Suggestion(self._task.judge(plan.edits), plan.reason)
+
+    def _others(self) -> Iterator[Suggestion]:
+        for search, chosen in self._plans.items():
+            yield from filter(None, (self._completed(search, p) for p in search.others(chosen)))
+
+    def _objected(self) -> Iterator[Suggestion]:
+        for plan in (plan for search in self._plans for plan in search.objected):
+            judged = self._task.judge(plan.edits)
+            if not self.result.best.clean:
+                yield Suggestion(judged, f"{plan.reason}; but {judged.objections[0].message}")
+
+    def _completed(self, search: MachineSearch, plan: Plan) -> Suggestion | None:
+        """The plan as a repair of the project, if the prover finds it as good as the best.
+
+        It keeps the best's edits to later machines where it needs them.
+        """
+        best, order = self.result.best, [each.name for each in self._plans]
+        later = tuple(e for e in best.edits if e.machine in order[order.index(search.name) + 1 :])
+        for edits in dict.fromkeys([plan.edits, plan.edits + later]):
+            judged = self._task.judge(edits, objections=False)
+            if _work_left(judged) <= _work_left(best) and not judged.new_errors:
+                judged = self._task.judge(edits)
+                return None if judged.objections else Suggestion(judged, plan.reason)
+        return None
+
+
+def _work_left(assessment: Assessment) -> int:
+    return len(assessment.remaining) + len(assessment.remaining_errors)
 
 
 def _is_better(new: Assessment, old: Assessment) -> bool:
     """With --machine, a repair that its refinements must follow is still worth showing."""
     only_downstream = {objection.kind for objection in new.objections} == {"broken-refinement"}
     return new.rank > old.rank or (only_downstream and new.outcome is Outcome.SOLVED)
-
-
-def _alternatives(
-    task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment, wanted: int
-) -> list[Suggestion]:
-    """The next best, and those that only the user can approve.
-
-    Where the repair fails or is far-fetched, a weaker invariant is offered unasked.
-    """
-    if best.clean and not wanted and all(plan.cost < _DOUBTFUL for _, plan in searches):
-        return []
-    weaker = (plan for search, _ in searches for plan in search.weakened())
-    most = min(wanted - 1, _MOST_WEAKENINGS) if best.clean and wanted else max(1, wanted)
-    weakened = [Suggestion(plan.edits, plan.reason) for plan in islice(weaker, most)]
-    sound = list(islice(_sound_plans(task, searches, best), max(0, wanted - len(weakened))))
-    objected = [
-        Suggestion(plan.edits, f"{plan.reason}; but {task.judge(plan.edits).objections[0].message}")
-        for search, _ in searches
-        for plan in search.objected
-    ]
-    return (
-        sound + weakened
-        if best.clean
-        else (weakened + sound + objected)[: max(wanted, len(weakened))]
-    )
-
-
-def _sound_plans(
-    task: RepairTask, searches: list[tuple[MachineSearch, Plan]], best: Assessment
-) -> Iterator[Suggestion]:
-    """As good as the best by the prover's measure. Each keeps the edits to later machines."""
-    shown = {_gist(best.edits)}
-    for index, (search, chosen) in enumerate(searches):
-        below = {other.name for other, _ in searches[index + 1 :]}
-        later = tuple(edit for edit in best.edits if edit.machine in below)
-        for plan in search.others(chosen):
-            for edits in dict.fromkeys([plan.edits, plan.edits + later]):
-                judged = task.judge(edits, objections=False)
-                left = len(judged.remaining) + len(judged.remaining_errors)
-                if left > len(best.remaining) + len(best.remaining_errors) or judged.new_errors:
-                    continue
-                if _gist(edits) not in shown and not task.judge(edits).objections:
-                    yield Suggestion(judged.edits, plan.reason)
-                shown.add(_gist(edits))
-                break
 
 
 def _gist(edits: tuple[Edit, ...]) -> frozenset[tuple[str | None, ...]]:

@@ -12,7 +12,7 @@ from eventb.formula import Assignment, Op, make, neg
 from eventb.repair import Edit, Result
 from eventb.search.budget import Budget
 from eventb.search.liveliness import liveliness
-from eventb.search.ranking import Candidate, Features, dullness
+from eventb.search.ranking import HANDICAP, Candidate, Features, dullness
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
 from eventb.search.stages import Family, Stage, stages
@@ -23,6 +23,7 @@ MARGIN = 3.5
 """The candidates within this much of the best are told apart by running the machine."""
 _MOST_REFUSALS = 30
 _MOST_TWINS = 3
+_MOST_RIVALS_TRIED = 8
 _TURN_OF_REPLACEMENTS = range(5, 8)
 """By how many fixes have been found before."""
 _LAST_STAGE = 9.0
@@ -35,6 +36,8 @@ class Fix:
     edits: tuple[Edit, ...]
     cost: float
     reason: str
+    candidate: Candidate | None = None
+    """None for a fix that was put together from several."""
 
 
 class EventSearch:
@@ -82,7 +85,7 @@ class EventSearch:
             edits, still_open = self._verified(candidate)
             if edits:
                 self._found.append(candidate)
-                yield Fix(edits, candidate.cost, candidate.reason)
+                yield Fix(edits, candidate.cost, candidate.reason, candidate)
                 self._tell_apart(family, candidate)
             else:
                 if still_open and not still_open[0].verdict.refuted and self.undecided is None:
@@ -92,6 +95,36 @@ class EventSearch:
                 self._learn(family.samples, still_open)
         if stepwise:
             yield from self._step_by_step(None)
+
+    def rivals(self, chosen: Candidate, reach: float) -> Iterator[tuple[float, Fix]]:
+        """The proved fixes that behave otherwise, each with its extra cost, up to `reach`."""
+        limit = chosen.fair_cost + reach
+        while self._stages and self._stages[0][0] <= limit + HANDICAP / 2:
+            self._open_stage()
+        family = next((f for f, queue in self._queues.items() if chosen in queue), None)
+        ours = next(filter(None, map(self._site.edited, self._placings(chosen))), None)
+        if family is None or ours is None:
+            return
+        self._tell_apart(family, next(each for each in self._queues[family] if each == chosen))
+        passed = {chosen}
+        for _ in range(_MOST_RIVALS_TRIED):
+            entries = [(f, each) for f, queue in self._queues.items() for each in queue]
+            known = {each.meaning for _, each in entries if each in passed}
+            others = [e for e in entries if e[1].meaning not in known and e[1].fair_cost <= limit]
+            others = [entry for entry in others if not chosen.outclasses(entry[1])]
+            if not others or self._budget.spent:
+                return
+            family, candidate = min(others, key=lambda entry: entry[1].fair_cost)
+            passed.add(candidate)
+            gap = candidate.fair_cost - chosen.fair_cost
+            gap += self._dullness_of(candidate) - self._dullness_of(chosen)
+            if gap > reach:
+                continue
+            edits, still_open = self._verified(candidate)
+            if not edits:
+                self._learn(family.samples, still_open)
+            elif not self._verifier.alike(ours, self._site.edited(edits)):
+                yield gap, Fix(edits, candidate.cost, candidate.reason, candidate)
 
     def candidates(self, reach: float) -> list[Candidate]:
         """Those of each stage that may come within `reach` of the best: in order, unproved."""
@@ -106,11 +139,14 @@ class EventSearch:
             close = self._shortlist()
             if not self._stages or (close and close[0][1].cost <= self._stages[0][0]):
                 return min(close, key=self._cost_in_use) if close[1:] else next(iter(close), None)
-            for family in self._stages.pop(0)[1]():
-                self._fill(family)
-                if self._looking.spent:
-                    self._stages.clear()
-                    break
+            self._open_stage()
+
+    def _open_stage(self) -> None:
+        for family in self._stages.pop(0)[1]():
+            self._fill(family)
+            if self._looking.spent:
+                self._stages.clear()
+                break
 
     def _shortlist(self) -> list[_Entry]:
         """The best untried candidates that differ in meaning, if they are close in cost."""
@@ -138,11 +174,13 @@ class EventSearch:
         )
 
     def _cost_in_use(self, entry: _Entry) -> float:
-        candidate = entry[1]
+        return entry[1].cost + self._dullness_of(entry[1])
+
+    def _dullness_of(self, candidate: Candidate) -> float:
         if candidate not in self._dullness:
             features = self.liveliness_with(candidate)
             self._dullness[candidate] = float("inf") if features is None else dullness(features)
-        return candidate.cost + self._dullness[candidate]
+        return self._dullness[candidate]
 
     def liveliness_with(self, candidate: Candidate) -> Features | None:
         """None if the candidate brings in an error."""

@@ -37,6 +37,7 @@ class Plan:
     """All of them, those to earlier machines too."""
     cost: float
     reason: str
+    fixes: tuple[Fix, ...]
 
 
 class _Stream:
@@ -122,6 +123,20 @@ class MachineSearch:
                 plans += [self._plan([*rest, fix], fix.reason) for fix in islice(stream, 1)]
             yield from (p for p in sorted(plans, key=lambda p: p.cost) if p.edits != best.edits)
 
+    def rivals(self, best: Plan, reach: float) -> Iterator[tuple[float, Plan]]:
+        """The plans that differ from the best in one event, draw no objection, and cost at most
+        `reach` more. Each comes with that difference."""
+        for label, chosen in self._chosen.items():
+            if chosen.candidate is None or chosen not in best.fixes:
+                continue
+            rest = [fix for event, fix in self._chosen.items() if event != label]
+            with suppress(EvaluationError):
+                for gap, fix in self._searches[label].rivals(chosen.candidate, reach):
+                    gap += _PER_OPENED * (self._opens_below(fix) - self._opens_below(chosen))
+                    plan = self._plan([*rest, fix], fix.reason)
+                    if gap <= reach and not self._draws_objection(plan):
+                        yield gap, plan
+
     def undecided(self) -> Iterator[Plan]:
         """Far likelier than what was chosen, and passed over only for a PO that stays unknown."""
         for label, search in self._searches.items():
@@ -180,15 +195,18 @@ class MachineSearch:
         for fix in islice(self._fixes_of(label), 4):
             if fix.cost >= least:
                 break
-            opens = bool(self._whole.project.refinements(self.name)) and any(
-                component != self.name and (component, name) not in self._base.opened
-                for component, name in self._judged(self._plan([fix]), objections=False).opened
-            )
+            opens = self._opens_below(fix)
             if fix.cost + _PER_OPENED * opens < least:
                 best, least = fix, fix.cost + _PER_OPENED * opens
             if not opens:
                 break
         return best
+
+    def _opens_below(self, fix: Fix) -> bool:
+        return bool(self._whole.project.refinements(self.name)) and any(
+            component != self.name and (component, name) not in self._base.opened
+            for component, name in self._judged(self._plan([fix]), objections=False).opened
+        )
 
     def _first_without_objection(self, fixes: _Stream) -> Plan | None:
         plans = (self._retyped(self._plan([fix])) for fix in islice(fixes, 3))
@@ -209,9 +227,8 @@ class MachineSearch:
         edits = net_of([*self._base.edits, *(edit for fix in fixes for edit in fix.edits)])
         cost = sum(max(fix.cost, 0.0) + _PER_EVENT for fix in fixes)
         reasons = [f"{fix.edits[-1].event}: {fix.reason}" for fix in fixes]
-        return Plan(
-            edits, cost, reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
-        )
+        reason = reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
+        return Plan(edits, cost, reason, tuple(fixes))
 
     def _judged(self, plan: Plan, *, objections: bool = True) -> Assessment:
         return self._task.judge(plan.edits, objections=objections)

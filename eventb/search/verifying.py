@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from eventb.formula import Formula
-from eventb.pog import Obligation, Sequent, invariants_of
+from eventb.pog import Obligation, Sequent, axioms_of, invariants_of
 from eventb.repair import Checker, Diagnosis, Result
 from eventb.repair.diagnosis import Lender
+from eventb.repair.equivalence import same_transition
 from eventb.search.budget import Budget
 from eventb.search.site import Site
 
@@ -25,6 +26,17 @@ class Verifier:
         """From the invariants and the event's guards."""
         sequent = Sequent(invariants_of(site.machine.state), site.guards, predicate)
         return self._prover.prove(sequent, quick=True).proved
+
+    def is_tautology(self, predicate: Formula, site: Site) -> bool:
+        sequent = Sequent(axioms_of(site.machine.contexts), (), predicate)
+        return self._prover.prove(sequent, quick=True).proved
+
+    def alike(self, one: Site, other: Site | None) -> bool:
+        """Whether two versions of an event are proved to be the same transition."""
+        if other is None:
+            return False
+        sequents = same_transition(one.machine, one.event, other.event)
+        return all(self._prover.prove(each, quick=True).proved for each in sequents)
 
     def open_among(
         self, obligations: Sequence[Obligation], budget: Budget, *, brief: bool = False

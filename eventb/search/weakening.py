@@ -66,6 +66,8 @@ def weakenings(
     for rank, weaker in enumerate(_weaker(site, invariant)[:_MOST_TRIES]):
         if budget.spent:
             return
+        if verifier.is_tautology(weaker, site):
+            continue
         added = replace(gone, op="add", text=spelled(weaker, source), before=following)
         edits: tuple[Edit, ...] = gone, added
         checked = check_project(apply_edits(project, edits), site.checked)

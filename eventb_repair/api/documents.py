@@ -96,11 +96,15 @@ class RepairJson(TypedDict):
 
     format: Literal[1]
     outcome: Literal["unneeded", "invalid", "error", "solved", "partial", "indifferent"]
+    confidence: Literal["sure", "unsure"]
+    doubts: list[str]
     strategy: str
     edits: list[EditJson]
     objections: list[ObjectionJson]
     open: list[ObligationJson]
     errors: list[ProblemJson]
+    unverified: list[ProblemJson]
+    """The warnings for which `check` would still fail."""
     prover_runs: int
     trace: str | None
     alternatives: list[AlternativeJson]

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from agent.strategies import RepairOptions, RepairResult, run_repair
 from agent.trace.events import Event
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Project, blocks_verification
-from eventb.prover import ProverSettings
-from eventb.repair import Edit, Key, Objection, Outcome, Progress, RepairTask, Result
+from eventb.model import Problem, Project, Severity, blocks_verification
+from eventb.prover import Prover, ProverSettings
+from eventb.repair import Diagnosis, Edit, Key, Objection, Outcome, Progress, RepairTask, Result
+from eventb.vacuity import vacuity_problems
 from eventb_repair.api.documents import (
     AlternativeJson,
     ObjectionJson,
@@ -23,6 +25,9 @@ from eventb_repair.api.documents import (
 )
 from eventb_repair.api.loading import ProjectSource, as_names, load, open_checker
 
+if TYPE_CHECKING:
+    from eventb.search import Suggestion
+
 
 @dataclass(frozen=True)
 class RepairReport:
@@ -32,8 +37,54 @@ class RepairReport:
     """The one that the repair was confined to."""
     targets: tuple[Result, ...]
     target_errors: tuple[Problem, ...]
-    stale_proofs: tuple[Key, ...]
-    """The manual Rodin proofs that the edits make stale."""
+    stale_by_repair: tuple[tuple[Key, ...], ...]
+    """For the best repair and each alternative, the manual Rodin proofs that it makes stale."""
+    unverified: tuple[Problem, ...] = ()
+    """The warnings for which `check` would still fail, such as a contradiction."""
+    picked: int | None = None
+    """The number of the repair, if the user chose it."""
+
+    @property
+    def stale_proofs(self) -> tuple[Key, ...]:
+        """The manual Rodin proofs that the edits make stale."""
+        return self.stale_by_repair[(self.picked or 1) - 1]
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """Why the repair may not be what the author meant."""
+        flaws = ["It draws an objection."] if self.objections else []
+        if self.outcome not in (Outcome.SOLVED, Outcome.UNNEEDED):
+            flaws.append("It leaves errors or POs open.")
+        return (*self.result.doubts, *flaws)
+
+    @property
+    def confidence(self) -> Literal["sure", "unsure"]:
+        return "unsure" if self.doubts else "sure"
+
+    @property
+    def alternatives(self) -> tuple["Suggestion", ...]:
+        """Repairs 2, 3 and so on, each with `.edits` and a `.reason`."""
+        return self.result.alternatives
+
+    def pick(self, number: int) -> "RepairReport":
+        """The report of this repair, which `write` takes as approved. 1 is the best."""
+        count = 1 + len(self.alternatives)
+        if self.picked is not None and number != self.picked:
+            raise EventBError(f"repair {self.picked} has been picked already")
+        if not 1 <= number <= count:
+            found = "only repair 1" if count == 1 else f"repairs 1 to {count}"
+            raise EventBError(f"there is no repair {number} to pick; there is {found}")
+        if number == 1:
+            return replace(self, picked=1)
+        other = self.alternatives[number - 2]
+        result = replace(
+            self.result,
+            outcome=other.assessment.outcome,
+            assessment=other.assessment,
+            reason=other.reason,
+            doubts=(f"It is repair {number}, and not the likeliest.",),
+        )
+        return replace(self, result=result, picked=number)
 
     @property
     def outcome(self) -> Outcome:
@@ -84,20 +135,29 @@ class RepairReport:
     def ok(self) -> bool:
         """Solved with no objection, or unneeded with nothing open."""
         if self.outcome is Outcome.UNNEEDED:
-            return not self.open and not self.errors
+            return not self.open and not self.errors and not self.unverified
         return self.outcome is Outcome.SOLVED and not self.objections and not self.files.unread
 
-    def write(self, *, force: bool = False) -> list[Path]:
+    @property
+    def writable(self) -> bool:
+        """Whether `write` needs no force: the repair is `ok`, and it is sure or was picked."""
+        return self.ok and (self.picked is not None or not self.doubts)
+
+    def write(self, *, force: bool = False, pick: int | None = None) -> list[Path]:
         """Write the edits into the project, and return the changed files.
 
-        Without `force`, anything but a solved repair with no objection raises `EventBError`.
+        Without `force`, it raises `EventBError` unless the repair is solved with no objection, and
+        is sure or named by `pick`.
         """
-        if not self.edits:
+        report = self if pick is None else self.pick(pick)
+        if not report.edits:
             return []
-        if not self.ok and not force and not self.files.unread:  # those, the files refuse
-            why = "has an objection" if self.objections else f"is {self.outcome}"
+        if not report.writable and not force and not self.files.unread:  # those, the files refuse
+            why = f"is unsure; pass pick=1 to write it all the same. {' '.join(report.doubts)}"
+            if not report.ok:
+                why = "has an objection" if report.objections else f"is {report.outcome}"
             raise EventBError(f"nothing was written, since the repair {why}")
-        return self.files.write(self.project)
+        return self.files.write(report.project)
 
     def write_to(self, folder: str | PathLike[str]) -> None:
         """Write the whole project, with the edits, to another folder."""
@@ -107,11 +167,14 @@ class RepairReport:
         return RepairJson(
             format=1,
             outcome=self.outcome.value,
+            confidence=self.confidence,
+            doubts=list(self.doubts),
             strategy=str(self.result.strategy),
             edits=[edit_json(edit) for edit in self.edits],
             objections=[ObjectionJson(kind=o.kind, message=o.message) for o in self.objections],
             open=[obligation_json(result) for result in self.open],
             errors=[problem_json(problem) for problem in self.errors],
+            unverified=[problem_json(problem) for problem in self.unverified],
             prover_runs=self.result.prover_runs,
             trace=str(self.result.trace) if self.result.trace else None,
             alternatives=[
@@ -152,5 +215,20 @@ def repair(
         named = as_names(pos)
         task = RepairTask(checker, files.project, machine=machine, pos=named, unknown=unknown)
         result = run_repair(task, options, on_event)
-        stale = checker.stale_proofs(task.before.checked, result.assessment.diagnosis.checked)
-    return RepairReport(files, result, machine, task.target_pos, task.target_errors, tuple(stale))
+        stale = [
+            tuple(checker.stale_proofs(task.before.checked, each.diagnosis.checked))
+            for each in (result.assessment, *(other.assessment for other in result.alternatives))
+        ]
+        unverified = _unverified(result.assessment.diagnosis, machine, checker.prover)
+    targets = task.target_pos, task.target_errors
+    return RepairReport(files, result, machine, *targets, tuple(stale), unverified)
+
+
+def _unverified(diagnosis: Diagnosis, machine: str | None, prover: Prover) -> tuple[Problem, ...]:
+    proved = {key for key, result in diagnosis.results.items() if result.verdict.proved}
+    vacuity = vacuity_problems(diagnosis.checked, prover, [machine] if machine else None, proved)
+    return tuple(
+        problem
+        for problem in (*diagnosis.problems, *vacuity)
+        if problem.severity is not Severity.ERROR and blocks_verification(problem)
+    )

@@ -1,5 +1,6 @@
 """The `repair` command."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,10 @@ import typer
 from eventb_repair.cli import llm_options, options
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from agent.trace.events import Event
+    from eventb_repair.api.repairing import RepairReport
     from eventb_repair.render.progress import Meter
 
 
@@ -27,8 +31,12 @@ def repair(
         bool, typer.Option("--unknown", help="Take unknown POs for false, and close them too.")
     ] = False,
     write: Annotated[
-        bool, typer.Option("--write", help="Change the project, if solved with no objection.")
+        bool, typer.Option("--write", help="Change the project, if the repair is sure.")
     ] = False,
+    pick: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Take repair N, even if unsure. 1 is the best."),
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="With --write: write whatever the outcome.")
     ] = False,
@@ -52,13 +60,15 @@ def repair(
     """Find the edits that close the errors and the refuted POs.
 
     An edit adds or removes a guard, an action or an invariant. Without --write or --out you only
-    get a diff. Exits 0 if solved with no objection or if nothing is open, 1 for any other outcome,
+    get a diff. --write asks before it writes an unsure repair, or refuses if it can't ask. Exits 0
+    if solved with no objection or if nothing is open, 1 for any other outcome or a refused write,
     and 2 if it could not do its work.
 
     \b
     Examples:
       eventb-repair repair my-project
       eventb-repair repair my-project --write
+      eventb-repair repair my-project --write --pick 2
       eventb-repair repair my-project --model qwen3 --base-url http://localhost:11434/v1
     """
     import eventb_repair
@@ -70,6 +80,7 @@ def repair(
         raise typer.BadParameter("choose one of --write and --out")
     if force and not write:
         raise typer.BadParameter("--force goes with --write")
+    alternatives = max(alternatives, (pick or 1) - 1)
     choices = llm_options.repair_options(
         strategy, llm, intent=intent, trace=trace, budget=budget, alternatives=alternatives
     )
@@ -90,6 +101,7 @@ def repair(
             progress=meter,
             on_event=lambda event: _announce(event, meter),
         )
+    report = report if pick is None else report.pick(pick)
     # The user sees the repair and its warnings first, so a failed write loses nothing.
     screen = console(stderr=as_json)
     if not as_json:
@@ -97,19 +109,49 @@ def repair(
     elif write or out:
         for warning in (*map(note_line, report.warnings), *stale_proof_lines(report)):
             screen.print(warning)
+    if write and report.ok and not (report.writable or force or as_json) and _in_terminal():
+        report = _asked(report, screen)
     written: list[Path] = []
     try:
         if out:
             report.write_to(out)
             written = [out]
-        elif write and (report.ok or force):
+        elif write and (report.writable or force):
             written = report.write(force=force)
     finally:
         if as_json:
             print_json(report.to_json(written))
     if written or (report.edits and (write or not as_json)):
-        screen.print(line(_what_was_written(written, out, write)))
-    raise typer.Exit(0 if report.ok else 1)
+        screen.print(line(_what_was_written(report, written, out, write)))
+    refused = write and not (report.writable or force)
+    raise typer.Exit(0 if report.ok and not refused else 1)
+
+
+def _in_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def _asked(report: "RepairReport", screen: "Console") -> "RepairReport":
+    """The repair that the user picks; the report as it is if they pick none."""
+    from eventb_repair.render.repairs import picked_lines
+
+    last = 1 + len(report.alternatives)
+    question = "Write this unsure repair? [y]es, [n]o: "
+    if last > 1:
+        question = f"Write which repair? 1 to {last}, or [n]one: "
+    while True:
+        try:
+            answer = input(question).strip().lower()
+        except EOFError:
+            return report
+        answer = "1" if answer in ("y", "yes") else answer
+        if answer in ("", "n", "no", "none"):
+            return report
+        if answer in map(str, range(1, last + 1)):
+            picked = report.pick(int(answer))
+            if picked.picked != 1:
+                screen.print(*picked_lines(picked), sep="\n")
+            return picked
 
 
 def _announce(event: "Event", meter: "Meter") -> None:
@@ -121,11 +163,16 @@ def _announce(event: "Event", meter: "Meter") -> None:
         meter.activity = "Trying the LLM's reply"
 
 
-def _what_was_written(written: list[Path], out: Path | None, write: bool) -> str:
+def _what_was_written(
+    report: "RepairReport", written: list[Path], out: Path | None, write: bool
+) -> str:
     if out:
         return f"Wrote the project to {out}"
     if written:
         return f"Changed {', '.join(map(str, written))}"
+    if report.ok and not report.writable:
+        advice = "If repair N is what you meant, use --write --pick N; 1 is the best."
+        return f"Nothing was written{', since the repair is unsure' * write}. {advice}"
     if write:
         return "Nothing was written: --write needs a solved repair with no objection, or --force."
     return "Nothing was written. Use --write, or --out DIR for a copy."

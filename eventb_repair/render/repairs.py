@@ -26,26 +26,44 @@ def repair_lines(report: RepairReport) -> Iterator[Text]:
         yield from file_diff_lines(report.files, report.project)
         yield line()
     if report.edits and result.reason:
-        yield line(("why: ", "bold"), result.reason)
-    for objection in report.objections:
-        yield line((f"objection ({objection.kind}): ", "bold red"), objection.message)
-    if report.open or report.errors:
+        heading = f"repair {report.picked or 1}: " if result.alternatives else "why: "
+        yield line((heading, "bold"), result.reason)
+    yield from _objection_lines(report)
+    if report.open or report.errors or report.unverified:
         yield line(("Still open:", "bold"))
-        yield from map(problem_line, report.errors)
+        yield from map(problem_line, (*report.errors, *report.unverified))
         # What the repair was asked to close comes first; the rest may well be true.
         remaining = {each.key for each in result.assessment.remaining}
         ordered = sorted(report.open, key=lambda each: each.key not in remaining)
         for each in ordered[:_MOST_DETAILED]:
             yield from obligation_lines(each)
         yield from map(status_line, ordered[_MOST_DETAILED:])
-    for number, alternative in enumerate(result.alternatives, 1):
-        yield line((f"alternative {number}: ", "bold"), alternative.reason)
-        yield from (line(f"  {edit}") for edit in alternative.edits)
+    if report.edits and result.doubts:
+        yield line(("unsure:", "bold yellow"))
+        yield from (line(f"  {doubt}") for doubt in result.doubts)
+    if (report.picked or 1) == 1:
+        for number, alternative in enumerate(result.alternatives, 2):
+            yield line((f"repair {number}: ", "bold"), alternative.reason)
+            yield from (line(f"  {edit}") for edit in alternative.edits)
     yield from map(note_line, report.notes)
     yield from stale_proof_lines(report)
     yield _verdict(report)
     if result.trace and report.outcome is not Outcome.UNNEEDED:
         yield line((f"trace: {result.trace}", "dim"))
+
+
+def picked_lines(report: RepairReport) -> Iterator[Text]:
+    """What to know of an alternative that the user has just picked."""
+    yield from file_diff_lines(report.files, report.project)
+    yield from _objection_lines(report)
+    yield from map(note_line, report.warnings)
+    yield from stale_proof_lines(report)
+    yield _verdict(report)
+
+
+def _objection_lines(report: RepairReport) -> Iterator[Text]:
+    for objection in report.objections:
+        yield line((f"objection ({objection.kind}): ", "bold red"), objection.message)
 
 
 def stale_proof_lines(report: RepairReport) -> Iterator[Text]:
@@ -60,6 +78,8 @@ def _verdict(report: RepairReport) -> Text:
         if any(not each.verdict.refuted for each in report.open):
             advice = "An unknown PO may be true; --unknown or --po makes it a target."
             return line(heading, f": there is no target. {advice}")
+        if report.unverified:
+            return line(heading, ": no PO fails, but the model is not verified")
         return line(heading, ": there is nothing for a repair to close")
     assessment = report.result.assessment
     facts = [count(len(report.edits), "edit")]
@@ -73,4 +93,6 @@ def _verdict(report: RepairReport) -> Text:
         facts.append(f"{len(assessment.opened)} opened")
     if report.objections:
         facts.append(count(len(report.objections), "objection"))
+    if report.ok:
+        facts.append(report.confidence)
     return line(heading, f" ({report.result.strategy} strategy): {', '.join(facts)}")

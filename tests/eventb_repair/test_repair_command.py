@@ -38,7 +38,7 @@ def test_without_a_flag_the_user_gets_a_diff_and_nothing_is_written(cli, tmp_pat
     assert (ran.code, snapshot(folder)) == (0, before)
     assert "@@ m0, event enter\n" in ran.out
     assert "+       @grd1 n < cap\n" in ran.out
-    assert "solved (symbolic strategy): 1 edit, 1 of 1 target PO closed\n" in ran.out
+    assert "solved (symbolic strategy): 1 edit, 1 of 1 target PO closed, sure\n" in ran.out
     assert "Nothing was written." in ran.out
 
 

@@ -1,0 +1,57 @@
+"""A new invariant that says nothing, or that leaves one of the author's with nothing to say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eventb.explore.assumptions import stated_invariants
+from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, neg
+from eventb.objections.change import Change, Remark, quoted
+from eventb.objections.replacements import is_tautology
+from eventb.pog import Sequent
+from eventb.repair.assessment import Objection
+from eventb.static import CheckedMachine
+
+
+def pointless_invariants(change: Change) -> Iterator[Remark]:
+    added = {edit.label: edit for edit in change.edited("add", "invariant")}
+    if not added:
+        return
+    old = [each for each in change.after.invariants if each.label not in added]
+    untyped = change.after.variables.keys() - change.before.variables.keys()
+    for new in change.after.invariants:
+        if new.label not in added:
+            continue
+        what = f"{quoted(added[new.label])} in {change.name}"
+        twin = next((o for o in old if canonical(o.formula) == canonical(new.formula)), None)
+        if twin and not twin.theorem:
+            yield Objection("repeated-clause", f"{what} repeats @{twin.label}")
+        elif untyped.isdisjoint(free_names(new.formula)) and is_tautology(change, new.formula):
+            yield Objection("tautology", f"{what} is always true (proved)")
+    for each in old:
+        never = _never_applies(each.formula)
+        if (
+            never
+            and _holds(change, change.after, never)
+            and not _holds(change, change.before, never)
+        ):
+            message = (
+                f"with the new invariants, the premise of @{each.label} in {change.name} "
+                "never holds (proved), so it says nothing"
+            )
+            yield Objection("vacuous-invariant", message)
+
+
+def _never_applies(invariant: Formula) -> Formula | None:
+    """That the premise of an implication is false; None for any other formula."""
+    match invariant:
+        case Apply(Op.IMPLIES, (premise, _)):
+            return neg(premise)
+        case Binder(Op.FORALL, names, body) if never := _never_applies(body):
+            return forall(names, never)
+    return None
+
+
+def _holds(change: Change, machine: CheckedMachine, predicate: Formula) -> bool:
+    sequent = Sequent(stated_invariants(machine.state), (), predicate)
+    return change.prover.prove(sequent, quick=True).proved

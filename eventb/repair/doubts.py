@@ -1,0 +1,284 @@
+"""Why a repair that closes its POs may still not be what the author meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations
+
+from eventb.explore import Blame, explain, ordinary_events, sample
+from eventb.explore.assumptions import stated_invariants
+from eventb.formula import (
+    Apply,
+    Binder,
+    Formula,
+    GivenType,
+    Name,
+    Op,
+    conj,
+    conjuncts,
+    forall,
+    free_names,
+    make,
+    neg,
+    to_text,
+    walk,
+    well_definedness,
+)
+from eventb.model import Severity
+from eventb.pog import Sequent, axioms_of, obligations
+from eventb.prover import Prover
+from eventb.repair.additions import checked_clauses, errors_of, new_errors
+from eventb.repair.assessment import Assessment
+from eventb.repair.diagnosis import Result
+from eventb.repair.edits import Edit, apply_edits, removal
+from eventb.repair.slips import is_plain_slip
+from eventb.repair.task import RepairTask
+from eventb.static import CheckedMachine, CheckedProject, Code, Role, check_project
+
+_MOST_EXPLAINED = 3
+"""Of an event's open POs, how many are searched for a way to their failure."""
+
+
+def doubts_about(task: RepairTask, assessment: Assessment) -> list[str]:
+    """The doubts that hold whoever chose the edits. With none, the edits mend their cause."""
+    found: list[str] = []
+    earlier: list[Edit] = []
+    for machine in assessment.project.machines:
+        own = [edit for edit in assessment.edits if edit.machine == machine.name]
+        if not own:
+            continue
+        slips = _slips(task.judge(earlier, objections=False), own)
+        # What the edits above have opened here is a cause too.
+        start = task.judge([*earlier, *slips], objections=False)
+        rest = [edit for edit in own if edit not in slips]
+        found += _rewrites(rest)
+        found += _left_out(task, assessment, machine.name) if rest else ()
+        found += _of_invariants(task, start, assessment, [e for e in rest if e.event is None])
+        for event in dict.fromkeys(edit.event for edit in rest if edit.event is not None):
+            found += _of_event(task, start, assessment, [e for e in rest if e.event == event])
+        found += _undecided(task, assessment, rest)
+        earlier += own
+    return list(dict.fromkeys(found))
+
+
+def _slips(start: Assessment, edits: Sequence[Edit]) -> list[Edit]:
+    """The replacements that only mend a slip of the pen."""
+    machine = start.diagnosis.checked.machines[edits[0].machine]
+    return [
+        edit
+        for old in edits
+        for new in edits
+        if (old.op, new.op) == ("remove", "add") and (old.event, old.kind) == (new.event, new.kind)
+        if is_plain_slip(machine, old, new)
+        for edit in (old, new)
+    ]
+
+
+def _rewrites(edits: Sequence[Edit]) -> Iterator[str]:
+    for edit in edits:
+        if edit.op == "remove":
+            kept = any(
+                e.op == "add" and (e.event, e.kind) == (edit.event, edit.kind) for e in edits
+            )
+            verb = "rewrites" if kept else "removes"
+            yield f"It {verb} what you wrote in {_place(edit)}: {_quoted(edit)}."
+
+
+def _left_out(task: RepairTask, assessment: Assessment, name: str) -> Iterator[str]:
+    """An error that stays keeps a clause out of the POs, and that may be why they failed."""
+    seen = assessment.project.up_to(name)
+    components = {each.name for each in seen.machines} | {each.name for each in seen.contexts}
+    for error in new_errors(task.known_errors, errors_of(assessment.diagnosis.checked)):
+        if error.component in components:
+            yield f"The error in {error.component}/{error.element} stays, and may be the cause."
+            return
+
+
+def _undecided(task: RepairTask, end: Assessment, edits: Sequence[Edit]) -> Iterator[str]:
+    """A PO that stays open where the edits act may have the same cause, and need more."""
+    places = {(edit.machine, edit.event) for edit in edits}
+    for result in end.diagnosis.open:
+        component, name = result.key
+        near = {(component, None), (component, result.obligation.event)} & places
+        if near and result.key not in task.ignore and not result.verdict.refuted:
+            yield f"{component}/{name} stays undecided, so more may be missing."
+            return
+
+
+def _of_invariants(
+    task: RepairTask, start: Assessment, end: Assessment, edits: Sequence[Edit]
+) -> Iterator[str]:
+    added = [edit for edit in edits if edit.op == "add"]
+    if not added:
+        return
+    name = added[0].machine
+    before, after = (each.diagnosis.checked.machines[name] for each in (start, end))
+    if untyped := [variable for variable in after.variables if variable not in before.variables]:
+        yield f"{', '.join(untyped)} had no type, and the model doesn't say what else was lost."
+        return
+    labels = {edit.label for edit in added}
+    named = {
+        n for each in after.invariants if each.label in labels for n in free_names(each.formula)
+    }
+    signs = chain(_signs_of_a_bug(after, named), _idle_premises(task.checker.prover, before, after))
+    for sign in signs:
+        yield f"The new invariant holds, but it may only describe a bug: {sign}."
+        return
+
+
+def _signs_of_a_bug(machine: CheckedMachine, named: set[str]) -> Iterator[str]:
+    seen = sample(machine)
+    steps = [step for step in seen.transitions if not machine.events[step.event].is_initialisation]
+    for event in ordinary_events(machine):
+        if seen.exhausted and all(step.event != event.label for step in steps):
+            yield f"{event.label} never occurred in the runs that were tried"
+    for variable in (name for name in machine.variables if name in named):
+        if all(step.before.get(variable) == step.after.get(variable) for step in steps):
+            yield f"{variable} never changed in the runs that were tried"
+
+
+def _idle_premises(prover: Prover, before: CheckedMachine, after: CheckedMachine) -> Iterator[str]:
+    """The author wrote each premise of an invariant because they expected it to matter."""
+
+    def holds(machine: CheckedMachine, predicate: Formula) -> bool:
+        known = stated_invariants(machine.state)
+        wanted = conj([well_definedness(predicate), predicate])
+        return prover.prove(Sequent(known, (), wanted), quick=True).proved
+
+    for invariant in before.invariants:
+        for premise, stronger in _without_a_premise(invariant.formula):
+            on_state = not before.variables.keys().isdisjoint(free_names(premise))
+            if on_state and holds(after, stronger) and not holds(before, stronger):
+                text = to_text(premise, spaced=True)
+                yield f"with it, @{invariant.label} holds even without its premise {text}"
+
+
+def _without_a_premise(invariant: Formula) -> Iterator[tuple[Formula, Formula]]:
+    """Each of several premises of an implication, and the implication that lacks it."""
+    match invariant:
+        case Binder(Op.FORALL, names, body):
+            yield from ((each, forall(names, rest)) for each, rest in _without_a_premise(body))
+        case Apply(Op.IMPLIES, (left, right)) if len(premises := list(conjuncts(left))) > 1:
+            for premise in premises:
+                others = conj(each for each in premises if each is not premise)
+                yield premise, make(Op.IMPLIES, others, right)
+
+
+def _of_event(
+    task: RepairTask, start: Assessment, end: Assessment, edits: Sequence[Edit]
+) -> Iterator[str]:
+    name, label, place = edits[0].machine, edits[0].event, _place(edits[0])
+    checked = start.diagnosis.checked
+    problems = [p for p in checked.machines[name].problems if p.event == label]
+    failing = [
+        result
+        for result in start.diagnosis.open
+        if (result.key[0], result.obligation.event) == (name, label)
+        and result.key not in task.ignore
+    ]
+    yield from _about_constants(end.diagnosis.checked, edits)
+    for problem in problems:
+        if problem.code == Code.MISSING_WITNESS and _needs_witness(checked, failing):
+            yield f"The cause may be a missing witness in {place}, which no guard or action mends."
+    if any(problem.severity is Severity.ERROR for problem in problems):
+        return  # An event with an error can't be run, and the error is cause enough.
+    yield from _equal_constants(task.checker.prover, checked.machines[name], failing)
+    if not failing:
+        yield f"It changes {place}, though none of that event's POs fails."
+    elif not _is_at_fault(task, checked, failing):
+        yield (
+            f"It changes {place}, though no run was found that reaches the failure: "
+            "an invariant may be missing instead."
+        )
+    elif all(edit.op == "add" for edit in edits):
+        yield from _inverted_guards(task, checked, failing)
+
+
+def _about_constants(checked: CheckedProject, edits: Sequence[Edit]) -> Iterator[str]:
+    for edit in (each for each in edits if (each.op, each.kind) == ("add", "guard")):
+        roles = checked.machines[edit.machine].state.roles
+        guards = (
+            each.formula for each in checked_clauses(checked, edit) if each.label == edit.label
+        )
+        for part in (part for guard in guards for part in conjuncts(guard)):
+            if all(roles.get(name) in (Role.SET, Role.CONSTANT) for name in free_names(part)):
+                text = to_text(part, spaced=True)
+                yield f"{text} speaks of the constants alone: an axiom may be missing instead."
+
+
+def _equal_constants(
+    prover: Prover, machine: CheckedMachine, failing: Sequence[Result]
+) -> Iterator[str]:
+    """People take two names for two things, and forget the axiom that says so."""
+    axioms = axioms_of(machine.contexts)
+    sequents = [result.obligation.sequent for result in failing]
+    names = {
+        node.name: node
+        for sequent in sequents
+        for node in walk(conj([*sequent.local, sequent.goal]))
+        if isinstance(node, Name) and isinstance(node.type, GivenType)
+        if machine.state.roles.get(node.name) is Role.CONSTANT
+    }
+    for first, second in combinations(names.values(), 2):
+        if first.type != second.type:
+            continue
+        differ = make(Op.NE, first, second)
+        assumed = (replace(each, local=(differ, *each.local)) for each in sequents)
+        closes = all(prover.prove(each, quick=True).proved for each in assumed)
+        if closes and not prover.prove(Sequent(axioms, (), neg(differ)), quick=True).proved:
+            yield f"The POs hold if {to_text(differ, spaced=True)}: an axiom may be missing."
+            return
+
+
+def _needs_witness(checked: CheckedProject, failing: Sequence[Result]) -> bool:
+    for po in (result.obligation for result in failing):
+        event = checked.machines[po.component].events[po.event or ""]
+        if any(w.default and w.label in free_names(po.sequent.goal) for w in event.witnesses):
+            return True
+    return False
+
+
+def _is_at_fault(task: RepairTask, checked: CheckedProject, failing: Sequence[Result]) -> bool:
+    ordered = sorted(failing, key=lambda result: not result.verdict.refuted)[:_MOST_EXPLAINED]
+    prover = task.checker.prover
+    return any(
+        explain(checked, each.obligation, prover, refuted=each.verdict.refuted).blame is Blame.EVENT
+        for each in ordered
+    )
+
+
+def _inverted_guards(
+    task: RepairTask, checked: CheckedProject, failing: Sequence[Result]
+) -> Iterator[str]:
+    """The author's guards whose opposite closes the POs too, and lets the event occur."""
+    name, label = failing[0].obligation.component, failing[0].obligation.event or ""
+    project = checked.project.up_to(name)
+    for guard in checked.machines[name].events[label].guards:
+        if guard.inherited or guard.theorem or _is_declaration(guard.formula):
+            continue
+        old = removal(project, name, label, guard.label)
+        new = replace(old, op="add", text=to_text(neg(guard.formula)))
+        flipped = check_project(apply_edits(project, [old, new]), checked)
+        if new_errors(errors_of(checked), errors_of(flipped)):
+            continue
+        pos = [po.sequent for po in obligations(flipped, name, label) if po.key not in task.ignore]
+        if all(task.checker.prover.prove(each, quick=True).proved for each in pos) and any(
+            step.event == label and step.before != step.after
+            for step in sample(flipped.machines[name]).transitions
+        ):
+            guard_there = f"{_quoted(old)} in {_place(old)}"
+            yield f"{guard_there} may be inverted: its opposite closes the POs too."
+
+
+def _is_declaration(guard: Formula) -> bool:
+    """Nobody means `k ∉ ℕ`."""
+    return isinstance(guard, Apply) and guard.op is Op.IN and not free_names(guard.args[1])
+
+
+def _place(edit: Edit) -> str:
+    return edit.machine if edit.event is None else f"{edit.machine}/{edit.event}"
+
+
+def _quoted(edit: Edit) -> str:
+    return f"@{edit.label} {' '.join(edit.text.split())}"
