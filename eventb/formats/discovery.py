@@ -28,11 +28,12 @@ _CLAUSE = (
     r"(?im)(?<!\S)@\w|[∈⊆≔]|:=|\w[ \t]*:[ \t]*(?:NAT|INT|BOOL)|\bevent\b.*\b(?:extends|refines)\b"
 )
 _END = r"(?im)\bend[ \t\r]*(?:$|//)"
-_PROSE = re.compile(r"(?i)read.?me|licen[cs]e|copying|change(?:s|log)\b|notes?\b|todo\b")
-# Backups, what Rodin derives, classical B, and documents that may quote a model.
-_NEVER_READ = re.compile(
-    r"(?i)(?:[~#]|[._](?:bak|old|orig|rej|tmp|save|bc[mc]|bp[ors]|mch|ref|imp|sys|md|log|zip))$"
-)
+_PROSE = re.compile(r"(?i)read.?me|(?:licen[cs]e|copying|change(?:s|log)|notes?|todo)\b")
+_DOCUMENTS = (".md", ".rtf", ".tex")
+_CLASSICAL_B = (".mch", ".ref", ".imp", ".sys")
+_NOT_CLASSICAL = r"(?im)^[ \t]*(?:@\w+:?[ \t]|event[ \t]+\w)"
+# Backups, and what Rodin derives.
+_NEVER_READ = re.compile(r"(?i)(?:[~#]|[._](?:bak|old|orig|rej|tmp|save|bc[mc]|bp[ors]|log|zip))$")
 
 
 def find_project(path: Path, name: str | None = None) -> tuple[Folder, str | None]:
@@ -120,7 +121,7 @@ def is_model(folder: Folder, name: str) -> bool:
 
 def resembles_model(folder: Folder, name: str, size: int) -> bool:
     """Whether a file that is not taken for a model holds one: under a title, or misnamed."""
-    if name.startswith(".") or _PROSE.match(name) or _NEVER_READ.search(name):
+    if name.startswith(".") or _is_prose(name) or _NEVER_READ.search(name):
         return False
     notation = notation_of(name)
     if notation is not Notation.CAMILLE and (notation or size > limits.MEGABYTE):
@@ -131,14 +132,28 @@ def resembles_model(folder: Folder, name: str, size: int) -> bool:
         return notation is not None
     if re.match(r"(?:<\?xml[^>]*>)?\s*<org\.eventb\.core\.(?:machine|context)File", text):
         return True
-    if notation is None:
-        return _starts_as_model(text, surely=True) and bool(re.search(_CLAUSE, text))
     lines = "\n".join(text.splitlines())
+    if name.lower().endswith(_CLASSICAL_B) and not re.search(_NOT_CLASSICAL, lines):
+        return False
     headings = {word.lower() for word in re.findall(_HEADING, lines)}
+    if notation is None:
+        titled = lines.rstrip().lower().endswith("end") and bool(headings and headers_in(lines))
+        return (titled or _starts_as_model(text, surely=True)) and bool(re.search(_CLAUSE, text))
     has_frame = bool(headers_in(lines)) or (len(headings) > 1 and bool(re.search(_END, lines)))
     return (
         has_frame and bool(headings or re.search(_END, lines)) and bool(re.search(_CLAUSE, lines))
     )
+
+
+def quoted_in(folder: Folder, name: str) -> list[str]:
+    """The components that a read-me or another document spells out."""
+    text = _beginning(folder, name) if _is_prose(name) else ""
+    is_formal = re.search(_CLAUSE, text) and re.search(_HEADING, text)
+    return headers_in(re.sub(r"\\\w* ?", "", text)) if is_formal else []  # less its markup
+
+
+def _is_prose(name: str) -> bool:
+    return bool(_PROSE.match(name)) or name.lower().endswith(_DOCUMENTS)
 
 
 def headers_in(text: str) -> list[str]:

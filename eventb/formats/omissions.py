@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eventb.formats.contents import declared_in
-from eventb.formats.discovery import is_model
+from eventb.formats.discovery import is_model, quoted_in
 from eventb.formats.document import Document, Notation, notation_of
 from eventb.formats.errors import FormatError
 from eventb.formats.selection import Selection, is_in_rodin_family
@@ -39,6 +39,9 @@ class Omissions:
         beside = [sight(folder, name) for name in model_like(folder, listing) if name not in read]
         for sighting in beside:
             self._beside(folder, sighting, beside, chosen.documents[0])
+        for name in () if self._named else sorted(listing.files.keys() - read):
+            if lacking := [each for each in quoted_in(folder, name) if each not in self._homes]:
+                self.notes.append(f"{name} is taken for prose, so its {lacking[0]} is not read")
         for subfolder, listed in folders_below(folder, listing) if below else ():
             if isinstance(listed, FormatError):
                 self.notes.append(f"not searched for models: {listed}")

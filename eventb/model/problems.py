@@ -29,7 +29,6 @@ UNVERIFIED = {
     "files-disagree": "only one of two versions of a component was checked",
     "ignored-element": "an element of the model was not checked",
     "no-initialisation": "no PO establishes the invariants",
-    "no-simulation": "no PO checks that an abstract action is simulated",
     "unread-file": "a model's file was not checked",
 }
 """The warnings after which proving every PO does not verify the model, and why."""

@@ -54,6 +54,9 @@ def as_rodin(text, tmp_path):
         ("m1.txt", ("Title\n" + M1).encode("utf-16")),
         ("m1.evntb", M1),
         ("m1", M1),
+        ("m1.evb", "Second refinement\n" + M1),
+        ("m1.mch", M1),
+        ("licence_server.txt", "Second refinement\n" + M1),
         ("m1.xml", '<?xml version="1.0"?>\n<org.eventb.core.machineFile version="5"/>'),
         ("refinements/m1.eventb", M1),
         ("a/b/m1.eventb", M1),
@@ -77,7 +80,8 @@ def test_a_model_that_is_not_read_is_an_error(name, content, tmp_path):
         {"design.md": M1},
         {"design.txt": "Context\n\nThe events keep n ∈ 0‥3.\nVariables are few.\n"},
         {"report.txt": "Our model:\n\n" + M0},
-        {"m1.eventb.bak": M1, "m1.eventb~": M1, "m1.mch": M1, "picture.png": b"\x89PNG\0\x81"},
+        {"m1.eventb.bak": M1, "m1.eventb~": M1, "picture.png": b"\x89PNG\0\x81"},
+        {"b.mch": "MACHINE b\nVARIABLES n\nINVARIANT n : NAT\nINITIALISATION n := 0\nEND\n"},
         {"out/m0.txt": M0, "out/m1.txt": M1},
         {"old/m0.eventb": FAULTY},
         {"other/.project": "", "other/m.eventb": "machine other end"},
@@ -87,6 +91,20 @@ def test_notes_backups_and_other_projects_are_no_error(others, tmp_path):
     files = load_project(folder_with(tmp_path, {"m0.txt": M0} | others))
     assert files.problems == ()
     assert files.write(edited(files)) == [tmp_path / "m0.txt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("README.txt", lambda model: "The next step:\n" + model),
+        ("design.md", lambda model: f"# Design\n```\n{model}```"),
+        ("m1.rtf", lambda model: "{\\rtf1\n\\f0\\cf0 " + model.replace("\n", "\\\n") + "}"),
+    ],
+)
+def test_a_document_gets_a_note_if_it_has_more_than_the_project(name, layout, tmp_path):
+    assert load_project(folder_with(tmp_path, {"m0.txt": M0, name: layout(M0)})).notes == ()
+    [note] = load_project(folder_with(tmp_path, {name: layout(M1)})).notes
+    assert note == f"{name} is taken for prose, so its m1 is not read"
 
 
 def test_links_and_zips_are_looked_into(tmp_path):
