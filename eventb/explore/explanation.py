@@ -226,8 +226,8 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
     ):
         return Explanation(obligation, blame, Finding(Reach.FOUND, trace))
     finding = tally.finding(only_instance=instances.is_trivial)
-    if finding.reach is Reach.EXHAUSTED and suited is None:
-        # These instances may all be too small to hold the counterexample.
+    if finding.reach is Reach.EXHAUSTED and (suited is None or instances.lack_room(failure)):
+        # These instances may all be too small to hold the counterexample, or the way to it.
         finding = replace(finding, reach=Reach.BOUNDED)
     return Explanation(obligation, Blame.UNKNOWN, finding)
 

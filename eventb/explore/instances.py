@@ -147,19 +147,33 @@ class Instances:
 
     def roomy(self, predicates: Sequence[Formula]) -> Instance | None:
         """One whose open carrier sets have more members than the predicates' modest numbers."""
-        usual = list(self.usual())
-        nodes = [node for each in predicates for node in walk(each) if node.type == INT]
-        numbers = [node.value for node in nodes if isinstance(node, Number)]
-        numbers += [i.values.get(n.name, 0) for i in usual for n in nodes if isinstance(n, Name)]
-        members = Number(max([0, *(n for n in numbers if n <= _MODEST)]) + 2)
-        carriers = [name for name in self._names if name.is_carrier]
+        members = max([0, *(n for n in self._numbers(predicates) if n <= _MODEST)]) + 2
         wishes = [
-            make(Op.EQ, make(Op.CARD, name), members)
-            for name in carriers
-            if len(sizes := {len(instance.values[name.name]) for instance in usual}) > 1
-            and members.value > max(sizes)
+            make(Op.EQ, make(Op.CARD, name), Number(members))
+            for name, size in self._open_carriers().items()
+            if members > size
         ]
         return self.where(wishes) if wishes else None
+
+    def lack_room(self, predicates: Sequence[Formula]) -> bool:
+        """Whether the predicates may wait for a count that only a larger set would allow."""
+        return max(self._numbers(predicates), default=0) > _MODEST and bool(self._open_carriers())
+
+    def _numbers(self, predicates: Sequence[Formula]) -> list[int]:
+        """The predicates' literals, and the usual values of their constants."""
+        nodes = [node for each in predicates for node in walk(each) if node.type == INT]
+        names = [node.name for node in nodes if isinstance(node, Name)]
+        numbers = [node.value for node in nodes if isinstance(node, Number)]
+        return numbers + [each.values.get(name, 0) for each in self.usual() for name in names]
+
+    def _open_carriers(self) -> dict[Name, int]:
+        """The carrier sets whose size the axioms leave open, each with its largest usual one."""
+        return {
+            name: max(sizes)
+            for name in self._names
+            if name.is_carrier
+            and len(sizes := {len(each.values[name.name]) for each in self.usual()}) > 1
+        }
 
     def _solve(self, wanted: tuple[Formula, ...], seed: int | None) -> Instance | None:
         states: Sequence[State] = [{}]

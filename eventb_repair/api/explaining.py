@@ -14,6 +14,7 @@ from eventb.formats import ProjectFiles
 from eventb.model import Problem, blocks_verification
 from eventb.prover import ProverSettings
 from eventb.repair import Checker, Diagnosis, Key, Progress, Result
+from eventb.vacuity import vacuity_problems
 from eventb_repair.api.checking import reading_problems
 from eventb_repair.api.documents import ObligationJson, ProblemJson, obligation_json, problem_json
 from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
@@ -57,7 +58,7 @@ class ExplainJson(TypedDict):
 class ExplainReport:
     files: ProjectFiles
     errors: tuple[Problem, ...]
-    """Static errors. They hide the POs of their clauses."""
+    """Static errors, which hide the POs of their clauses, and what else bars verification."""
     explained: tuple[tuple[Result, Explanation | None], ...]
     """Each PO with its explanation. A proved one, asked for by name, has none."""
 
@@ -93,9 +94,14 @@ def explain(
             owners = {component for component, _ in keys}
             diagnosis = checker.diagnose(files.project, owners, listing)
             results = tuple(diagnosis.all_results[key] for key in keys)
+            errors = files.unread
         else:
             diagnosis = checker.diagnose(files.project, names)
             results = diagnosis.open
+            proved = {key for key, result in diagnosis.results.items() if result.verdict.proved}
+            problems = [*reading_problems(files, names), *diagnosis.problems]
+            problems += vacuity_problems(diagnosis.checked, checker.prover, names, proved)
+            errors = tuple(filter(blocks_verification, problems))
         explained: list[tuple[Result, Explanation | None]] = []
         for result in results:
             if progress:
@@ -106,10 +112,7 @@ def explain(
                     diagnosis.checked, result.obligation, checker.prover, refuted=verdict.refuted
                 )
             explained.append((result, why))
-    unread = filter(blocks_verification, reading_problems(files, names))
-    return ExplainReport(
-        files, files.unread if pos else (*unread, *diagnosis.errors), tuple(explained)
-    )
+    return ExplainReport(files, errors, tuple(explained))
 
 
 def _named(listing: Diagnosis, names: Sequence[str]) -> list[Key]:

@@ -119,6 +119,17 @@ def test_it_moves_on_to_the_refinement(talk):
     assert "opened m1/enter/grd1/GRD" in out and "m1*> /prove\nsolved" in out
 
 
+@pytest.mark.parametrize("reload", ["y", "n"])
+def test_a_refinement_that_appears_is_not_broken_by_a_save(talk, reload):
+    def refine():
+        (talk.project / "m1.eventb").write_text(REFINEMENT, encoding="utf-8")
+        return []
+
+    out = talk("/guard enter n < cap", refine, "/save", reload, "n")
+    assert "changed on disk: m1.eventb" in out and "Nothing was saved" in out
+    assert talk.on_disk == FAULTY
+
+
 def test_an_objection_is_saved_only_when_the_user_insists(talk):
     out = talk("/remove inv2", "/save", "/save", "n", flags=["--yes"])
     assert "objection (weakened-invariant)" in out and talk.on_disk == FAULTY

@@ -11,7 +11,7 @@ from tests.eventb_repair.garage import FAULTY, REFINEMENT, as_text
 
 def test_an_assistant_repairs_a_project(cli, tmp_path):
     project = as_text(tmp_path, FAULTY + REFINEMENT)
-    file = project / "garage.eventb"
+    file, late = project / "garage.eventb", project / "m2.eventb"
     arguments = ["-m", "eventb_repair", "mcp", str(project), "--jobs", "1"]
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
 
@@ -42,6 +42,11 @@ def test_an_assistant_repairs_a_project(cli, tmp_path):
         assert file.read_text(encoding="utf-8") == FAULTY + REFINEMENT
 
         file.write_text(FAULTY + REFINEMENT + "// from Rodin\n", encoding="utf-8")
+        assert "changed on disk" in await call("save", True)
+        late.write_text(REFINEMENT.replace("m1", "m2"), encoding="utf-8")
+        assert "changed on disk: m2.eventb" in await call("save", True)
+        assert "1 opened" in await call("save", True)
+        late.unlink()
         assert "changed on disk" in await call("save", True)
         assert "Saved (solved)" in await call("save")
 

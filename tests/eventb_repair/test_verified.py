@@ -5,6 +5,7 @@ import pytest
 import eventb_repair
 from eventb_repair.api.checking import CODES
 from tests.eventb.explore.machines import context, event, garage, machine
+from tests.eventb.pog.test_wrong_refinements import averaging
 
 DOWN = "\nconvergent event down where @grd1 n > 0 then @act1 n ≔ n − 1 end"
 VOID = garage().replace("cap ∈ ℕ1", "cap ∈ ℕ1 @axm2 cap < 1")
@@ -99,3 +100,26 @@ def test_axioms_that_may_have_no_model_fail_only_on_request(cli, saved):
 def test_a_machine_without_a_state_is_not_explored(saved):
     report = eventb_repair.check(saved(VOID), explore=True)
     assert [problem.code for problem in report.problems] == ["contradiction"]
+
+
+def test_a_repair_keeps_the_guard_that_a_repeated_division_needs(saved):
+    text = averaging("mean ≔ total÷count", "result=mean'")
+    head, _, tail = text.rpartition("÷")
+    edits = eventb_repair.repair(saved(f"{head}+{tail}")).to_json()["edits"]
+    added = {edit["text"].replace(" ", "") for edit in edits if edit["op"] == "add"}
+    assert added == {"count≠0", "mean≔total÷count"}
+
+
+def test_an_invariant_of_two_thousand_conjuncts(cli, saved):
+    invariant = " ∧ ".join(f"x ≠ {number}" for number in range(1, 2001))
+    project = saved(machine("x", f"x ∈ ℕ ;; {invariant}", "x ≔ 0", event("up", "", "x ≔ x + 1")))
+    ran = cli("check", project, "--jobs", 1, "--timeout", 60)
+    assert (ran.code, ran.err) == (1, "")
+    assert "4 POs, 3 proved, 1 refuted" in ran.out
+
+
+@pytest.mark.parametrize("case", UNCHECKED_CLAIMS)
+def test_explain_gives_no_all_clear_either(cli, saved, case):
+    code, text = UNCHECKED_CLAIMS[case]
+    ran = cli("explain", saved(text), "--jobs", 1)
+    assert (ran.code, f"[{code}]" in ran.out) == (1, True)

@@ -83,6 +83,13 @@ def test_a_search_that_hits_its_bound_blames_nobody(prover):
     assert "does not reach" not in why.verdict
 
 
+def test_sets_too_small_for_a_count_blame_nobody(prover):
+    text = context("cap", "cap > 100 ;; finite(P)", sets="P") + machine(
+        "x s", "x ≤ cap ;; s ⊆ P", "x ≔ 0 ;; s ≔ ∅", COUNTED_JOIN, head="m sees c"
+    )
+    assert explained(text, "up/inv1/INV", prover).blame is Blame.UNKNOWN
+
+
 def test_the_middle_of_a_long_trace_is_counted(prover):
     lines = explained(machine("x", "x ≤ 99", "x ≔ 0", UP), "up/inv1/INV", prover).lines()
     assert (len(lines), lines[16], lines[-1]) == (32, "…. up ×71", "100. up: x = 100")
