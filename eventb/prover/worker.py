@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import sys
@@ -18,6 +19,7 @@ from eventb.prover.theory import Theory
 
 def main() -> None:
     sys.setrecursionlimit(10_000)  # Every pass over a formula recurses.
+    gc.set_threshold(50_000, 20, 100)  # Terms are many, and hold no cycles.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for a reply.
     serve(sys.stdin.buffer, replies)
