@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eval.dataset import Case
+from eval.mutants.dataset import Case
 from eventb.formula import Becomes, Name, conj, free_names, substitute, to_text
 from eventb.pog import Kind
 from eventb.repair import ClauseKind, Edit, RepairTask, free_label, removal

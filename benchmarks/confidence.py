@@ -16,17 +16,18 @@ from benchmarks.harness import argument_parser, print_table
 from benchmarks.ranking.fitting import fit, of_kind
 from benchmarks.ranking.lessons import Lesson
 from benchmarks.ranking.projects import fitted_projects, folds, held_out_projects, kept_lessons
-from eval.changes import apply_changes
-from eval.dataset import Case
-from eval.generation import build_manifest
-from eval.operators import PAPER_OPERATORS
-from eval.trial import is_restored, repair_task
+from eval.mutants.changes import apply_changes
+from eval.mutants.dataset import Case
+from eval.mutants.generation import build_manifest
+from eval.mutants.operators import PAPER_OPERATORS
+from eval.runs.trial import is_restored, repair_task
 from eventb.errors import EventBError
 from eventb.formats import load_project
 from eventb.model import Project
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Checker
-from eventb.search import search_repair, weights
+from eventb.search import search_repair
+from eventb.search.ranking import weights
 
 _MARGINS = [step / 4 for step in range(19)]
 _AIM = 0.025

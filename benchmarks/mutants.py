@@ -7,7 +7,7 @@ import time
 
 import eventb_repair
 from benchmarks.harness import Corpus, argument_parser, print_table
-from eval.dataset import Mutant
+from eval.mutants.dataset import Mutant
 from eventb.prover import ProverSettings
 
 TEXTBOOK = ("abrial-cars", "abrial-brp", "abrial-doors")

@@ -12,13 +12,13 @@ from statistics import median, quantiles
 
 from benchmarks.cheats import cheats, put_back
 from benchmarks.harness import Corpus, argument_parser, print_table
-from eval.bundled import example_folders
-from eval.changes import apply_changes
-from eval.dataset import Case
-from eval.generation import build_manifest
-from eval.trial import repair_task
+from eval.mutants.bundled import example_folders
+from eval.mutants.changes import apply_changes
+from eval.mutants.dataset import Case
+from eval.mutants.generation import build_manifest
+from eval.runs.trial import repair_task
 from eventb.explore import Blame, explain
-from eventb.explore.system import guards_of
+from eventb.explore.engine.system import guards_of
 from eventb.formats import load_project
 from eventb.model import Project
 from eventb.pog import Kind, Obligation, Sequent, invariants_of

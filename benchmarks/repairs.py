@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.harness import print_table, run_cli
-from eval.dataset import load_dataset
-from eval.plan import chosen_mutants
+from eval.mutants.dataset import load_dataset
+from eval.runs.plan import chosen_mutants
 
 
 def _row(folder: Path, limit: int, all_machines: bool) -> list[object]:

@@ -70,7 +70,7 @@ def _widest(groups: Sequence[Contexts]) -> list[Contexts]:
 
 
 def _of_axioms(group: Contexts, machines: Sequence[CheckedMachine], prover: Prover) -> Problem:
-    from eventb.explore.consistency import conflicting_axioms
+    from eventb.explore.analyses.consistency import conflicting_axioms
 
     conflict = conflicting_axioms(group, prover)
     if not conflict:
@@ -105,7 +105,10 @@ def _established(
 
 
 def _of_machine(machine: CheckedMachine, prover: Prover) -> Iterator[Problem]:
-    from eventb.explore.consistency import conflicting_invariants, infeasible_initialisation
+    from eventb.explore.analyses.consistency import (
+        conflicting_invariants,
+        infeasible_initialisation,
+    )
 
     name = machine.name
     if labels := conflicting_invariants(machine, prover):

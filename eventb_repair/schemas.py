@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from eval.dataset import Manifest
-from eval.export import ReportJson
+from eval.mutants.dataset import Manifest
+from eval.reports.export import ReportJson
 from eventb_repair.api.converting import ConvertJson
 from eventb_repair.api.doctor import DoctorJson
 from eventb_repair.api.documents import CheckJson, RepairJson, ShowJson

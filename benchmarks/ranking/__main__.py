@@ -15,9 +15,9 @@ from benchmarks.ranking.projects import fitted_projects, folds, kept_lessons
 from eventb.errors import EventBError
 from eventb.formats import load_project
 from eventb.prover import Prover, ProverSettings
-from eventb.search import weights as weights_module
 from eventb.search.budget import Budget
-from eventb.search.ranking import Features
+from eventb.search.ranking import weights as weights_module
+from eventb.search.ranking.candidates import Features
 
 _MOST_EACH = 90
 _SECONDS_EACH = 90.0
@@ -27,7 +27,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--keep", type=Path, required=True, help="a folder for the lessons")
     parser.add_argument("--only", nargs="*", help="gather lessons from these projects alone")
-    parser.add_argument("--write", action="store_true", help="rewrite eventb/search/weights.py")
+    parser.add_argument("--write", action="store_true", help="rewrite the search's weights.py")
     arguments = parser.parse_args()
     sys.setrecursionlimit(10_000)
     folders = fitted_projects(arguments.corpus)

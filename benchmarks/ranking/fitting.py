@@ -12,8 +12,8 @@ import numpy as np
 from scipy import optimize, sparse
 
 from benchmarks.ranking.lessons import Lesson, Option
-from eventb.search.events import MARGIN, SHORTLIST
-from eventb.search.ranking import FLAWS, MERITS, PRIORS, Features
+from eventb.search.event_search import MARGIN, SHORTLIST
+from eventb.search.ranking.candidates import FLAWS, MERITS, PRIORS, Features
 
 NONE_OF_THESE = 4.0
 """The cost of the choice that the author's clause is not among the candidates."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from eval.changes import Change, apply_changes
-from eval.operators import PAPER_OPERATORS, mutations
+from eval.mutants.changes import Change, apply_changes
+from eval.mutants.operators import PAPER_OPERATORS, mutations
 from eventb.evaluator import EvaluationError, State, Value, successors
 from eventb.formula import Assignment, conj, to_text
 from eventb.model import Project
@@ -15,13 +15,13 @@ from eventb.pog import obligations
 from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
 from eventb.repair.additions import errors_of, new_errors
-from eventb.search.behaviour import mask_of
 from eventb.search.budget import Budget
-from eventb.search.events import MARGIN, SHORTLIST, EventSearch
-from eventb.search.idiom import key_of
-from eventb.search.mending import mend_errors
-from eventb.search.oracle import glance
-from eventb.search.ranking import Candidate, Features
+from eventb.search.event_search import MARGIN, SHORTLIST, EventSearch
+from eventb.search.generators.static_fixes import mend_errors
+from eventb.search.po_tests import glance
+from eventb.search.ranking.behaviour import mask_of
+from eventb.search.ranking.candidates import Candidate, Features
+from eventb.search.ranking.similarity import key_of
 from eventb.search.samples import Samples
 from eventb.search.site import Clause, Site
 from eventb.search.verifying import Verifier

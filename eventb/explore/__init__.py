@@ -1,13 +1,13 @@
 """What a machine can really do: bounded exploration on small instances of its contexts."""
 
-from eventb.explore.explanation import Blame, Explanation, explain
-from eventb.explore.findings import Finding, Reach
-from eventb.explore.instances import Instance, instance_for, instances_of
-from eventb.explore.occurrence import Occurrences
-from eventb.explore.sampling import Sample, Transition, sample
-from eventb.explore.survey import Survey, survey
-from eventb.explore.system import ordinary_events
-from eventb.explore.traces import Step, StepText, Trace
+from eventb.explore.analyses.explanation import Blame, Explanation, explain
+from eventb.explore.analyses.occurrence import Occurrences
+from eventb.explore.analyses.survey import Survey, survey
+from eventb.explore.engine.findings import Finding, Reach
+from eventb.explore.engine.system import ordinary_events
+from eventb.explore.engine.traces import Step, StepText, Trace
+from eventb.explore.states.instances import Instance, instance_for, instances_of
+from eventb.explore.states.reachable import Sample, Transition, sample
 
 __all__ = [
     "Blame",

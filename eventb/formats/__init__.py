@@ -1,12 +1,12 @@
 """A project's files: Rodin's XML and the text notations, read tolerantly and edited in place."""
 
 from eventb.formats.assembly import parse_project_text
-from eventb.formats.discovery import find_projects
 from eventb.formats.errors import FormatError, SeveralProjects, WriteError
-from eventb.formats.export import save_as_rodin, save_as_text
+from eventb.formats.locate.discovery import find_projects
 from eventb.formats.project_files import ProjectFiles, load_project
-from eventb.formats.signals import waiting_for_writes
 from eventb.formats.text.printer import component_text, project_text
+from eventb.formats.write.export import save_as_rodin, save_as_text
+from eventb.formats.write.signals import waiting_for_writes
 
 __all__ = [
     "FormatError",

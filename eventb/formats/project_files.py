@@ -4,17 +4,18 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from eventb.formats import limits, storage
+from eventb.formats import limits
 from eventb.formats.assembly import assemble, references
 from eventb.formats.contents import components_in
-from eventb.formats.discovery import find_project
 from eventb.formats.document import Notation, component_name
 from eventb.formats.errors import FormatError, WriteError
-from eventb.formats.omissions import Omissions
-from eventb.formats.selection import Selection
-from eventb.formats.sightings import model_like
-from eventb.formats.sources import DiskFolder, Folder
-from eventb.formats.theories import theory_notes
+from eventb.formats.locate.discovery import find_project
+from eventb.formats.locate.omissions import Omissions
+from eventb.formats.locate.selection import Selection
+from eventb.formats.locate.sightings import model_like
+from eventb.formats.locate.sources import DiskFolder, Folder
+from eventb.formats.locate.theories import theory_notes
+from eventb.formats.write import storage
 from eventb.model import Clause, Machine, Problem, Project
 
 
@@ -146,7 +147,7 @@ class ProjectFiles:
             except FormatError as error:
                 return changed or [error.path]
             return changed + sorted({path for path, _ in now.items() ^ self._beside.items()})
-        from eventb.formats.archives import changed_members
+        from eventb.formats.locate.archives import changed_members
 
         return changed_members(self._folder, self._on_disk)
 
@@ -163,7 +164,7 @@ class ProjectFiles:
 
     def check_out(self, folder: Path) -> None:
         """Raises `WriteError` if `write_to` would refuse the folder. For use before long work."""
-        from eventb.formats.output import check_destination
+        from eventb.formats.write.output import check_destination
 
         self.refuse_itself(folder)
         check_destination(folder, map(Path, self._folder.listing().files))
@@ -174,7 +175,7 @@ class ProjectFiles:
 
     def write_warnings(self, edited: Project) -> list[str]:
         """What the user should know before these edits are written."""
-        from eventb.formats.editing import edit_warnings
+        from eventb.formats.write.editing import edit_warnings
 
         warnings = edit_warnings(self._homes, self.project, edited)
         for old, new in zip(self.project.machines, edited.machines, strict=True):
@@ -190,7 +191,7 @@ class ProjectFiles:
 
     def edited_texts(self, edited: Project) -> dict[Path, tuple[str, str]] | None:
         """The old and the new text of each file that changes; None if one of them is XML."""
-        from eventb.formats.editing import edited_contents
+        from eventb.formats.write.editing import edited_contents
 
         pairs = zip(self.project.machines, edited.machines, strict=True)
         homes = {(d := self._homes[old.name]).path: d for old, new in pairs if old != new}
@@ -249,7 +250,7 @@ class ProjectFiles:
 
     def write_to(self, folder: Path, edited: Project) -> list[Path]:
         """Copies the whole project, with the edits, into a folder. Overwrites nothing."""
-        from eventb.formats.output import NewFile, write_folder
+        from eventb.formats.write.output import NewFile, write_folder
 
         self.check_out(folder)
         files = {
@@ -271,7 +272,7 @@ class ProjectFiles:
         return [(Path(name), self._folder, name) for name in names if Path(name).stem in stems]
 
     def _contents(self, edited: Project) -> dict[Path, bytes]:
-        from eventb.formats.editing import edited_contents
+        from eventb.formats.write.editing import edited_contents
 
         original = {document.path: document.content for document in self._documents}
         return original | edited_contents(self._homes, self.project, edited)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from eventb.explore import sample
-from eventb.explore.choosing import after_values
-from eventb.explore.system import ancestry, guards_of
+from eventb.explore.engine.choosing import after_values
+from eventb.explore.engine.system import ancestry, guards_of
 from eventb.formula import (
     BOOL,
     INT,

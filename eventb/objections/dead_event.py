@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eventb.explore import Finding, Occurrences, Reach, Trace, instances_of, ordinary_events
-from eventb.explore.checks import Law
-from eventb.explore.occurrence import first_steps
-from eventb.explore.search import Bounds, Search
-from eventb.explore.system import system_of
-from eventb.explore.traces import listed
+from eventb.explore.analyses.occurrence import first_steps
+from eventb.explore.engine.checks import Law
+from eventb.explore.engine.search import Bounds, Search
+from eventb.explore.engine.system import system_of
+from eventb.explore.engine.traces import listed
 from eventb.objections.change import Change, Remark
 from eventb.repair.assessment import Objection
 from eventb.static import CheckedEvent

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eventb.explore import Instance, Reach, Step, Trace, instances_of
-from eventb.explore.checks import Law
-from eventb.explore.deadlocks import can_get_stuck, stuck_states
-from eventb.explore.findings import Tally
-from eventb.explore.instances import MEDIUM, SMALL, SMALLEST, reads_tables
-from eventb.explore.rules import Row
-from eventb.explore.search import Bounds, Edge, Search, Visit
-from eventb.explore.system import guards_of, system_of
+from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
+from eventb.explore.engine.checks import Law
+from eventb.explore.engine.findings import Tally
+from eventb.explore.engine.rules import Row
+from eventb.explore.engine.search import Bounds, Edge, Search, Visit
+from eventb.explore.engine.system import guards_of, system_of
+from eventb.explore.states.instances import MEDIUM, SMALL, SMALLEST, reads_tables
 from eventb.objections.change import Change, Remark, differs
 from eventb.repair.assessment import Objection
 

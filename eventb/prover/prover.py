@@ -12,12 +12,12 @@ from typing import Self
 
 from eventb.home import cache_folder
 from eventb.pog import Sequent
-from eventb.prover.audit import AuditFolder
-from eventb.prover.cache import DiskCache, decoded, encoded, prover_version
-from eventb.prover.digests import Digests, digest
-from eventb.prover.pool import Pool
-from eventb.prover.precedents import Precedents
-from eventb.prover.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
+from eventb.prover.runtime.audit import AuditFolder
+from eventb.prover.runtime.cache import DiskCache, decoded, encoded, prover_version
+from eventb.prover.runtime.digests import Digests, digest
+from eventb.prover.runtime.monotone_cache import Precedents
+from eventb.prover.runtime.pool import Pool
+from eventb.prover.runtime.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.verdict import PROVED, Status, Verdict
 
 OnVerdict = Callable[[int, Verdict], None]

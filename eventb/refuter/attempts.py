@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from eventb.evaluator import State
 from eventb.formula import Formula, GivenType, IntType, Type, conj
-from eventb.refuter import wishes
-from eventb.refuter.judging import Finding, compute, definedness, judge
-from eventb.refuter.scales import Scale, Style
-from eventb.refuter.shapes import WITHIN_WINDOW
-from eventb.refuter.solver import Limits, Solver
-from eventb.refuter.terms import Unencodable, all_of, render
-from eventb.refuter.unknowns import (
+from eventb.refuter import soft_constraints
+from eventb.refuter.confirmation import Finding, compute, definedness, judge
+from eventb.refuter.encoding.terms import Unencodable, all_of, render
+from eventb.refuter.scopes.sizes import Scale, Style
+from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
+from eventb.refuter.scopes.unknowns import (
     Defined,
     Free,
     Known,
@@ -27,6 +26,7 @@ from eventb.refuter.unknowns import (
     names_in,
     with_needs,
 )
+from eventb.refuter.solver import Limits, Solver
 from eventb.z3api import Answer
 
 WINDOW = "#window"
@@ -115,7 +115,7 @@ class Attempt:
             if self._blocked and seed is not None:
                 # What the solver cannot be told is likelier to hold of small values.
                 steering = seed = None
-            steering = steering or wishes.Wishes(solver, self._wishes(seed), f"w{turn}")
+            steering = steering or soft_constraints.Wishes(solver, self._wishes(seed), f"w{turn}")
             solution = self._judge(steering.best(model, assumed))
             if solution is not None:
                 if not solution.doubts:
@@ -147,7 +147,7 @@ class Attempt:
     def _wishes(self, seed: int | None) -> list[list[str]]:
         apart = [f"(distinct {a} {b})" for a, b in self._scale.meant_to_differ()]
         if seed is None:
-            return [apart, *wishes.small(self._free)]
+            return [apart, *soft_constraints.small(self._free)]
         sizes = {}
         for unknown in self._ordered:
             if isinstance(unknown, Free) and unknown.name.is_carrier:
@@ -155,7 +155,7 @@ class Attempt:
             elif isinstance(unknown, Known) and unknown.name.is_carrier:
                 listed = isinstance(unknown.value, frozenset)
                 sizes[unknown.name.name] = len(unknown.value) if listed else self._scale.window
-        return [apart, *wishes.varied(self._free, sizes, seed)]
+        return [apart, *soft_constraints.varied(self._free, sizes, seed)]
 
     def _used(self, formula: Formula) -> tuple[Unknown, ...]:
         return tuple([self._scale.unknowns[key] for key in names_in(formula)])

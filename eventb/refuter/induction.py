@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import closing
 
 from eventb.formula import INT, Binder, Formula, Op, PowerType, forall
-from eventb.refuter.meanings import OPERANDS, meaning
+from eventb.refuter.encoding.meanings import OPERANDS, meaning
+from eventb.refuter.encoding.symbolic import Rule
+from eventb.refuter.encoding.terms import Node, Unencodable, all_of, negate, render
+from eventb.refuter.scopes.unknowns import Known, encoder_over
 from eventb.refuter.solver import Limits, Solver
-from eventb.refuter.symbolic import Rule
-from eventb.refuter.terms import Node, Unencodable, all_of, negate, render
-from eventb.refuter.unknowns import Known, encoder_over
 from eventb.z3api import Answer
 
 _INTEGERS = PowerType(INT)

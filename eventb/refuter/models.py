@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from eventb.formula.nodes import Formula
 from eventb.refuter.attempts import WINDOW, Attempt, Failure, Solution
-from eventb.refuter.declarations import Declarations
-from eventb.refuter.judging import Finding, judge
-from eventb.refuter.parts import Part, independent_parts
-from eventb.refuter.scales import Scale, Style
+from eventb.refuter.components import Part, independent_parts
+from eventb.refuter.confirmation import Finding, judge
+from eventb.refuter.encoding.terms import Unencodable
+from eventb.refuter.scopes.declarations import Declarations
+from eventb.refuter.scopes.sizes import Scale, Style
+from eventb.refuter.scopes.unknowns import Known
 from eventb.refuter.solver import Limits, Solver
-from eventb.refuter.terms import Unencodable
-from eventb.refuter.unknowns import Known
 
 _GROWTH = (2, 3, 5, 8, 12, 20, 33)
 

@@ -22,12 +22,12 @@ from eventb.formula import FormulaError, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.pog import Obligation, Sequent
-from eventb.refuter.instances import conditions
-from eventb.refuter.judging import compute
-from eventb.refuter.parts import enumeration
+from eventb.refuter.components import enumeration
+from eventb.refuter.confirmation import compute
+from eventb.refuter.encoding.unfolding import conditions
+from eventb.refuter.scopes.templates import HELPER
+from eventb.refuter.scopes.unknowns import Known, names_in
 from eventb.refuter.solver import GIVING_UP, Limits
-from eventb.refuter.templates import HELPER
-from eventb.refuter.unknowns import Known, names_in
 
 Values = tuple[tuple[str, str], ...]
 

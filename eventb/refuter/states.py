@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from eventb.evaluator import State, Value, value_text
 from eventb.formula.nodes import Formula, Name
-from eventb.refuter.instances import conditions
+from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.models import satisfy
+from eventb.refuter.scopes.unknowns import known, names_in, typing
 from eventb.refuter.solver import GIVING_UP, Limits
-from eventb.refuter.unknowns import known, names_in, typing
 
 _SPARE_TRIES = 2
 

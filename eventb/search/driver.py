@@ -9,7 +9,7 @@ from math import inf
 
 from eventb.repair import Assessment, Edit, Outcome, RepairTask, doubts_about, minimise
 from eventb.search.budget import Budget
-from eventb.search.machines import MachineSearch, Plan
+from eventb.search.machine_search import MachineSearch, Plan
 from eventb.search.obstacles import obstacles
 
 DEFAULT_BUDGET = 45.0

@@ -9,6 +9,8 @@ from random import Random
 
 from eventb.evaluator import State, Value
 from eventb.explore import instances_of
+from eventb.explore.states.random_walk import Wanderer
+from eventb.explore.states.scaled_axioms import miniatures
 from eventb.formula import (
     Apply,
     Formula,
@@ -24,10 +26,8 @@ from eventb.formula import (
 from eventb.pog import Sequent
 from eventb.refuter import find_states
 from eventb.search.budget import Budget
-from eventb.search.miniatures import miniatures
-from eventb.search.oracle import failure_test, fingerprint, holds
+from eventb.search.po_tests import failure_test, fingerprint, holds
 from eventb.search.site import Site
-from eventb.search.wander import Wanderer
 from eventb.static import Role
 
 _MOST_GOOD = 90

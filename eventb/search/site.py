@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from eventb.explore.instances import is_lemma
+from eventb.explore.states.instances import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
 from eventb.repair import ClauseKind, Edit, apply_edits, free_label, removal
 from eventb.repair.additions import errors_of, new_errors
-from eventb.search.spelling import spelled
+from eventb.search.synthesis.spelling import spelled
 from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role, check_project
 
 Clause = Formula | Assignment

@@ -8,17 +8,17 @@ from os import PathLike
 from pathlib import Path
 
 from agent.strategies import RepairOptions
-from eval.batch import missing_trials, run_trials
-from eval.bundled import example_folders
-from eval.dataset import MANIFEST, Dataset, load_dataset, require_empty, save_dataset
 from eval.documents import EvalError
-from eval.generation import build_manifest
-from eval.operators import PAPER_OPERATORS, chosen_operators
-from eval.plan import chosen_mutants, configurations, run_info
-from eval.records import Mishap, Record
-from eval.run_folder import EXAMPLE_MUTANTS, Run, locked, open_run, refuse_other_files
-from eval.trial import TRIAL_SECONDS
-from eval.workers import LocalRunner, Runner
+from eval.mutants.bundled import example_folders
+from eval.mutants.dataset import MANIFEST, Dataset, load_dataset, require_empty, save_dataset
+from eval.mutants.generation import build_manifest
+from eval.mutants.operators import PAPER_OPERATORS, chosen_operators
+from eval.runs.batch import missing_trials, run_trials
+from eval.runs.folder import EXAMPLE_MUTANTS, Run, locked, open_run, refuse_other_files
+from eval.runs.plan import chosen_mutants, configurations, run_info
+from eval.runs.records import Mishap, Record
+from eval.runs.trial import TRIAL_SECONDS
+from eval.runs.workers import LocalRunner, Runner
 from eventb.prover import Prover, ProverSettings
 from eventb_repair.api.loading import ProjectSource, load
 
@@ -142,7 +142,7 @@ def _examples(folder: Path, prover: ProverSettings, progress: Stages | None) -> 
 def _runner(jobs: int | None, scheduler: str | None, progress: Stages | None) -> Runner:
     if not scheduler:
         return LocalRunner(jobs)
-    from eval.cluster import ClusterRunner
+    from eval.runs.cluster import ClusterRunner
 
     def on_no_worker() -> None:
         if progress:

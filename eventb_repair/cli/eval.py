@@ -70,8 +70,8 @@ def evaluate(
       eventb-repair eval mutants --out grid --grid --model o3-mini --reasoning-effort high
     """
     import eventb_repair
-    from eval.export import report_json
-    from eval.tables import gaps, headline_tables, named_runs, report_tables
+    from eval.reports.export import report_json
+    from eval.reports.tables import gaps, headline_tables, named_runs, report_tables
     from eventb_repair.render.progress import progress_bar
     from eventb_repair.render.tables import print_tables
     from eventb_repair.render.terminal import console, count, line, one_line, print_json

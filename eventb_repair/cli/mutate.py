@@ -47,8 +47,8 @@ def mutate(
 
     import eventb_repair
     from eval.documents import to_json
-    from eval.operators import PAPER_OPERATORS
-    from eval.tables import manifest_table
+    from eval.mutants.operators import PAPER_OPERATORS
+    from eval.reports.tables import manifest_table
     from eventb_repair.render.progress import progress_bar
     from eventb_repair.render.tables import print_tables
     from eventb_repair.render.terminal import console, count, line, print_json

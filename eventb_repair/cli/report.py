@@ -36,9 +36,9 @@ def report(
       eventb-repair report run
       eventb-repair report symbolic-run llm-run --html report.html --csv trials.csv
     """
-    from eval.export import CSV_OPENING, report_csv, report_json, save_report
-    from eval.run_folder import find_runs
-    from eval.tables import gaps, named_runs, report_tables
+    from eval.reports.export import CSV_OPENING, report_csv, report_json, save_report
+    from eval.reports.tables import gaps, named_runs, report_tables
+    from eval.runs.folder import find_runs
     from eventb.outputs import PAGE
     from eventb_repair.render.tables import print_misses, print_tables
     from eventb_repair.render.terminal import console, line, print_json

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from eventb.explore import Blame, Explanation, Trace
-from eventb.explore.traces import equations
+from eventb.explore.engine.traces import equations
 from eventb.repair import Result
 from eventb_repair.render.findings import obligation_lines
 from eventb_repair.render.terminal import line, one_line

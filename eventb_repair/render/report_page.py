@@ -11,11 +11,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from agent.errors import TraceError
 from agent.trace.reader import read_trace
 from agent.trace.timeline import Entry, timeline
-from eval import plots
-from eval.records import Record
-from eval.run_folder import Run
-from eval.statistics import Rate
-from eval.tables import Runs, Table, cell_text, gaps
+from eval.reports import plots
+from eval.reports.statistics import Rate
+from eval.reports.tables import Runs, Table, cell_text, gaps
+from eval.runs.folder import Run
+from eval.runs.records import Record
 from eventb_repair.render.terminal import safe
 
 _SCRIPT = """

@@ -6,9 +6,9 @@ from rich import box
 from rich.cells import cell_len
 from rich.table import Table as RichTable
 
-from eval.records import Record
-from eval.statistics import Rate
-from eval.tables import Cell, Runs, Table, cell_text
+from eval.reports.statistics import Rate
+from eval.reports.tables import Cell, Runs, Table, cell_text
+from eval.runs.records import Record
 from eventb_repair.render.terminal import console, line, one_line
 
 _ANY_WIDTH = 1000

@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from agent.strategies import RepairOptions
-from eval.bundled import example_folders
-from eval.trial import Attempt, Trial, run_trial
+from eval.mutants.bundled import example_folders
+from eval.runs.trial import Attempt, Trial, run_trial
 from eventb.formats import load_project, parse_project_text, save_as_text
 from eventb.prover import ProverSettings
 

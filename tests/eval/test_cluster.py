@@ -12,8 +12,8 @@ import pytest
 
 import eventb_repair
 from agent.trace.reader import read_trace
-from eval import cluster
 from eval.documents import EvalError
+from eval.runs import cluster
 from tests.eval.pond import WEAK, lines, paper
 from tests.scripted_server import ScriptedServer, Stall
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import eventb_repair
-from eval.dataset import load_dataset
 from eval.documents import EvalError
-from eval.generation import build_manifest
-from eval.operators import PAPER_OPERATORS
-from eval.trial import repair_task
+from eval.mutants.dataset import load_dataset
+from eval.mutants.generation import build_manifest
+from eval.mutants.operators import PAPER_OPERATORS
+from eval.runs.trial import repair_task
 from eventb.explore import survey
 from eventb.formats import load_project
 from eventb.repair import Checker

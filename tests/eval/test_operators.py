@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from eval.changes import apply_changes, undo_changes
-from eval.operators import OPERATORS, chosen_operators, mutations
-from eval.rewrites import Vocabulary, stronger, weaker, written_like
+from eval.mutants.changes import apply_changes, undo_changes
+from eval.mutants.operators import OPERATORS, chosen_operators, mutations
+from eval.mutants.rewrites import Vocabulary, stronger, weaker, written_like
 from eventb.errors import EventBError
 from eventb.formats import project_text
 from eventb.formula import (

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from eval import published
-from eval.dataset import load_dataset
 from eval.documents import EvalError
-from eval.export import report_csv, report_json
-from eval.patterns import Pattern
-from eval.records import Mishap
-from eval.run_folder import find_runs
-from eval.statistics import compare, rate, wilson_interval
-from eval.tables import gaps, named_runs, report_tables
+from eval.mutants.dataset import load_dataset
+from eval.reports import published
+from eval.reports.export import report_csv, report_json
+from eval.reports.statistics import compare, rate, wilson_interval
+from eval.reports.tables import gaps, named_runs, report_tables
+from eval.runs.folder import find_runs
+from eval.runs.patterns import Pattern
+from eval.runs.records import Mishap
 from eventb.repair import Objection, Outcome
 from eventb_repair.render.report_page import report_page
 from tests.browser import needs_chromium, opened

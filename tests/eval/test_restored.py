@@ -1,6 +1,6 @@
 import pytest
 
-from eval.restored import restored
+from eval.runs.restored import restored
 from tests.eval.pond import POND, pond
 
 HIRE_GUARD = "@grd1 out < fleet // only while one is left"

@@ -12,10 +12,11 @@ import pytest
 import eventb_repair
 from agent.strategies import RepairOptions
 from agent.trace.reader import read_trace
-from eval import batch, run_folder
-from eval.dataset import load_dataset
 from eval.documents import EvalError
-from eval.run_folder import find_runs, locked
+from eval.mutants.dataset import load_dataset
+from eval.runs import batch
+from eval.runs import folder as run_folder
+from eval.runs.folder import find_runs, locked
 from eventb_repair.api import experiments
 from tests.eval.pond import WEAK, InProcess, lines, paper
 from tests.scripted_server import ScriptedServer, Stall, failure

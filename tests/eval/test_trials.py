@@ -7,9 +7,9 @@ import pytest
 
 import eventb_repair
 from agent.strategies import RepairOptions
-from eval import trial
-from eval.patterns import Pattern
-from eval.records import Mishap
+from eval.runs import trial
+from eval.runs.patterns import Pattern
+from eval.runs.records import Mishap
 from tests.eval.pond import PROVER, find, paper, reply, tried, write_pond
 from tests.scripted_server import ScriptedServer, failure
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from eval.operators import OPERATORS
+from eval.mutants.operators import OPERATORS
 from eventb_repair.api import experiments
 from tests.eval.pond import SAMPLES, InProcess, lines, write_pond
 from tests.scripted_server import ScriptedServer, failure

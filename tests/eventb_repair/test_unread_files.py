@@ -7,7 +7,7 @@ import pytest
 import eventb_repair
 from eventb.errors import EventBError
 from eventb.formats import FormatError, WriteError, load_project
-from eventb.formats.sources import DiskFolder
+from eventb.formats.locate.sources import DiskFolder
 from tests.eventb.formats.samples import folder_with, snapshot, spliced
 
 M0 = """machine m0

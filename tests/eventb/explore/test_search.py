@@ -2,9 +2,9 @@ import pytest
 
 from eventb.evaluator import evaluate
 from eventb.explore import Instance, Occurrences, instances_of, ordinary_events, sample
-from eventb.explore.frontiers import ByDistance
-from eventb.explore.search import Bounds, Search
-from eventb.explore.system import slice_for, system_of
+from eventb.explore.engine.frontiers import ByDistance
+from eventb.explore.engine.search import Bounds, Search
+from eventb.explore.engine.system import slice_for, system_of
 from eventb.pog import obligations
 from tests.eventb.explore.machines import context, event, garage, machine, sound, split_garage
 

@@ -9,7 +9,7 @@ import pytest
 
 from eventb.formats import FormatError, limits, load_project
 from eventb.formats.assembly import assemble
-from eventb.formats.selection import read_document
+from eventb.formats.locate.selection import read_document
 from tests.eventb.formats.samples import EXAMPLES, folder_with, machine_xml
 from tests.eventb.formats.test_finding_projects import zip_with
 from tests.eventb.formats.test_text_editing import NOTATIONS

@@ -1,6 +1,6 @@
 import pytest
 
-from eventb.explore.induction import never_enabled
+from eventb.explore.analyses.houdini import never_enabled
 from eventb.formats import load_project, parse_project_text
 from eventb.repair import Checker, Outcome, RepairTask, addition, apply_edits, removal
 from eventb.static import check_project

@@ -1,7 +1,7 @@
 import pytest
 
 from eventb.prover import Prover, ProverSettings
-from eventb.prover.proofs import Solvers
+from eventb.prover.tactics.proofs import Solvers
 
 
 @pytest.fixture(scope="package")

@@ -4,9 +4,9 @@ import math
 
 from eventb.formula import GivenType, PowerType, parse_predicate, typecheck
 from eventb.pog import Assumptions, Sequent
-from eventb.prover import portfolio
-from eventb.prover.proofs import Proof
-from eventb.prover.theory import Theory
+from eventb.prover.tactics import portfolio
+from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.proofs import Proof
 
 ALL_ATTEMPTS = (
     portfolio.OPENING,

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from eventb.home import cache_folder
-from eventb.prover import Counterexample, Prover, ProverSettings, Status, Verdict, cache, pool
-from eventb.prover.cache import FILE_NAME, DiskCache
-from eventb.prover.digests import Digests
+from eventb.prover import Counterexample, Prover, ProverSettings, Status, Verdict
+from eventb.prover.runtime import cache, pool
+from eventb.prover.runtime.cache import FILE_NAME, DiskCache
+from eventb.prover.runtime.digests import Digests
 from tests.eventb.prover.sequents import sequent
 
 CLAIMS = [sequent("x>1 ⊢ x>0"), sequent("x>0 ⊢ x>1")]

@@ -14,7 +14,7 @@ from eventb.formula import (
     typed_expression,
     typed_predicate,
 )
-from eventb.prover.laws import Law
+from eventb.prover.tactics.laws import Law
 
 SET = PowerType(INT)
 TYPES = {

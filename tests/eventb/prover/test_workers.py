@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from eventb.prover import Prover, ProverSettings, pool
+from eventb.prover import Prover, ProverSettings
+from eventb.prover.runtime import pool
 from tests.eventb.prover.sequents import sequent
 from tests.shared_data import ROOT
 

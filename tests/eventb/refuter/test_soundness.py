@@ -9,9 +9,9 @@ from benchmarks.soundness import is_wrong, labelled_cases
 from eventb.evaluator import EvaluationError, evaluate, ordered
 from eventb.formula import Name, Number, Op, to_text, typed_expression, typed_predicate, walk
 from eventb.prover import Prover, ProverSettings, Status, Verdict
-from eventb.refuter.judging import Finding, solve_exactly
+from eventb.refuter.confirmation import Finding, solve_exactly
+from eventb.refuter.scopes.unknowns import known, names_in
 from eventb.refuter.solver import Limits
-from eventb.refuter.unknowns import known, names_in
 from tests.shared_data import SHARED, needs_shared
 
 

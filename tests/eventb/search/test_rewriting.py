@@ -14,11 +14,11 @@ from eventb.formula import (
     typed_expression,
     typed_predicate,
 )
-from eventb.search.arrows import without_arrows
-from eventb.search.equations import linear_equations
-from eventb.search.linear import solved_for
-from eventb.search.neighbours import neighbours
-from eventb.search.rewriting import simplified
+from eventb.search.synthesis.arrows import without_arrows
+from eventb.search.synthesis.equations import linear_equations
+from eventb.search.synthesis.linear import solved_for
+from eventb.search.synthesis.neighbours import neighbours
+from eventb.search.synthesis.simplification import simplified
 
 ITEM = GivenType("S")
 ENV = {"S": PowerType(ITEM), "s": PowerType(ITEM), "t": PowerType(ITEM), "e": ITEM}

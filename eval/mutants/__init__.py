@@ -1,0 +1,1 @@
+"""Faults put into correct models, and the datasets that hold them."""

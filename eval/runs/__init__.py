@@ -1,0 +1,1 @@
+"""Strategies run on mutants, and their scores."""

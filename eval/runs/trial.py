@@ -1,0 +1,125 @@
+"""One strategy on one mutant, and the score."""
+
+import os
+import time
+import traceback
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from agent.strategies import EndpointError, RepairOptions, RepairResult, SettingsError, run_repair
+from agent.trace.events import Event, Reply
+from eval.mutants.dataset import Case
+from eval.mutants.operators import TOO_STRONG
+from eval.runs.patterns import failure_pattern
+from eval.runs.records import Mishap, Record
+from eval.runs.restored import restored
+from eventb.model import Project
+from eventb.prover import Prover, ProverSettings
+from eventb.repair import Checker, Outcome, RepairTask, apply_edits
+
+TRIAL_SECONDS = 3600.0
+SUGGESTIONS = 3
+"""How many alternatives are asked for where the right repair is bound to draw an objection."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    repeat: int
+    options: RepairOptions
+    prover: ProverSettings
+    timeout: float = TRIAL_SECONDS
+    """After this, a worker gives it up as crashed."""
+
+    def mishap(
+        self, cause: Literal["endpoint", "crash"], message: str, details: str = ""
+    ) -> Mishap:
+        mutant = self.case.mutant.id
+        return Mishap(
+            mutant=mutant, repeat=self.repeat, cause=cause, message=message, details=details
+        )
+
+
+@dataclass(frozen=True)
+class Attempt:
+    result: Record | Mishap
+    trace: bytes = b""
+
+
+def repair_task(case: Case, checker: Checker) -> RepairTask:
+    """All that a strategy is given. Its targets are what the mutation opened."""
+    return RepairTask(
+        checker,
+        case.model,
+        machine=case.mutant.machine,
+        unknown=True,
+        ignore=case.origin.open,
+        known_errors=case.origin.errors,
+    )
+
+
+def is_restored(case: Case, repaired: Project, prover: Prover) -> bool:
+    places = list(dict.fromkeys(change.event for change in case.mutant.changes))
+    return restored(case.original, repaired, case.mutant.machine, places, prover)
+
+
+def run_trial(trial: Trial) -> Record | Mishap:
+    """A failure is returned, not raised."""
+    tokens = 0
+
+    def count_tokens(event: Event) -> None:
+        nonlocal tokens
+        if isinstance(event, Reply):
+            tokens += event.input_tokens + event.output_tokens
+
+    options = trial.options
+    if trial.case.mutant.operator == TOO_STRONG:
+        options = replace(options, alternatives=max(options.alternatives, SUGGESTIONS))
+    try:
+        started, cpu_started = time.perf_counter(), _cpu_time()
+        with Prover(trial.prover) as prover:
+            task = repair_task(trial.case, Checker(prover))
+            repair = run_repair(task, options, count_tokens)
+        seconds, cpu_seconds = time.perf_counter() - started, _cpu_time() - cpu_started
+        with Prover(trial.prover) as prover:
+            record = _scored(trial, task, repair, prover)
+    except (EndpointError, SettingsError) as error:
+        return replace(trial.mishap("endpoint", str(error)), tokens=tokens)
+    except Exception as error:
+        message = f"{type(error).__name__}: {error}"
+        return replace(trial.mishap("crash", message, traceback.format_exc()), tokens=tokens)
+    return replace(record, seconds=round(seconds, 3), cpu_seconds=round(cpu_seconds, 3))
+
+
+def _cpu_time() -> float:
+    """With that of the prover's processes, once they have ended."""
+    return sum(os.times()[:4])
+
+
+def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover) -> Record:
+    case, mutant, assessment = trial.case, trial.case.mutant, repair.assessment
+    same = repair.outcome is Outcome.SOLVED and is_restored(case, assessment.project, prover)
+    others = (apply_edits(case.model, other.edits) for other in repair.alternatives)
+    left = [f"{error.element}: {error.message}" for error in assessment.remaining_errors]
+    return Record(
+        mutant=mutant.id,
+        repeat=trial.repeat,
+        project=mutant.project,
+        machine=mutant.machine,
+        operator=mutant.operator,
+        changes=mutant.changes,
+        strategy=repair.strategy,
+        outcome=repair.outcome,
+        objections=assessment.objections,
+        doubts=repair.doubts,
+        restored=same,
+        suggested=same or any(is_restored(case, other, prover) for other in others),
+        pattern=failure_pattern(task, repair, mutant.changes),
+        edits=assessment.edits,
+        open=(*left, *(result.obligation.name for result in assessment.remaining)),
+        prover_runs=repair.prover_runs,
+        llm_calls=repair.llm_calls,
+        tokens=repair.tokens,
+        search_seconds=round(repair.search_seconds, 3),
+        notes=tuple(dict.fromkeys((*repair.notes, *assessment.notes))),
+    )

@@ -1,0 +1,1 @@
+"""A machine as a transition system, and bounded searches of it."""

@@ -1,0 +1,1 @@
+"""From a path to the files that make up a project."""

@@ -1,0 +1,1 @@
+"""From an edited model to files on disk, with nothing lost."""

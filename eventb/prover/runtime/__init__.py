@@ -1,0 +1,1 @@
+"""What runs the tactics: worker processes, time limits and caches."""

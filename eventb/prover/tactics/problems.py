@@ -1,0 +1,161 @@
+"""One attempt's view of a part of a goal: the hypotheses chosen, and the lemmas added."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from eventb.formula import (
+    TOP,
+    Apply,
+    Formula,
+    Name,
+    Op,
+    PowerType,
+    conjuncts,
+    free_names,
+    make,
+    neg,
+    size,
+    substitute,
+    well_definedness,
+)
+from eventb.prover.tactics.goals import Part
+from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.instances import instances_of
+from eventb.prover.tactics.lemmas import lemmas_for
+from eventb.prover.tactics.query import Dialect, Translation
+from eventb.prover.tactics.terms import MEASURES, operators
+
+_MOST_HYPOTHESES = 600
+_MOST_GROWTH = 200
+
+
+class View(NamedTuple):
+    reach: int | None = None
+    """Through how many hypotheses a chosen one may be linked to the goal. None takes them all."""
+    broad: bool = False
+    """Whether any common name links a hypothesis, or only one that it is about."""
+    copies: int = 64
+    """Into how many instances a quantifier over listed values may be expanded."""
+    arrays: bool = False
+    """Whether sets of sets are arrays, of which the solver knows more but not cheaply."""
+    defined: bool = False
+    """Whether to add all that follows from the sequent's being well defined."""
+    unfold: bool = False
+    """Whether to replace named sets by their definitions."""
+    instances: int = 4
+    """How many instances to spell out for each hypothesis that needs it."""
+    sets: int = 12
+    """How many sets to state counting lemmas for."""
+
+
+class Problem(NamedTuple):
+    hypotheses: list[Translation]
+    goal: Translation
+
+
+def pose(
+    shared: Theory, local: Sequence[Formula], part: Part, view: View, deadline: float
+) -> Problem | None:
+    near = [*part.premises, *local]
+    dialect = Dialect(
+        Theory(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
+    )
+    goal = part.conclusion
+    far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
+    if view.unfold:
+        goal, near, far = _unfolded(goal, near, far)
+    translated = dialect.translate(goal)
+    if translated is None or not translated.parts:
+        return Problem([], translated) if translated else None
+    found = instances_of(
+        [neg(goal), *near, *far], [goal, *near], view.instances, 5 * view.instances
+    )
+    hypotheses = [*near, *found, *far]
+    implied = [
+        condition
+        for each in (goal, *hypotheses)
+        if view.defined or (view.sets and not operators(each).isdisjoint(MEASURES))
+        for condition in _conditions(each)
+    ]
+    lemmas = lemmas_for([goal], hypotheses, view.sets) if view.sets else []
+    translations = dialect.translate_all([*hypotheses, *implied])
+    translations += filter(None, (dialect.translate(*lemma) for lemma in lemmas))
+    return Problem(translations, translated)
+
+
+def relevant(
+    shared: Theory, goal: Sequence[Formula], local: Sequence[Formula], view: View
+) -> list[Formula]:
+    """Shared hypotheses, those nearest to the goal first."""
+    chosen: dict[Formula, None] = {}
+    reached: set[str] = set()
+
+    def spread(sources: Iterable[Formula], find: Callable[[str], list[Formula]]) -> list[Formula]:
+        names = dict.fromkeys(name for each in sources for name in shared.subjects(each))
+        new = [h for name in names if name not in reached for h in find(name) if h not in chosen]
+        reached.update(names)
+        chosen.update(dict.fromkeys(new))
+        return new
+
+    frontier = [*goal, *local]
+    find = shared.uses if view.broad or view.reach is None else shared.about
+    for _ in range(3 if view.reach is None else view.reach):
+        frontier = spread(frontier, find)
+    if view.reach is None:
+        chosen.update(dict.fromkeys(shared.hypotheses()))
+    elif view.reach:
+        # The sets and functions that came in last are of little use without their types.
+        spread(frontier, lambda name: [h for h in shared.about(name) if _declares(h, name)])
+    return list(chosen)[:_MOST_HYPOTHESES] if view.reach is not None else list(chosen)
+
+
+def _declares(hypothesis: Formula, name: str) -> bool:
+    match hypothesis:
+        case Apply(Op.IN | Op.SUBSET_EQ | Op.EQ, (Name(subject), _)):
+            return subject == name
+    return False
+
+
+@lru_cache(maxsize=5000)
+def _conditions(predicate: Formula) -> list[Formula]:
+    return [each for each in conjuncts(well_definedness(predicate)) if each != TOP]
+
+
+def _unfolded(
+    goal: Formula, near: list[Formula], far: list[Formula]
+) -> tuple[Formula, list[Formula], list[Formula]]:
+    """A formula that would grow too large stays as it is, and so do the equations that it needs."""
+    values, equations = _definitions([*near, *far])
+
+    def unfold(formula: Formula) -> Formula:
+        unfolded = substitute(formula, values)
+        return unfolded if size(unfolded) <= size(formula) + _MOST_GROWTH else formula
+
+    goal = unfold(goal)
+    near, far = ([unfold(h) for h in group if h not in equations] for group in (near, far))
+    left = {name for each in (goal, *near, *far) for name in free_names(each)}
+    far += [
+        make(Op.EQ, name, values[name.name]) for name in equations.values() if name.name in left
+    ]
+    return goal, near, far
+
+
+def _definitions(hypotheses: Sequence[Formula]) -> tuple[dict[str, Formula], dict[Formula, Name]]:
+    """For the sets that equations give: values that mention none of them, and those equations."""
+    values: dict[str, Formula] = {}
+    equations: dict[Formula, Name] = {}
+    for hypothesis in hypotheses:
+        match hypothesis:
+            case Apply(Op.EQ, (Name(name, PowerType()) as defined, value)) if name not in values:
+                value = substitute(value, values)
+                if defined.is_carrier or name in free_names(value):
+                    continue
+                wider = {key: substitute(old, {name: value}) for key, old in values.items()}
+                wider[name] = value
+                if all(size(each) <= _MOST_GROWTH for each in wider.values()):
+                    values = wider
+                    equations[hypothesis] = defined
+    return values, equations

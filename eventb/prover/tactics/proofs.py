@@ -1,0 +1,128 @@
+"""Proving one sequent: split its goal, then try the portfolio on each part."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from eventb.formula import Formula
+from eventb.prover.runtime.tasks import Query
+from eventb.prover.runtime.watchdog import Watchdog
+from eventb.prover.tactics.goals import Part, Splitter
+from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.portfolio import (
+    FEW_HYPOTHESES,
+    OPENING,
+    OPENING_WITH_ALL,
+    USUAL,
+    Attempt,
+)
+from eventb.prover.tactics.problems import Problem, pose
+from eventb.prover.tactics.query import Script, deny
+from eventb.z3api import Answer, Solver
+
+_MOST_CHECKS = 8
+_LEAST_SECONDS = 0.15
+_SLOWEST_RATE = 1_000_000
+"""A check that uses fewer resources a second than this has stopped counting them."""
+
+
+class Solvers:
+    """A new solver costs more than an easy proof, so the easy attempts share one."""
+
+    def __init__(self) -> None:
+        self.watchdog = Watchdog()
+        self._shared: tuple[Solver, Script] | None = None
+
+    @contextmanager
+    def for_attempt(self, attempt: Attempt) -> Iterator[tuple[Solver, Script]]:
+        limit = {"rlimit": attempt.resources}
+        if attempt.options is not None:
+            with closing(Solver({**attempt.options, **limit}, simplify=attempt.simplify)) as solver:
+                yield solver, Script()
+            return
+        shared, self._shared = self._shared or (Solver(USUAL), Script()), None
+        solver = shared[0]
+        solver.configure(limit)
+        solver.push()
+        yield shared
+        solver.pop()
+        self._shared = shared  # Not reached after an error, which leaves the solver in any state.
+
+
+class Proof:
+    """The search for a proof. What one round has proved, the next need not."""
+
+    def __init__(
+        self,
+        solvers: Solvers,
+        shared: Theory,
+        local: Sequence[Formula],
+        goal: Formula,
+        deadline: float,
+        *,
+        audit: bool = False,
+    ) -> None:
+        self._solvers, self._shared, self._deadline = solvers, shared, deadline
+        self._splitter = Splitter()
+        self._local = [part for each in local for part in self._splitter.assume(each)]
+        self._whole = Part((), (), goal)
+        self._parts: list[Part] | None = None
+        self._proved: set[str] = set()
+        """Conjuncts of the translation of the current part."""
+        self._audit = audit
+        self.queries: list[Query] = []
+        """With `audit`: those that proved something."""
+        self.stuck: Query | None = None
+
+    def open(self) -> Answer:
+        """One cheap attempt at the whole goal. SAT only suggests that it is false."""
+        few = self._shared.size <= FEW_HYPOTHESES
+        return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
+
+    def advance(self, attempts: Sequence[Attempt]) -> bool:
+        """Whether the goal is now proved. It stops at the first part that resists."""
+        if self._parts is None:
+            self._parts = list(self._splitter.split(self._whole))[::-1]
+        while self._parts:
+            if not any(self._try(self._parts[-1], each) is Answer.UNSAT for each in attempts):
+                return False
+            self._parts.pop()
+            self._proved.clear()
+        return True
+
+    def _try(self, part: Part, attempt: Attempt, *, together: bool = False) -> Answer:
+        if time.monotonic() > self._deadline:
+            return Answer.UNKNOWN
+        problem = pose(self._shared, self._local, part, attempt.view, self._deadline)
+        if problem is None:
+            return Answer.UNKNOWN
+        wanted = [each for each in problem.goal.parts if each not in self._proved]
+        if not wanted:
+            self._record(problem, part, attempt, wanted, Answer.UNSAT)
+            return Answer.UNSAT
+        size = len(wanted) if together else -(-len(wanted) // _MOST_CHECKS)
+        groups = [wanted[start : start + size] for start in range(0, len(wanted), size)]
+        seconds = _LEAST_SECONDS + attempt.resources / _SLOWEST_RATE
+        for group in groups:
+            with self._solvers.for_attempt(attempt) as (solver, script):
+                solver.add(script.assume(problem.hypotheses, problem.goal) + deny(group))
+                answer = self._solvers.watchdog.check(solver, seconds, self._deadline)
+            self._record(problem, part, attempt, group, answer)
+            if answer is not Answer.UNSAT:
+                return answer
+            self._proved.update(group)
+        return Answer.UNSAT
+
+    def _record(
+        self, problem: Problem, part: Part, attempt: Attempt, claims: list[str], answer: Answer
+    ) -> None:
+        if not self._audit:
+            return
+        commands = Script().assume(problem.hypotheses, problem.goal) + deny(claims)
+        query = Query(part.premises, part.conclusion, attempt.options or USUAL, commands)
+        if answer is Answer.UNSAT:
+            self.queries.append(query)
+        else:
+            self.stuck = query

@@ -1,0 +1,1 @@
+"""Formulas over one small instance, as terms over integers and booleans."""

@@ -1,0 +1,1 @@
+"""What each free name may stand for in a small instance."""

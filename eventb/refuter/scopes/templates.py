@@ -1,0 +1,137 @@
+"""Values too large to list, as expressions over a few helper names that can be searched for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from eventb.formula import conj, conjuncts, free_names, fresh_name, make, rename_bound, type_set
+from eventb.formula.nodes import Apply, Binder, Form, Formula, Name
+from eventb.formula.operators import ARROWS, Op
+from eventb.formula.types import BOOL, INT, PowerType, ProductType, Type
+from eventb.refuter.encoding.meanings import FUNCTIONS, INJECTIVE, SURJECTIVE
+from eventb.refuter.scopes.unknowns import names_in
+
+HELPER = "#"
+"""In every helper's name, and in no identifier."""
+
+
+class Template(NamedTuple):
+    expression: Formula
+    helpers: tuple[tuple[Name, Formula | None], ...]
+    """Each with a set that holds its value, where that says something of its shape."""
+
+
+class Case(NamedTuple):
+    """`∀names · premises ⇒ function(argument) = result`"""
+
+    function: str
+    names: tuple[Name, ...]
+    premises: tuple[Formula, ...]
+    argument: Formula
+    result: Formula
+
+
+@lru_cache(maxsize=8192)
+def function_cases(conjunct: Formula) -> tuple[Case, ...]:
+    """What a universal conjunct says that functions return."""
+    if isinstance(conjunct, Binder) and conjunct.op is Op.FORALL:
+        return tuple(_cases(conjunct.names, (), conjunct.predicate))
+    return ()
+
+
+def _cases(names: tuple[Name, ...], premises: tuple[Formula, ...], body: Formula) -> Iterator[Case]:
+    for part in conjuncts(body):
+        match part:
+            case Apply(Op.IMPLIES, (premise, conclusion)):
+                yield from _cases(names, (*premises, premise), conclusion)
+            case Apply(Op.EQ, sides):
+                for call, result in (sides, sides[::-1]):
+                    match call:
+                        case Apply(Op.CALL, (Name(key), argument)):
+                            inputs = {k for f in (*premises, result) for k in free_names(f)}
+                            if key not in inputs and set(_leaves(argument)) == set(names):
+                                yield Case(key, names, premises, argument, result)
+                                break
+
+
+def _leaves(pattern: Formula) -> list[Formula]:
+    if isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
+        return [leaf for side in pattern.args for leaf in _leaves(side)]
+    return [pattern]
+
+
+def set_definition(conjunct: Formula) -> tuple[Name, Formula] | None:
+    """The set and its value, if the conjunct is `∀x · x ∈ s ⇔ P`."""
+    match conjunct:
+        case Binder(Op.FORALL, names, Apply(Op.IFF, (Apply(Op.IN, (x, Name() as whole)), test))):
+            if set(_leaves(x)) == set(names) and whole.name not in free_names(test):
+                return whole, Binder(Op.COMPREHENSION, names, test, x, whole.type)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def total_relation(name: Name, arrow: Apply, cases: Sequence[Case]) -> Template:
+    """Nearly constant, unless the cases say more or the arrow needs many different values."""
+    source, target = arrow.args
+    pair = _pair(name)
+    usual = _helper(name, "usual", pair.right)
+    helpers: list[tuple[Name, Formula | None]] = [(usual, target)]
+    value: Formula = make(Op.CARTESIAN, source, make(Op.SET, usual))
+    if arrow.op in INJECTIVE | SURJECTIVE and pair.left == pair.right:
+        x = Name(fresh_name("x", names_in(source)), pair.left)
+        image = make(Op.MAPLET, x, make(Op.PLUS, x, usual) if pair.left == INT else x)
+        value = Binder(
+            Op.COMPREHENSION, (x,), make(Op.IN, x, source), image, name.type, Form.LAMBDA
+        )
+    for case in cases:
+        maplet = make(Op.MAPLET, case.argument, case.result)
+        stated = Binder(Op.COMPREHENSION, case.names, conj(case.premises), maplet, name.type)
+        stated = rename_bound(stated, names_in(source))
+        assert isinstance(stated.expression, Apply)
+        inside = make(Op.IN, stated.expression.args[0], source)
+        value = make(
+            Op.OVERRIDE,
+            value,
+            replace(stated, predicate=conj(dict.fromkeys([inside, *conjuncts(stated.predicate)]))),
+        )
+    if not cases:
+        others = _helper(name, "others", PowerType(pair))
+        few = Op.PARTIAL_FUNCTIONS if arrow.op in FUNCTIONS else Op.RELATIONS
+        helpers.append((others, make(few, type_set(pair.left), target)))
+        value = make(Op.OVERRIDE, value, others)
+    return Template(value, tuple(helpers))
+
+
+@lru_cache(maxsize=1024)
+def maybe_infinite(name: Name, within: Formula | None) -> Template:
+    """A few members, and perhaps all but a few of the others that its declaration allows."""
+    assert isinstance(name.type, PowerType)
+    some, absent = _helper(name, "some", name.type), _helper(name, "absent", name.type)
+    endless = _helper(name, "endless", BOOL)
+    helpers: list[tuple[Name, Formula | None]] = [(some, within), (absent, None), (endless, None)]
+    allowed = type_set(name.type.element)
+    if isinstance(within, Apply) and within.op in (Op.POW, Op.POW1):
+        allowed = within.args[0]
+    elif isinstance(within, Apply) and within.op in ARROWS:
+        source, target = within.args
+        if within.op in FUNCTIONS:
+            usual = _helper(name, "usual", _pair(name).right)
+            helpers.append((usual, target))
+            target = make(Op.SET, usual)
+        allowed = make(Op.CARTESIAN, source, target)
+    switched = make(Op.CARTESIAN, make(Op.SET, make(Op.TRUE)), make(Op.SET_MINUS, allowed, absent))
+    rest = make(Op.IMAGE, switched, make(Op.SET, endless))
+    return Template(make(Op.UNION, rest, some), tuple(helpers))
+
+
+def _helper(name: Name, role: str, type_: Type) -> Name:
+    return Name(f"{name.name}{HELPER}{role}", type_)
+
+
+def _pair(relation: Name) -> ProductType:
+    assert isinstance(relation.type, PowerType)
+    assert isinstance(relation.type.element, ProductType)
+    return relation.type.element

@@ -1,0 +1,216 @@
+"""What a free name stands for in one query: a value, an expression, or solver variables.
+
+These objects are compared by identity and built by cached functions, so a formula is encoded once
+for all the queries that give its names the same meaning.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias
+
+from eventb.evaluator import Element, InfiniteCarrier, LazySet, Origin, Undecided, Value, ordered
+from eventb.evaluator.sets import Integers
+from eventb.formula import carriers_in, free_names, type_set, walk
+from eventb.formula.nodes import Apply, Binder, Formula, Name
+from eventb.formula.operators import Op
+from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
+from eventb.refuter.encoding.encoder import Encoder
+from eventb.refuter.encoding.symbolic import Interval, Space, Symbolic, Table, union
+from eventb.refuter.encoding.terms import Term, Unencodable
+
+_LONGEST_LISTED_RUN = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    name: Name
+    value: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Defined:
+    name: Name
+    expression: Formula
+    needs: tuple[Unknown, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Free:
+    name: Name
+    symbolic: Symbolic
+    """Made of constants and symbols only."""
+    choices: tuple[tuple[str, Type], ...]
+    """The symbols that the solver chooses. One that stands for a membership has the set's type."""
+    commands: str
+    """Their declarations and constraints."""
+    needs: tuple[Unknown, ...] = ()
+    narrowed: bool = False
+    """Whether a wider window would allow more values."""
+
+
+Unknown: TypeAlias = Known | Defined | Free
+
+
+def known(name: Name, value: Value) -> Known:
+    if _is_listed(value):
+        # Sets with infinite members cannot always be compared.
+        with suppress(Undecided):
+            return _interned(name, value)
+    return Known(name, value)
+
+
+_interned = lru_cache(maxsize=8192)(Known)
+
+
+def _is_listed(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_listed, value))
+    return not isinstance(value, LazySet)
+
+
+@lru_cache(maxsize=32768)
+def names_in(formula: Formula) -> Mapping[str, Name]:
+    """The free names, then the carrier sets that only the types mention."""
+    types: dict[Type | None, None] = {}
+    for node in walk(formula):
+        types[node.type] = None
+        if isinstance(node, Binder):
+            types.update(dict.fromkeys(name.type for name in node.names))
+    carriers = {c: Name(c, PowerType(GivenType(c))) for t in types if t for c in carriers_in(t)}
+    return {**free_names(formula), **carriers}
+
+
+def encoder_over(unknowns: Iterable[Unknown], window: int, work: int) -> Encoder:
+    needed = with_needs(unknowns)
+    behind = (c for each in needed if isinstance(each, Known) for c in _carriers_behind(each.value))
+    by_name = {unknown.name.name: unknown for unknown in (*behind, *needed)}
+    values: dict[str, Symbolic] = {}
+
+    def value(name: str) -> Symbolic:
+        if name not in values:
+            match by_name[name]:
+                case Known(Name(type=type_), constant):
+                    assert type_ is not None
+                    values[name] = _constant(encoder, constant, type_)
+                case Defined(_, expression):
+                    values[name] = encoder.encode(expression, {})
+                case Free(_, symbolic):
+                    values[name] = symbolic
+        return values[name]
+
+    encoder = Encoder(Space(value, window, work), lambda name: value(name.name))
+    return encoder
+
+
+def _carriers_behind(value: Value) -> Iterator[Known]:
+    """A set that is kept as its definition may rest on carrier sets that its type doesn't name."""
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _carriers_behind(part)
+    elif isinstance(value, LazySet) and not isinstance(value, InfiniteCarrier | Integers):
+        if isinstance(value.written, Origin):
+            formula, state = value.written
+            for key, name in names_in(formula).items():
+                if name.is_carrier:
+                    yield Known(name, state[key])
+                else:
+                    yield from _carriers_behind(state[key])
+        else:
+            yield from _carriers_behind(tuple(value.written[1]))
+
+
+def with_needs(unknowns: Iterable[Unknown]) -> list[Unknown]:
+    """The unknowns and all that they rest on, each after what it needs."""
+    found: dict[Unknown, None] = {}
+
+    def visit(unknown: Unknown) -> None:
+        if unknown not in found:
+            for needed in () if isinstance(unknown, Known) else unknown.needs:
+                visit(needed)
+            found[unknown] = None
+
+    for unknown in unknowns:
+        visit(unknown)
+    return list(found)
+
+
+def _constant(encoder: Encoder, value: Value, type_: Type) -> Symbolic:
+    if isinstance(type_, ProductType):
+        return _constant(encoder, value[0], type_.left), _constant(encoder, value[1], type_.right)
+    if not isinstance(type_, PowerType):
+        return value if isinstance(value, bool) else int(value)
+    space = encoder.space
+    if isinstance(value, frozenset):
+        if len(value) <= _LONGEST_LISTED_RUN or isinstance(type_.element, ProductType | PowerType):
+            space.spend(len(value) // 4)
+            return Table((_constant(encoder, x, type_.element), True) for x in ordered(value))
+        value = Integers.of(frozenset(map(int, value)))
+    if isinstance(value, InfiniteCarrier):
+        return Interval(space, 0, None)
+    if isinstance(value, Integers):
+        runs = [Interval(space, first, last) for first, last in value.runs()]
+        return runs[0] if len(runs) == 1 else union(*runs)
+    if isinstance(value.written, Origin):
+        formula, state = value.written
+        scope = {
+            key: _constant(encoder, state[key], name.type)
+            for key, name in free_names(formula).items()
+            if name.type is not None
+        }
+        return encoder.encode(formula, scope)
+    op, operands = value.written
+    types = _operand_types(op, type_)
+    encoded = [_constant(encoder, x, t) for x, t in zip(operands, types, strict=False)]
+    return encoder.apply(op, encoded, types, type_)
+
+
+def _operand_types(op: Op, result: PowerType) -> list[Type]:
+    element = result.element
+    if op in (Op.UNION, Op.INTER, Op.SET_MINUS):
+        return [result, result]
+    if op in (Op.ID, Op.PRJ1, Op.PRJ2, Op.SUCC, Op.PRED):
+        return []
+    if op in (Op.POW, Op.POW1):
+        return [element]
+    pair = element.element if isinstance(element, PowerType) else element
+    if isinstance(pair, ProductType) and op is not Op.DOM:
+        left, right = PowerType(pair.left), PowerType(pair.right)
+        if op is Op.CARTESIAN or pair is not element:
+            return [left, right]
+        if op in (Op.DOM_RESTRICT, Op.DOM_SUBTRACT):
+            return [left, result]
+        if op in (Op.RAN_RESTRICT, Op.RAN_SUBTRACT):
+            return [result, right]
+        if op is Op.CONVERSE:
+            return [PowerType(ProductType(pair.right, pair.left))]
+    raise Unencodable("a value is too intricate")
+
+
+def decode(symbolic: Symbolic, type_: Type | None, model: Mapping[str, int]) -> Value:
+    """The evaluator's value for a `Free` one. A symbol that the model lacks may have any value."""
+
+    def atom(term: Term) -> int:
+        return model.get(term, 0) if isinstance(term, str) else int(term)
+
+    match type_:
+        case ProductType(left, right):
+            return decode(symbolic[0], left, model), decode(symbolic[1], right, model)
+        case PowerType(element):
+            entries = symbolic.entries.items()
+            return frozenset([decode(x, element, model) for x, guard in entries if atom(guard)])
+        case GivenType(name):
+            return Element(name, atom(symbolic))
+        case BoolType():
+            return bool(atom(symbolic))
+    return atom(symbolic)
+
+
+@lru_cache(maxsize=4096)
+def typing(name: Name) -> Formula:
+    """A conjunct that is always true, and makes the search give the name a value."""
+    assert name.type is not None
+    return Apply(Op.IN, (name, type_set(name.type)))

@@ -1,0 +1,282 @@
+"""The repairs of one event, likeliest first, each checked by the prover."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from eventb.evaluator import State
+from eventb.formula import Assignment, Op, make, neg
+from eventb.repair import Edit, Result
+from eventb.search.budget import Budget
+from eventb.search.generators.stages import Family, Stage, stages
+from eventb.search.ranking.candidates import HANDICAP, Candidate, Features, dullness
+from eventb.search.ranking.exploration import liveliness
+from eventb.search.samples import Samples, focus_of, sampled
+from eventb.search.site import Site
+from eventb.search.verifying import Verifier
+
+SHORTLIST = 5
+MARGIN = 3.5
+"""The candidates within this much of the best are told apart by running the machine."""
+_MOST_REFUSALS = 30
+_MOST_TWINS = 3
+_MOST_RIVALS_TRIED = 8
+_TURN_OF_REPLACEMENTS = range(5, 8)
+"""By how many fixes have been found before."""
+_LAST_STAGE = 9.0
+"""From this cost on, closing the POs one by one is worth a try."""
+_Entry = tuple[Family, Candidate]
+
+
+@dataclass(frozen=True)
+class Fix:
+    edits: tuple[Edit, ...]
+    cost: float
+    reason: str
+    candidate: Candidate | None = None
+    """None for a fix that was put together from several."""
+
+
+class EventSearch:
+    def __init__(
+        self,
+        site: Site,
+        failing: Sequence[str],
+        verifier: Verifier,
+        budget: Budget,
+        placeholder: str | None = None,
+    ) -> None:
+        self._site = site
+        self._failing = failing
+        self._verifier = verifier
+        self._budget = budget
+        self._looking = budget.share(2)
+        """For finding candidates. The rest is kept for proving the best of them."""
+        self._placeholder = placeholder
+        self._queues: dict[Family, list[Candidate]] = {}
+        self._tried: set[Candidate] = set()
+        self._found: list[Candidate] = []
+        self._dullness: dict[Candidate, float] = {}
+        self.undecided: Fix | None = None
+        """The likeliest candidate that could be neither proved nor refuted."""
+
+    @cached_property
+    def samples(self) -> Samples:
+        return sampled(self._site, self._failing, self._looking)
+
+    @cached_property
+    def _stages(self) -> list[Stage]:
+        return stages(self.samples, self._failing, self._placeholder)
+
+    def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
+        refusals = 0
+        while refusals < _MOST_REFUSALS and not self._budget.spent:
+            best = self._next()
+            if stepwise and (best is None or best[1].cost > _LAST_STAGE):
+                stepwise = False
+                yield from self._step_by_step(best[1].cost if best else None)
+            if best is None:
+                return
+            family, candidate = best
+            self._tried.add(candidate)
+            edits, still_open = self._verified(candidate)
+            if edits:
+                self._found.append(candidate)
+                yield Fix(edits, candidate.cost, candidate.reason, candidate)
+                self._tell_apart(family, candidate)
+            else:
+                if still_open and not still_open[0].verdict.refuted and self.undecided is None:
+                    doubt = f"{candidate.reason}; but {still_open[0].key[1]} stays undecided"
+                    self.undecided = Fix(next(self._placings(candidate)), candidate.cost, doubt)
+                refusals += 1 if candidate.cost <= _LAST_STAGE else _MOST_REFUSALS // 5
+                self._learn(family.samples, still_open)
+        if stepwise:
+            yield from self._step_by_step(None)
+
+    def rivals(self, chosen: Candidate, reach: float) -> Iterator[tuple[float, Fix]]:
+        """The proved fixes that behave otherwise, each with its extra cost, up to `reach`."""
+        limit = chosen.fair_cost + reach
+        while self._stages and self._stages[0][0] <= limit + HANDICAP / 2:
+            self._open_stage()
+        family = next((f for f, queue in self._queues.items() if chosen in queue), None)
+        ours = next(filter(None, map(self._site.edited, self._placings(chosen))), None)
+        if family is None or ours is None:
+            return
+        self._tell_apart(family, next(each for each in self._queues[family] if each == chosen))
+        passed = {chosen}
+        for _ in range(_MOST_RIVALS_TRIED):
+            entries = [(f, each) for f, queue in self._queues.items() for each in queue]
+            known = {each.meaning for _, each in entries if each in passed}
+            others = [e for e in entries if e[1].meaning not in known and e[1].fair_cost <= limit]
+            others = [entry for entry in others if not chosen.outclasses(entry[1])]
+            if not others or self._budget.spent:
+                return
+            family, candidate = min(others, key=lambda entry: entry[1].fair_cost)
+            passed.add(candidate)
+            gap = candidate.fair_cost - chosen.fair_cost
+            gap += self._dullness_of(candidate) - self._dullness_of(chosen)
+            if gap > reach:
+                continue
+            edits, still_open = self._verified(candidate)
+            if not edits:
+                self._learn(family.samples, still_open)
+            elif not self._verifier.alike(ours, self._site.edited(edits)):
+                yield gap, Fix(edits, candidate.cost, candidate.reason, candidate)
+
+    def candidates(self, reach: float) -> list[Candidate]:
+        """Those of each stage that may come within `reach` of the best: in order, unproved."""
+        found: list[Candidate] = []
+        for floor, stage in self._stages:
+            if all(floor <= each.cost + reach for each in found):
+                found += [candidate for family in stage() for candidate in family.candidates()]
+        return sorted(found, key=lambda candidate: candidate.cost)
+
+    def _next(self) -> _Entry | None:
+        while True:
+            close = self._shortlist()
+            if not self._stages or (close and close[0][1].cost <= self._stages[0][0]):
+                return min(close, key=self._cost_in_use) if close[1:] else next(iter(close), None)
+            self._open_stage()
+
+    def _open_stage(self) -> None:
+        for family in self._stages.pop(0)[1]():
+            self._fill(family)
+            if self._looking.spent:
+                self._stages.clear()
+                break
+
+    def _shortlist(self) -> list[_Entry]:
+        """The best untried candidates that differ in meaning, if they are close in cost."""
+        queues = ([(family, c) for c in queue] for family, queue in self._queues.items())
+        known = {each.meaning for each in self._found}
+        close: list[_Entry] = []
+        only_replacements = self._additions_failed
+        for entry in heapq.merge(*queues, key=lambda entry: entry[1].cost):
+            candidate = entry[1]
+            if close and (len(close) == SHORTLIST or candidate.cost > close[0][1].cost + MARGIN):
+                break
+            if only_replacements and not candidate.features.get("replaces"):
+                continue
+            if candidate not in self._tried and candidate.meaning not in known:
+                known.add(candidate.meaning)
+                close.append(entry)
+        return close
+
+    @property
+    def _additions_failed(self) -> bool:
+        """When one proved addition after another is turned down, replacements get a turn."""
+        waiting = (c for queue in self._queues.values() for c in queue if c not in self._tried)
+        return len(self._found) in _TURN_OF_REPLACEMENTS and (
+            bool(self._stages) or any(each.features.get("replaces") for each in waiting)
+        )
+
+    def _cost_in_use(self, entry: _Entry) -> float:
+        return entry[1].cost + self._dullness_of(entry[1])
+
+    def _dullness_of(self, candidate: Candidate) -> float:
+        if candidate not in self._dullness:
+            features = self.liveliness_with(candidate)
+            self._dullness[candidate] = float("inf") if features is None else dullness(features)
+        return self._dullness[candidate]
+
+    def liveliness_with(self, candidate: Candidate) -> Features | None:
+        """None if the candidate brings in an error."""
+        site = next(filter(None, map(self._site.edited, self._placings(candidate))), None)
+        return liveliness(site) if site else None
+
+    def _fill(self, family: Family) -> None:
+        self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)
+
+    def _verified(self, candidate: Candidate) -> tuple[tuple[Edit, ...], list[Result]]:
+        still_open: list[Result] = []
+        for edits in self._placings(candidate):
+            if (site := self._site.edited(edits)) is not None:
+                still_open = self._verifier.open_among(
+                    site.obligations, self._budget, brief=bool(self._found)
+                )
+                if not still_open and self._keeps_what_it_replaces(candidate, edits, site):
+                    return edits, []
+                if not all(site.is_of_guard(result.obligation) for result in still_open):
+                    break
+        return (), still_open
+
+    def _keeps_what_it_replaces(
+        self, candidate: Candidate, edits: Sequence[Edit], edited: Site
+    ) -> bool:
+        """A guard that only seemed stricter on the samples may not take the old one's place."""
+        if not candidate.features.get("sharpens") or edits[0].op != "remove":
+            return True
+        old = next(g.formula for g in self._site.event.guards if g.label == candidate.replaces)
+        return self._verifier.follows(old, edited)
+
+    def _placings(self, candidate: Candidate) -> Iterator[tuple[Edit, ...]]:
+        site, clauses = self._site, candidate.clauses
+        if candidate.replaces is not None:
+            edits = site.replacement(candidate.replaces, clauses)
+            yield edits
+            if candidate.is_action:
+                return
+            if not candidate.features.get("sharpens"):
+                yield tuple(replace(edit, before=None) for edit in edits)
+            if candidate.features.get("replaces"):
+                return
+        failing = {*self._failing, *self.samples.failing}
+        needy = {po.label for po in site.obligations if po.name in failing and site.is_of_guard(po)}
+        first = next((guard.label for guard in site.event.guards if guard.label in needy), None)
+        if first is not None and not isinstance(clauses[0], Assignment):
+            yield site.additions(clauses, first)
+        else:
+            yield site.additions(clauses)
+
+    def _tell_apart(self, family: Family, found: Candidate) -> None:
+        """A good guard that agrees with the found one on every sample may yet be another repair."""
+        samples, ours = family.samples, found.condition
+        twins = [
+            each
+            for each in self._queues[family]
+            if each.meaning == found.meaning and each != found and each.cost < found.cost + MARGIN
+        ]
+        new: list[State] = []
+        for twin in twins[:_MOST_TWINS] if not found.is_action else ():
+            new += samples.solve([*samples.site.guards, neg(make(Op.IFF, ours, twin.condition))], 1)
+        if new:
+            self._refill(samples)
+
+    def _refill(self, samples: Samples) -> None:
+        for family in self._queues:
+            if family.samples is samples:
+                self._fill(family)
+                # A meaning is relative to the samples, so those that were found get theirs anew.
+                now = {each: each for each in self._queues[family]}
+                self._found = [now.get(each, each) for each in self._found]
+
+    def _learn(self, samples: Samples, still_open: list[Result]) -> None:
+        """The prover's counterexample rules out other candidates too."""
+        for result in still_open[:1]:
+            if new := samples.solve_against(result.obligation.sequent, 2):
+                samples.spread(new, focus_of(samples.site, [result.obligation.name]), 60)
+                self._refill(samples)
+
+    def _step_by_step(self, to_beat: float | None) -> Iterator[Fix]:
+        """Several faults in one event: a repair for each failing PO in turn."""
+        site, failing = self._site, list(self._failing)
+        steps: list[Fix] = []
+        while failing and len(self._failing) > 1:
+            narrowed = replace(site, tolerated=site.tolerated | frozenset(failing[1:]))
+            search = EventSearch(narrowed, failing[:1], self._verifier, self._budget)
+            step = next(search.fixes(stepwise=False), None)
+            edited = site.edited(step.edits) if step else None
+            if step is None or edited is None:
+                return
+            steps.append(step)
+            site = edited
+            names = failing[1:]
+            pending = [po for po in site.obligations if po.name in names]
+            failing = [po.name for po in pending if self._verifier.open_among([po], self._budget)]
+        cost = sum(max(step.cost, 0.0) + 2.0 for step in steps)
+        if steps and (to_beat is None or cost < to_beat):
+            edits = tuple(edit for step in steps for edit in step.edits)
+            yield Fix(edits, cost, "each edit closes some of the POs")

@@ -1,0 +1,1 @@
+"""The candidate edits, one module for each kind."""

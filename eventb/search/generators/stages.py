@@ -1,0 +1,164 @@
+"""The kinds of change that an event may get, in the order in which they are worth looking at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, islice
+
+from eventb.formula import Assignment, Name, conj, free_names, neg
+from eventb.search.generators.actions import Actions
+from eventb.search.generators.guards import Guards
+from eventb.search.ranking.behaviour import is_idle
+from eventb.search.ranking.candidates import Candidate
+from eventb.search.ranking.similarity import Idiom
+from eventb.search.samples import Samples, focus_of
+from eventb.search.site import Site
+from eventb.search.synthesis.vocabulary import Vocabulary
+
+_MOST_TARGETS = 12
+_MOST_PAIRS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Candidates of one kind. Asked again, it leaves out those that newer samples refute."""
+
+    samples: Samples
+    candidates: Callable[[], list[Candidate]]
+
+
+Stage = tuple[float, Callable[[], Iterator[Family]]]
+"""Below which cost its candidates rarely come, and how to get them."""
+
+
+def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) -> list[Stage]:
+    """`placeholder` labels a guard that only types a parameter, until a better one is found."""
+    # Where every step that the event can take breaks a PO, a guard could only stop it for good.
+    hopeless = bool(samples.enabled) and not samples.good
+    guardable = not samples.site.event.is_initialisation and not hopeless
+
+    @cache
+    def guards() -> Guards:
+        return Guards(samples, failing, replaces=placeholder)
+
+    def one_clause() -> Iterator[Family]:
+        if guardable:
+            yield Family(samples, guards().single)
+        if placeholder is None:
+            yield from _actions(samples, failing, several=False)
+
+    def several_guards() -> Iterator[Family]:
+        if guardable:
+            yield Family(samples, guards().compound)
+
+    # An event that has lost a guard seldom has a wrong clause as well.
+    unlikely = 0.0 if placeholder is None else 6.0
+    ordered: list[Stage] = [
+        (float("-inf"), one_clause),
+        (2.0 + unlikely, lambda: _actions(samples, failing, several=True)),
+        (2.5 + unlikely, lambda: _other_actions(samples, failing)),
+        (3.0 + unlikely, lambda: _other_guards(samples, failing)),
+        (3.5, several_guards),
+    ]
+    last: Stage = (10.0 + unlikely, lambda: _actions(samples, failing, several=True, entailed=True))
+    # An action that can have no effect is a sign of a wrong clause, not of a missing one.
+    actions = [action.assignment for action in samples.site.event.actions]
+    if any(is_idle(each, samples.enabled) for each in actions):
+        return [*((float("-inf"), stage) for _, stage in ordered), last]
+    return [*sorted(ordered, key=lambda stage: stage[0]), last]
+
+
+def _actions(
+    samples: Samples,
+    failing: Sequence[str],
+    *,
+    several: bool,
+    entailed: bool = False,
+    replaces: str | None = None,
+    wrong: Assignment | None = None,
+) -> Iterator[Family]:
+    """With `entailed`, one variable is in no failing goal, but must follow one that is."""
+    site = samples.site
+    open_pos = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
+    if any(map(site.is_of_guard, open_pos)):
+        return
+    involved = [
+        {name.rstrip("'") for name in free_names(conj([*po.sequent.local, po.sequent.goal]))}
+        if len(po.sequent.local) > len(site.guards)
+        else {name.rstrip("'") for name in free_names(po.sequent.goal)}
+        for po in open_pos
+    ]
+    variables = [n for name, n in site.assignable.items() if any(name in e for e in involved)]
+    groups: list[tuple[Name, ...]] = [(variable,) for variable in variables]
+    idiom = Idiom(site)
+    if entailed:
+        groups = [(each, other) for each in variables for other in _bound_to(each, site)]
+        groups = [group for group in groups if group[1] not in variables]
+    elif several:
+        written = [c for c in (*idiom.abstract, *idiom.beside) if isinstance(c, Assignment)]
+        above = [t for c in idiom.abstract if isinstance(c, Assignment) for t in c.targets]
+        groups = [tuple(t for t in above if t.name in site.assignable)]
+        groups += [c.targets for c in written if all(t.name in site.assignable for t in c.targets)]
+        groups += [tuple(variables)] if site.event.is_initialisation or len(variables) < 5 else []
+        groups = [group for group in [*groups, *combinations(variables, 2)] if len(group) > 1]
+    elif wrong is not None and all(target.name in site.assignable for target in wrong.targets):
+        groups.insert(0, wrong.targets)
+    enough = [
+        group
+        for group in dict.fromkeys(groups)
+        if all(any(target.name in each for target in group) for each in involved)
+    ]
+    if not enough:
+        return
+    focus = focus_of(site, (po.name for po in open_pos))
+    goals = [po.sequent.goal for po in open_pos]
+    vocabulary = Vocabulary(site, focus, goals, samples.enabled)
+    for group in islice(enough, _MOST_PAIRS if several else _MOST_TARGETS):
+        actions = Actions(samples, group, idiom, vocabulary, replaces=replaces, wrong=wrong)
+        yield Family(samples, actions.candidates)
+
+
+def _bound_to(variable: Name, site: Site) -> list[Name]:
+    """The assignable variables that share an invariant with it."""
+    groups = (free_names(each) for each in site.assumptions)
+    names = {name for group in groups if variable.name in group for name in group}
+    return [node for name, node in site.assignable.items() if name in names]
+
+
+def _other_actions(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
+    site = samples.site
+    for action in site.event.actions:
+        if action.inherited or action.default or (bare := site.without(action.label)) is None:
+            continue
+        others = Samples(bare, samples.budget)
+        for state in (*samples.bad, *samples.good):
+            others.add(state, wanted=True)
+        # The POs that the action itself fails are gone with it, or are no longer the same.
+        still = [] if others.enabled else failing
+        yield from _actions(
+            others, still, several=False, replaces=action.label, wrong=action.assignment
+        )
+        if not others.bad and not any(po.name in still for po in bare.obligations):
+            idle = is_idle(action.assignment, others.enabled)
+            traits = {"replaces": 1.0, "action": 1.0, "guts": not idle}
+            removal = Candidate((), True, traits, action.label, action.label)
+            yield Family(others, [removal].copy)
+
+
+def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
+    site = samples.site
+    idle = [a.assignment for a in site.event.actions if is_idle(a.assignment, samples.enabled)]
+    for index, guard in enumerate(site.event.guards):
+        if guard.inherited or guard.theorem or (bare := site.without(guard.label)) is None:
+            continue
+        others = Samples(bare, samples.budget)
+        # Those that the guard shut out go first: the others alone would fill the room.
+        for state in (*samples.blocked[index], *samples.bad, *samples.good):
+            others.add(state)
+        if samples.states and not samples.blocked[index]:
+            others.solve([*bare.guards, neg(guard.formula)], 2)
+        others.spread(others.states, focus_of(bare, failing), 300)
+        guards = Guards(others, failing, replaces=guard.label, wrong=guard.formula, idle=idle)
+        yield Family(others, guards.single)

@@ -1,0 +1,1 @@
+"""The formulas from which candidates are built."""
