@@ -27,7 +27,7 @@ from eventb.refuter.scopes.unknowns import (
     with_needs,
 )
 from eventb.refuter.solver import Limits, Solver
-from eventb.z3api import Answer
+from eventb.smt import Answer
 
 WINDOW = "#window"
 """Stands beside the carrier sets for the most members of a set that no carrier set bounds."""

@@ -27,7 +27,7 @@ from eventb.refuter.encoding.terms import Unencodable, render
 from eventb.refuter.induction import holds_by_induction
 from eventb.refuter.scopes.unknowns import Known, encoder_over, known, names_in
 from eventb.refuter.solver import Limits, Solver
-from eventb.z3api import Answer
+from eventb.smt import Answer
 
 definedness = lru_cache(maxsize=8192)(well_definedness)
 

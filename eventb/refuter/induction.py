@@ -10,7 +10,7 @@ from eventb.refuter.encoding.symbolic import Rule
 from eventb.refuter.encoding.terms import Node, Unencodable, all_of, negate, render
 from eventb.refuter.scopes.unknowns import Known, encoder_over
 from eventb.refuter.solver import Limits, Solver
-from eventb.z3api import Answer
+from eventb.smt import Answer
 
 _INTEGERS = PowerType(INT)
 _WELL_ORDERED = (

@@ -10,7 +10,7 @@ from eventb.refuter.encoding.symbolic import Table
 from eventb.refuter.encoding.terms import any_of, render
 from eventb.refuter.scopes.unknowns import Free
 from eventb.refuter.solver import Solver
-from eventb.z3api import Answer
+from eventb.smt import Answer
 
 _BOUNDS = (1000, 100, 10, 5, 3, 2, 1, 0)
 _CAREFUL_CHECKS = 24

@@ -7,45 +7,47 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 
-from eventb import z3api
-from eventb.z3api import Answer
+from eventb import smt
+from eventb.smt import Answer
 
 _TIMEOUT_SLACK = 0.1
 
 
 class OutOfTime(Exception):
-    """Not an answer, so no cache keeps it."""
+    """The deadline has passed. This is no answer, so no cache keeps it."""
 
 
-GIVING_UP = (OutOfTime, RecursionError, z3api.SolverError)
-"""What ends a search with no result."""
+GIVING_UP = (OutOfTime, RecursionError, smt.SolverError)
+"""The exceptions that end a search with no result."""
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """`effort` bounds the work, the same on any machine; `deadline` is only a safety net."""
+    """The bounds on one search for a counterexample."""
 
     effort: int
+    """0, 1 or 2. It bounds the work, which is the same on any machine."""
     deadline: float = field(compare=False)
+    """Only a safety net."""
 
     @property
     def resources(self) -> int:
-        """For each check by the solver."""
+        """z3's resource limit for each check."""
         return (400_000, 1_500_000, 8_000_000)[self.effort]
 
     @property
     def work(self) -> int:
-        """For encoding each formula."""
+        """The most work for encoding each formula."""
         return 15_000 << (2 * self.effort)
 
     @property
     def total_work(self) -> int:
-        """For encoding all the formulas at one scale."""
+        """The most work for encoding all the formulas at one scale."""
         return 30_000 << (3 * self.effort)
 
     @property
     def steps(self) -> int:
-        """For evaluating each quantified formula."""
+        """The most steps for evaluating each quantified formula."""
         return 20_000 << (2 * self.effort)
 
     def seconds_left(self) -> float:
@@ -55,8 +57,8 @@ class Limits:
         return left
 
 
-class Solver(z3api.Solver):
-    """Each problem gets its own, so that no earlier query can sway its models."""
+class Solver(smt.Solver):
+    """A solver within limits. Each problem gets its own, so no earlier query sways its models."""
 
     def __init__(self, limits: Limits, *, simplify: bool = False) -> None:
         super().__init__({"rlimit": limits.resources}, simplify=simplify)

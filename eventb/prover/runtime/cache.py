@@ -13,7 +13,7 @@ from pathlib import Path
 import eventb
 from eventb.prover.runtime.digests import digest
 from eventb.prover.verdict import Counterexample, Status, Verdict
-from eventb.z3api import library_path
+from eventb.smt import library_folder
 
 FILE_NAME = "verdicts-1.sqlite"
 """The number is the format's version, so releases with other formats can share a folder."""
@@ -24,11 +24,16 @@ _WAIT_SECONDS = 3.0
 _FLUSH_SECONDS = 2.0
 
 
+def source_files() -> list[Path]:
+    """The files of all the code that may have a say in a verdict."""
+    return sorted(Path(eventb.__file__).parent.rglob("*.py"))
+
+
 @cache
 def prover_version() -> bytes:
-    """Changes with any code that has a say in a verdict, so no mended fault lives on in a cache."""
-    files = sorted(Path(eventb.__file__).parent.rglob("*.py"))
-    return digest(b"%d" % library_path().stat().st_size, *(file.read_bytes() for file in files))
+    """A digest of z3's build and of our code, so that no mended fault lives on in a cache."""
+    build = sorted((file.name, file.stat().st_size) for file in library_folder().glob("libz3*"))
+    return digest(repr(build).encode(), *(file.read_bytes() for file in source_files()))
 
 
 class DiskCache:

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from eventb.z3api import Answer, Solver
+from eventb.smt import Answer, Solver
 
 _POLL_SECONDS = 0.02
 

@@ -6,7 +6,7 @@ Resources are z3's own count of work, about three million to a second.
 from typing import NamedTuple
 
 from eventb.prover.tactics.problems import View
-from eventb.z3api import Options
+from eventb.smt import Options
 
 
 class Attempt(NamedTuple):

@@ -20,7 +20,7 @@ from eventb.prover.tactics.portfolio import (
 )
 from eventb.prover.tactics.problems import Problem, pose
 from eventb.prover.tactics.query import Script, deny
-from eventb.z3api import Answer, Solver
+from eventb.smt import Answer, Solver
 
 _MOST_CHECKS = 8
 _LEAST_SECONDS = 0.15

@@ -27,7 +27,7 @@ from eventb.prover.tactics.portfolio import Attempt
 from eventb.prover.tactics.proofs import Proof, Solvers
 from eventb.prover.tactics.terms import MEASURES, operators
 from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
-from eventb.z3api import Answer
+from eventb.smt import Answer
 
 _UNHINDERED = 0.5
 """With this share of a core, it was hardly the machine's load that used up the time."""
