@@ -12,8 +12,8 @@ import numpy as np
 from scipy import optimize, sparse
 
 from benchmarks.ranking.lessons import Lesson, Option
-from eventb.search.event_search import MARGIN, SHORTLIST
 from eventb.search.ranking.candidates import FLAWS, MERITS, PRIORS, Features
+from eventb.search.tuning import CLOSE, SHORTLIST
 
 NONE_OF_THESE = 4.0
 """The cost of the choice that the author's clause is not among the candidates."""
@@ -58,7 +58,7 @@ def shortlist(lesson: Lesson, weights: Features) -> list[tuple[float, Option]]:
     ranked = sorted(zip(costs, lesson.options, strict=True), key=lambda entry: entry[0])
     best: dict[int, tuple[float, Option]] = {}
     for each, option in ranked:
-        if each <= ranked[0][0] + MARGIN and len(best) < SHORTLIST:
+        if each <= ranked[0][0] + CLOSE and len(best) < SHORTLIST:
             best.setdefault(option.meaning, (each, option))
     known = {option.meaning: option.liveliness for option in lesson.options if option.liveliness}
     for _, option in best.values():

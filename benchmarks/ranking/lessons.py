@@ -16,7 +16,7 @@ from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
 from eventb.repair.additions import errors_of, new_errors
 from eventb.search.budget import Budget
-from eventb.search.event_search import MARGIN, SHORTLIST, EventSearch
+from eventb.search.event_search import EventSearch
 from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.po_tests import glance
 from eventb.search.ranking.behaviour import mask_of
@@ -24,6 +24,7 @@ from eventb.search.ranking.candidates import Candidate, Features
 from eventb.search.ranking.similarity import key_of
 from eventb.search.samples import Samples
 from eventb.search.site import Clause, Site
+from eventb.search.tuning import CLOSE, SHORTLIST
 from eventb.search.verifying import Verifier
 from eventb.static import CheckedProject, check_project
 
@@ -119,7 +120,7 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
 def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
     meanings: dict[object, int] = {}
     options: list[Option] = []
-    candidates = search.candidates(MARGIN if change.mutated is None else float("inf"))
+    candidates = search.candidates(CLOSE if change.mutated is None else float("inf"))
     if change.mutated is None:
         effect = _effect([meant], search.samples)
         adding = [c for c in candidates if c.clauses and not c.features.get("replaces")]
@@ -136,7 +137,7 @@ def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
         is_new = candidate.meaning not in meanings
         option = _option(candidate, meanings.setdefault(candidate.meaning, len(meanings)))
         option.right = right
-        close = len(meanings) <= SHORTLIST + 1 and candidate.cost <= candidates[0].cost + 2 * MARGIN
+        close = len(meanings) <= SHORTLIST + 1 and candidate.cost <= candidates[0].cost + 2 * CLOSE
         if is_new and (close or right):
             option.liveliness = search.liveliness_with(candidate)
         options.append(option)

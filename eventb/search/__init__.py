@@ -1,4 +1,4 @@
-"""The solver-driven search for a repair. docs/search.md describes it."""
+"""The solver-driven search for a repair. docs/repair.md describes it."""
 
 from eventb.search.driver import SearchResult, Suggestion, search_repair
 

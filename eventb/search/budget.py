@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from eventb.search import tuning
+
 _GRACE_SECONDS = 1.5
 """How long past the end the work under way may take to finish by itself."""
 _REMINDER_SECONDS = 0.2
@@ -19,6 +21,7 @@ class Budget:
         self._whole: Budget = whole or self
         self.ran_short = False
         """Whether it, or a share of it, was found to be spent."""
+        self._seconds = seconds
         self._end = time.monotonic() + seconds
 
     @property
@@ -27,14 +30,19 @@ class Budget:
 
     @property
     def spent(self) -> bool:
-        self._whole.ran_short |= not self.left
+        self.note_if_spent()
         return not self.left
 
-    def at_most(self, seconds: float) -> float:
-        return min(seconds, self.left)
+    def note_if_spent(self) -> None:
+        self._whole.ran_short |= not self.left
+
+    def for_sampling(self) -> "Budget":
+        """The share of one call to the solver for sample states."""
+        scale = max(1.0, self._whole._seconds / tuning.DEFAULT_BUDGET)
+        return Budget(min(scale * tuning.SAMPLING_SECONDS, self.left), self._whole)
 
     def share(self, parts: int) -> "Budget":
-        """For the first of several jobs: more than an even part, since most jobs need little."""
+        """The share of the first of several jobs: more than an even one, as most need little."""
         return Budget(self.left * min(1.0, 1.5 / parts), self._whole)
 
     def enforce(self, work: Callable[[], None]) -> None:

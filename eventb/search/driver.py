@@ -8,18 +8,15 @@ from itertools import chain, islice
 from math import inf
 
 from eventb.repair import Assessment, Edit, Outcome, RepairTask, doubts_about, minimise
+from eventb.search import tuning
 from eventb.search.budget import Budget
-from eventb.search.machine_search import MachineSearch, Plan
+from eventb.search.faults import find_faults
+from eventb.search.machine_search import MachineSearch
 from eventb.search.obstacles import obstacles
+from eventb.search.plans import Plan, Planner
 
-DEFAULT_BUDGET = 45.0
-RIVAL_MARGIN = 3.0
-"""A repair is unsure if a rival costs at most this much more. See `benchmarks.confidence`."""
 _MOST_RIVALS = 3
 _MOST_WEAKENINGS = 2
-_DOUBTFUL = 12.0
-_LITTLE_SIGN = 6.0
-"""A clause that costs more has too little in its favour to be written unasked."""
 _CUT_SHORT = "The search ran out of time, so it doesn't know this repair's rivals."
 
 
@@ -61,13 +58,13 @@ def search_repair(
     *,
     budget: float | None = None,
     alternatives: int = 0,
-    margin: float = RIVAL_MARGIN,
+    margin: float = tuning.RIVAL_MARGIN,
 ) -> SearchResult:
     """The best repair found in `budget` seconds, its rivals, and up to so many `alternatives`.
 
     A rival behaves otherwise than the best, and costs at most `margin` more.
     """
-    clock = Budget(DEFAULT_BUDGET if budget is None else budget)
+    clock = Budget(tuning.DEFAULT_BUDGET if budget is None else budget)
     search = _ProjectSearch(task, clock, margin)
     clock.enforce(lambda: search.run(alternatives))
     found = search.result
@@ -116,7 +113,9 @@ class _ProjectSearch:
             if name is None:
                 return
             waiting = {each.obligation.component for each in current.remaining}
-            search = MachineSearch(self._task, current, name, self._clock.share(len(waiting) or 1))
+            share = self._clock.share(len(waiting) or 1)
+            faults = find_faults(self._task, current, name)
+            search = MachineSearch(faults, Planner(self._task, faults), share)
             plan = self._plans[search] = search.best()
             current = self._task.judge(plan.edits)
             if _is_better(current, result.best):
@@ -135,7 +134,9 @@ class _ProjectSearch:
                     found.append((gap, alone))
                     result.contested.setdefault(place)
             for fix in plan.fixes:
-                if fix.candidate and fix.cost > _LITTLE_SIGN * max(1, len(fix.candidate.clauses)):
+                if fix.candidate and fix.cost > tuning.LITTLE_SIGN * max(
+                    1, len(fix.candidate.clauses)
+                ):
                     place = f"{search.name}/{fix.edits[-1].event}"
                     result.flaws.append(f"The model gives little sign of what {place} should be.")
         found.sort(key=lambda entry: entry[0])
@@ -145,7 +146,7 @@ class _ProjectSearch:
     def _alternatives(
         self, rivals: list[Suggestion]
     ) -> tuple[Iterator[Suggestion], Iterator[Suggestion]]:
-        """Those to show unasked, and those to show after them on request.
+        """The alternatives to show unasked, and those to show after them on request.
 
         Where the repair fails or is far-fetched, a weaker invariant comes first.
         """
@@ -153,7 +154,9 @@ class _ProjectSearch:
         weaker = (plan for search in self._plans for plan in search.weakened())
         weakened = self._suggestions(islice(weaker, _MOST_WEAKENINGS))
         others = self._others()
-        if self.result.best.clean and all(plan.cost < _DOUBTFUL for plan in self._plans.values()):
+        if self.result.best.clean and all(
+            plan.cost < tuning.DOUBTFUL for plan in self._plans.values()
+        ):
             return chain(undecided, rivals), chain(
                 islice(others, int(not rivals)), weakened, others
             )
@@ -168,7 +171,7 @@ class _ProjectSearch:
             yield from filter(None, (self._completed(search, p) for p in search.others(chosen)))
 
     def _objected(self) -> Iterator[Suggestion]:
-        for plan in (plan for search in self._plans for plan in search.objected):
+        for plan in (plan for search in self._plans for plan in search.planner.objected):
             judged = self._task.judge(plan.edits)
             if not self.result.best.clean:
                 yield Suggestion(judged, f"{plan.reason}; but {judged.objections[0].message}")
@@ -193,7 +196,7 @@ def _work_left(assessment: Assessment) -> int:
 
 
 def _is_better(new: Assessment, old: Assessment) -> bool:
-    """With --machine, a repair that its refinements must follow is still worth showing."""
+    """Whether it ranks higher, or solves the task and only its refinements must follow."""
     only_downstream = {objection.kind for objection in new.objections} == {"broken-refinement"}
     return new.rank > old.rank or (only_downstream and new.outcome is Outcome.SOLVED)
 

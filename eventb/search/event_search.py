@@ -4,40 +4,25 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from eventb.evaluator import State
 from eventb.formula import Assignment, Op, make, neg
 from eventb.repair import Edit, Result
+from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.generators.stages import Family, Stage, stages
-from eventb.search.ranking.candidates import HANDICAP, Candidate, Features, dullness
+from eventb.search.plans import Fix
+from eventb.search.ranking.candidates import Candidate, Features, dullness
 from eventb.search.ranking.exploration import liveliness
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
 from eventb.search.verifying import Verifier
 
-SHORTLIST = 5
-MARGIN = 3.5
-"""The candidates within this much of the best are told apart by running the machine."""
-_MOST_REFUSALS = 30
 _MOST_TWINS = 3
 _MOST_RIVALS_TRIED = 8
-_TURN_OF_REPLACEMENTS = range(5, 8)
-"""By how many fixes have been found before."""
-_LAST_STAGE = 9.0
-"""From this cost on, closing the POs one by one is worth a try."""
 _Entry = tuple[Family, Candidate]
-
-
-@dataclass(frozen=True)
-class Fix:
-    edits: tuple[Edit, ...]
-    cost: float
-    reason: str
-    candidate: Candidate | None = None
-    """None for a fix that was put together from several."""
 
 
 class EventSearch:
@@ -54,7 +39,7 @@ class EventSearch:
         self._verifier = verifier
         self._budget = budget
         self._looking = budget.share(2)
-        """For finding candidates. The rest is kept for proving the best of them."""
+        """The time for finding candidates. The rest is kept for proving the best of them."""
         self._placeholder = placeholder
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
@@ -73,9 +58,9 @@ class EventSearch:
 
     def fixes(self, *, stepwise: bool = True) -> Iterator[Fix]:
         refusals = 0
-        while refusals < _MOST_REFUSALS and not self._budget.spent:
+        while refusals < tuning.MOST_REFUSALS and not self._budget.spent:
             best = self._next()
-            if stepwise and (best is None or best[1].cost > _LAST_STAGE):
+            if stepwise and (best is None or best[1].cost > tuning.UNLIKELY):
                 stepwise = False
                 yield from self._step_by_step(best[1].cost if best else None)
             if best is None:
@@ -91,7 +76,7 @@ class EventSearch:
                 if still_open and not still_open[0].verdict.refuted and self.undecided is None:
                     doubt = f"{candidate.reason}; but {still_open[0].key[1]} stays undecided"
                     self.undecided = Fix(next(self._placings(candidate)), candidate.cost, doubt)
-                refusals += 1 if candidate.cost <= _LAST_STAGE else _MOST_REFUSALS // 5
+                refusals += 1 if candidate.cost <= tuning.UNLIKELY else tuning.UNLIKELY_REFUSAL
                 self._learn(family.samples, still_open)
         if stepwise:
             yield from self._step_by_step(None)
@@ -99,7 +84,7 @@ class EventSearch:
     def rivals(self, chosen: Candidate, reach: float) -> Iterator[tuple[float, Fix]]:
         """The proved fixes that behave otherwise, each with its extra cost, up to `reach`."""
         limit = chosen.fair_cost + reach
-        while self._stages and self._stages[0][0] <= limit + HANDICAP / 2:
+        while self._stages and self._stages[0][0] <= limit + tuning.TACT:
             self._open_stage()
         family = next((f for f, queue in self._queues.items() if chosen in queue), None)
         ours = next(filter(None, map(self._site.edited, self._placings(chosen))), None)
@@ -127,7 +112,7 @@ class EventSearch:
                 yield gap, Fix(edits, candidate.cost, candidate.reason, candidate)
 
     def candidates(self, reach: float) -> list[Candidate]:
-        """Those of each stage that may come within `reach` of the best: in order, unproved."""
+        """The unproved candidates, in order, of each stage that may come within `reach`."""
         found: list[Candidate] = []
         for floor, stage in self._stages:
             if all(floor <= each.cost + reach for each in found):
@@ -156,7 +141,9 @@ class EventSearch:
         only_replacements = self._additions_failed
         for entry in heapq.merge(*queues, key=lambda entry: entry[1].cost):
             candidate = entry[1]
-            if close and (len(close) == SHORTLIST or candidate.cost > close[0][1].cost + MARGIN):
+            if close and (
+                len(close) == tuning.SHORTLIST or candidate.cost > close[0][1].cost + tuning.CLOSE
+            ):
                 break
             if only_replacements and not candidate.features.get("replaces"):
                 continue
@@ -167,9 +154,9 @@ class EventSearch:
 
     @property
     def _additions_failed(self) -> bool:
-        """When one proved addition after another is turned down, replacements get a turn."""
+        """Whether so many proved additions were turned down that replacements get a turn."""
         waiting = (c for queue in self._queues.values() for c in queue if c not in self._tried)
-        return len(self._found) in _TURN_OF_REPLACEMENTS and (
+        return len(self._found) in tuning.TURN_OF_REPLACEMENTS and (
             bool(self._stages) or any(each.features.get("replaces") for each in waiting)
         )
 
@@ -206,13 +193,14 @@ class EventSearch:
     def _keeps_what_it_replaces(
         self, candidate: Candidate, edits: Sequence[Edit], edited: Site
     ) -> bool:
-        """A guard that only seemed stricter on the samples may not take the old one's place."""
+        """Whether a guard that seemed stricter on the samples is proved to imply the old one."""
         if not candidate.features.get("sharpens") or edits[0].op != "remove":
             return True
         old = next(g.formula for g in self._site.event.guards if g.label == candidate.replaces)
         return self._verifier.follows(old, edited)
 
     def _placings(self, candidate: Candidate) -> Iterator[tuple[Edit, ...]]:
+        """The ways to put the candidate in, best first: a guard's place decides the WD POs."""
         site, clauses = self._site, candidate.clauses
         if candidate.replaces is not None:
             edits = site.replacement(candidate.replaces, clauses)
@@ -232,12 +220,14 @@ class EventSearch:
             yield site.additions(clauses)
 
     def _tell_apart(self, family: Family, found: Candidate) -> None:
-        """A good guard that agrees with the found one on every sample may yet be another repair."""
+        """Sample states that tell the found guard from likely ones that agree with it so far."""
         samples, ours = family.samples, found.condition
         twins = [
             each
             for each in self._queues[family]
-            if each.meaning == found.meaning and each != found and each.cost < found.cost + MARGIN
+            if each.meaning == found.meaning
+            and each != found
+            and each.cost < found.cost + tuning.CLOSE
         ]
         new: list[State] = []
         for twin in twins[:_MOST_TWINS] if not found.is_action else ():
@@ -254,14 +244,14 @@ class EventSearch:
                 self._found = [now.get(each, each) for each in self._found]
 
     def _learn(self, samples: Samples, still_open: list[Result]) -> None:
-        """The prover's counterexample rules out other candidates too."""
+        """Sample the prover's counterexample, which rules out other candidates too."""
         for result in still_open[:1]:
             if new := samples.solve_against(result.obligation.sequent, 2):
                 samples.spread(new, focus_of(samples.site, [result.obligation.name]), 60)
                 self._refill(samples)
 
     def _step_by_step(self, to_beat: float | None) -> Iterator[Fix]:
-        """Several faults in one event: a repair for each failing PO in turn."""
+        """A fix for several faults in one event, made for each failing PO in turn."""
         site, failing = self._site, list(self._failing)
         steps: list[Fix] = []
         while failing and len(self._failing) > 1:
@@ -276,7 +266,7 @@ class EventSearch:
             names = failing[1:]
             pending = [po for po in site.obligations if po.name in names]
             failing = [po.name for po in pending if self._verifier.open_among([po], self._budget)]
-        cost = sum(max(step.cost, 0.0) + 2.0 for step in steps)
+        cost = sum(max(step.cost, 0.0) + tuning.PER_STEP for step in steps)
         if steps and (to_beat is None or cost < to_beat):
             edits = tuple(edit for step in steps for edit in step.edits)
             yield Fix(edits, cost, "each edit closes some of the POs")

@@ -33,7 +33,7 @@ from eventb.static import Role
 _MOST_GOOD = 90
 _FEW_GOOD = 8
 _MOST_ALIKE = 36
-"""Of the states that fail the very same POs."""
+"""How many states are kept that fail the very same POs."""
 _MOST_BAD = 100
 _MOST_BLOCKED = 16
 
@@ -64,7 +64,7 @@ class Samples:
 
     @property
     def failure_rate(self) -> float:
-        """Among all the states met in which the event can occur, also those with no room."""
+        """The share of the event's steps that break a PO, over all states met, kept or not."""
         return self._met_bad / max(1, self._met)
 
     @property
@@ -72,10 +72,12 @@ class Samples:
         return [*self.good, *self.bad, *(state for states in self.blocked for state in states)]
 
     def solve(self, predicates: Iterable[Formula], limit: int) -> list[State]:
-        """Takes in states from the solver, which satisfy the assumptions and these predicates."""
+        """New states from the solver that satisfy these predicates. They join the samples."""
         site = self.site
         query, names = [*site.assumptions, *predicates], list(site.names.values())
-        found = find_states(query, limit=limit, seconds=self.budget.at_most(3), names=names)
+        share = self.budget.for_sampling()
+        found = find_states(query, limit=limit, seconds=share.left, names=names)
+        share.note_if_spent()
         states: list[State] = [
             {name: state[name] for name in site.names if name in state} for state in found
         ]
@@ -193,7 +195,7 @@ def _sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
 
 
 def _room(site: Site, states: Sequence[State]) -> list[Formula]:
-    """That the constant sets which have been tiny so far get two elements.
+    """Predicates that give two elements to the constant sets which have been tiny so far.
 
     Models use them as types, and in a set of one, `s ∖ {x}` can't be told from `∅`.
     """

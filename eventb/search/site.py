@@ -8,6 +8,7 @@ from functools import cached_property
 
 from eventb.explore.states.instances import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
+from eventb.model import Convergence, Event
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
 from eventb.repair import ClauseKind, Edit, apply_edits, free_label, removal
@@ -51,7 +52,7 @@ class Site:
 
     @cached_property
     def axioms(self) -> tuple[Formula, ...]:
-        """Less the general laws, which the evaluator can't confirm and no state can break."""
+        """The axioms less the general laws, which the evaluator can't confirm."""
         if self.miniature is not None:
             return self.miniature
         return tuple(each for each in axioms_of(self.machine.contexts).all() if not is_lemma(each))
@@ -124,7 +125,7 @@ class Site:
         )
 
     def edited(self, edits: Sequence[Edit]) -> Site | None:
-        """None if the edits bring in an error."""
+        """The site after the edits; None if they bring in an error."""
         checked = check_project(apply_edits(self.checked.project, edits), self.checked)
         if new_errors(errors_of(self.checked), errors_of(checked)):
             return None
@@ -160,6 +161,41 @@ class Site:
             return self.edited(self.replacement(label, []))
         used = [node for name, node in free_names(guard).items() if name in self.event.parameters]
         return self.edited(self.replacement(label, [typing(used)]))
+
+
+@dataclass(frozen=True, eq=False)
+class MachineSite(Site):
+    """A machine's invariants under repair. Its event is `skip`, which may occur in any state."""
+
+    theorem: Obligation | None = None
+    """With a PO of an invariant or a variant, the states are those that it may assume."""
+
+    def at(self, label: str) -> Site:
+        """The site of one of the machine's events."""
+        return Site(self.checked, self.whole, self.machine_name, label, self.tolerated)
+
+    @property
+    def required(self) -> list[Obligation]:
+        """The POs of the whole machine that must be proved."""
+        found = obligations(self.checked, self.machine_name)
+        return [po for po in found if po.name not in self.tolerated]
+
+    @cached_property
+    def obligations(self) -> tuple[Obligation, ...]:
+        return (self.theorem,) if self.theorem else ()
+
+    @cached_property
+    def assumptions(self) -> tuple[Formula, ...]:
+        return self.theorem.sequent.hypotheses if self.theorem else super().assumptions
+
+    @cached_property
+    def event(self) -> CheckedEvent:
+        return CheckedEvent("", Event(""), Convergence.ORDINARY, (), {}, (), (), ())
+
+    @cached_property
+    def scope(self) -> dict[str, Name]:
+        """The names that an invariant may read: the variables that just vanished too."""
+        return {name: n for name, n in self.names.items() if self.role(name) is not Role.GONE}
 
 
 def typing(names: Iterable[Name]) -> Formula:

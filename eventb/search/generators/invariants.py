@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -29,12 +28,10 @@ from eventb.formula import (
     walk,
 )
 from eventb.formula.operators import ARROWS
-from eventb.model import Convergence, Event
-from eventb.pog import Obligation
 from eventb.search.ranking.behaviour import mask_of, uniformly
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.samples import Samples, focus_of
-from eventb.search.site import Site
+from eventb.search.site import MachineSite
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.equations import linear_equations, set_equations
 from eventb.search.synthesis.gluing import Glue
@@ -42,41 +39,18 @@ from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.preconditions import readings, weakest
 from eventb.search.synthesis.simplification import negated
 from eventb.search.synthesis.vocabulary import Vocabulary
-from eventb.static import CheckedEvent, Role
+from eventb.static import Role
 
 _MOST_LITERALS = 150
 _MOST_IN_THREES = 45
-_MOST_LEMMAS = 60
+_MOST_GUESSES = 60
+_MOST_IMPLICATIONS = 600
 _WEIGHTS = {"size": 0.3, "new_terms": 0.5, "shape": -0.5, "outline": -0.5, "frozen": 8.0}
 
 
-@dataclass(frozen=True, eq=False)
-class Standstill(Site):
-    """The machine between two events. An invariant may use the variables that just vanished."""
-
-    theorem: Obligation | None = None
-    """With a PO of an invariant or a variant, the states are those that it may assume."""
-
-    @cached_property
-    def obligations(self) -> tuple[Obligation, ...]:
-        return (self.theorem,) if self.theorem else ()
-
-    @cached_property
-    def assumptions(self) -> tuple[Formula, ...]:
-        return self.theorem.sequent.hypotheses if self.theorem else super().assumptions
-
-    @cached_property
-    def event(self) -> CheckedEvent:
-        return CheckedEvent("", Event(""), Convergence.ORDINARY, (), {}, (), (), ())
-
-    @cached_property
-    def scope(self) -> dict[str, Name]:
-        return {name: n for name, n in self.names.items() if self.role(name) is not Role.GONE}
-
-
-class Lemmas:
+class Invariants:
     def __init__(
-        self, site: Standstill, reachable: Sequence[State], failures: Sequence[Samples]
+        self, site: MachineSite, reachable: Sequence[State], failures: Sequence[Samples]
     ) -> None:
         self._site = site
         self._reachable = reachable
@@ -94,30 +68,30 @@ class Lemmas:
         self._vocabulary = Vocabulary(site, focus, self._hints, states)
 
     def against(self, bad: Sequence[State]) -> list[Formula]:
-        """Those that shut out all these states, likeliest first."""
+        """The invariants that shut out all these states, likeliest first."""
         literals = [each for each in self._simple if uniformly(each, bad, False)]
         found = [each for each in literals if self._is_true(each)]
         found += [each for each in self._general if uniformly(each, bad, False)]
         found += self._implications(literals)
-        return sorted(dict.fromkeys(found), key=self.cost)[:_MOST_LEMMAS]
+        return sorted(dict.fromkeys(found), key=self.cost)[:_MOST_GUESSES]
 
     def towards(self, bad: Sequence[State]) -> list[Formula]:
-        """Those that shut out some of these states, the most for their cost first."""
+        """The invariants that shut out some of these states, the most for their cost first."""
         pool = [*filter(self._is_true, self._simple), *self._general, *self.against(bad[:1])]
         left = {each: mask_of(each, bad, undefined=True) or 0 for each in pool}
         useful = [each for each in left if left[each].bit_count() < len(bad)]
         return sorted(useful, key=lambda f: self.cost(f) + 8 * left[f].bit_count() / len(bad))
 
-    def cost(self, lemma: Formula) -> float:
-        traits = {"size": size(lemma), **self._idiom.invariant_features(lemma)}
+    def cost(self, guess: Formula) -> float:
+        traits = {"size": size(guess), **self._idiom.invariant_features(guess)}
         # Whoever declares a variable means it to change, even if no event does that yet.
-        match lemma:
+        match guess:
             case Apply(Op.EQ, (Name(), value)):
                 traits["frozen"] = self._site.is_fixed(value)
         return sum(value * _WEIGHTS[name] for name, value in traits.items())
 
-    def _is_true(self, lemma: Formula) -> bool:
-        return uniformly(lemma, self._reachable, True)
+    def _is_true(self, guess: Formula) -> bool:
+        return uniformly(guess, self._reachable, True)
 
     @cached_property
     def _simple(self) -> list[Formula]:
@@ -161,7 +135,7 @@ class Lemmas:
 
     @cached_property
     def _general(self) -> list[Formula]:
-        """The true ones that are too large to be met by listing."""
+        """The true invariants that are too large to be met by listing."""
         site = self._site
         variables = [n for name, n in site.scope.items() if site.role(name) is not Role.SET]
         found = [
@@ -175,7 +149,7 @@ class Lemmas:
         return [f for f in dict.fromkeys(found) if site.can_read(f) and self._is_true(f)]
 
     def _from_goals(self) -> Iterator[Formula]:
-        """That the guards imply the goal, with as few of the guards as the states allow."""
+        """The invariants "the guards imply the goal", with as few guards as the states allow."""
         for samples in self._failures:
             site = samples.site
             parameters = [site.scope[name] for name in site.event.parameters]
@@ -204,10 +178,12 @@ class Lemmas:
         masks = list(best)
         pairs = [pair for pair in combinations(masks, 2) if pair[0] | pair[1] == everywhere]
         found = []
-        for a, b in ((best[x], best[y]) for x, y in pairs[: 2 * _MOST_LEMMAS]):
+        for a, b in ((best[x], best[y]) for x, y in pairs[: 2 * _MOST_GUESSES]):
             found += [implies(negated(a), b), implies(negated(b), a), disj([a, b])]
         for x, y, z in combinations(masks[:_MOST_IN_THREES], 3):
-            if x | y | z == everywhere not in (x | y, x | z, y | z) and len(found) < 600:
+            covers_all = x | y | z == everywhere
+            needs_all_three = covers_all and everywhere not in (x | y, x | z, y | z)
+            if needs_all_three and len(found) < _MOST_IMPLICATIONS:
                 found.append(implies(conj([negated(best[x]), negated(best[y])]), best[z]))
         return [each for each in found if self._is_true(each)]
 

@@ -20,7 +20,10 @@ from eventb.formula import (
 
 
 def as_meant(action: Assignment) -> Assignment | None:
-    """None unless it is such an action. "Now `e` is in `s`" becomes the least change to `s`."""
+    """The action with its primes put in; None if it lacks none.
+
+    "Now `e` is in `s`" becomes the least change to `s`.
+    """
     if action.kind is not Becomes.SUCH_THAT:
         return None
     (predicate,) = action.values
@@ -37,7 +40,7 @@ def as_meant(action: Assignment) -> Assignment | None:
 
 
 def _with_primes(predicate: Formula, primes: dict[str, Formula]) -> Formula:
-    """In `x = x + 1` only the left side is the after-value."""
+    """The predicate about the after-values. In `x = x + 1` only the left side is one."""
     match predicate:
         case Apply(_, (Name(name), right)) if name in primes:
             return with_children(predicate, [primes[name], right])

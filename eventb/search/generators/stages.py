@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, islice
+from math import inf
 
 from eventb.formula import Assignment, Name, conj, free_names, neg
+from eventb.search import tuning
 from eventb.search.generators.actions import Actions
 from eventb.search.generators.guards import Guards
 from eventb.search.ranking.behaviour import is_idle
@@ -53,20 +55,21 @@ def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) ->
         if guardable:
             yield Family(samples, guards().compound)
 
-    # An event that has lost a guard seldom has a wrong clause as well.
-    unlikely = 0.0 if placeholder is None else 6.0
+    def actions(*, entailed: bool) -> Iterator[Family]:
+        return _actions(samples, failing, several=True, entailed=entailed)
+
+    extra = 0.0 if placeholder is None else tuning.SECOND_FAULT
     ordered: list[Stage] = [
-        (float("-inf"), one_clause),
-        (2.0 + unlikely, lambda: _actions(samples, failing, several=True)),
-        (2.5 + unlikely, lambda: _other_actions(samples, failing)),
-        (3.0 + unlikely, lambda: _other_guards(samples, failing)),
-        (3.5, several_guards),
+        (-inf, one_clause),
+        (tuning.SEVERAL_ACTIONS + extra, lambda: actions(entailed=False)),
+        (tuning.REPLACED_ACTION + extra, lambda: _other_actions(samples, failing)),
+        (tuning.REPLACED_GUARD + extra, lambda: _other_guards(samples, failing)),
+        (tuning.SEVERAL_GUARDS, several_guards),
     ]
-    last: Stage = (10.0 + unlikely, lambda: _actions(samples, failing, several=True, entailed=True))
+    last: Stage = (tuning.ENTAILED_ACTION + extra, lambda: actions(entailed=True))
     # An action that can have no effect is a sign of a wrong clause, not of a missing one.
-    actions = [action.assignment for action in samples.site.event.actions]
-    if any(is_idle(each, samples.enabled) for each in actions):
-        return [*((float("-inf"), stage) for _, stage in ordered), last]
+    if any(is_idle(each.assignment, samples.enabled) for each in samples.site.event.actions):
+        return [*((-inf, stage) for _, stage in ordered), last]
     return [*sorted(ordered, key=lambda stage: stage[0]), last]
 
 

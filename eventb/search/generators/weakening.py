@@ -28,33 +28,28 @@ from eventb.formula import (
     size,
     walk,
 )
-from eventb.pog import Kind, Obligation, obligations
+from eventb.pog import Kind, obligations
 from eventb.repair import Edit, apply_edits, removal
 from eventb.repair.additions import errors_of, new_errors
 from eventb.search.budget import Budget
-from eventb.search.event_search import Fix
-from eventb.search.generators.invariants import Standstill
+from eventb.search.faults import Faults
+from eventb.search.plans import Fix
 from eventb.search.ranking.behaviour import mask_of, uniformly
 from eventb.search.ranking.similarity import Idiom, key_of
+from eventb.search.site import MachineSite
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.simplification import negated, simplified
 from eventb.search.synthesis.spelling import spelled
 from eventb.search.synthesis.vocabulary import Vocabulary
-from eventb.search.verifying import Verifier
 from eventb.static import CheckedClause, Role, check_project
 
 _MOST_TRIES = 12
 _REASON = "the invariant may be too strong; only you can say that a requirement was wrong"
 
 
-def weakenings(
-    site: Standstill,
-    failing: Sequence[Obligation],
-    tolerated: frozenset[str],
-    verifier: Verifier,
-    budget: Budget,
-) -> Iterator[Fix]:
+def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
+    site, failing, verifier = faults.site, faults.failing, faults.verifier
     blamed = {po.label if po.kind is Kind.INV or po.event is None else None for po in failing}
     invariant = next((each for each in site.machine.invariants if {each.label} == blamed), None)
     if invariant is None or invariant.theorem:
@@ -71,14 +66,14 @@ def weakenings(
         added = replace(gone, op="add", text=spelled(weaker, source), before=following)
         edits: tuple[Edit, ...] = gone, added
         checked = check_project(apply_edits(project, edits), site.checked)
-        needed = [po for po in obligations(checked, source.name) if po.name not in tolerated]
+        needed = [po for po in obligations(checked, source.name) if po.name not in site.tolerated]
         errors = new_errors(errors_of(site.checked), errors_of(checked))
         if not errors and not verifier.open_among(needed, budget):
             yield Fix(edits, rank, _REASON)
 
 
-def _weaker(site: Standstill, invariant: CheckedClause) -> list[Formula]:
-    """True wherever the machine goes, and wherever the invariant holds; the strongest first."""
+def _weaker(site: MachineSite, invariant: CheckedClause) -> list[Formula]:
+    """The predicates that hold where the invariant does or the machine goes, strongest first."""
     reachable = sample(site.machine, lawful=False, states=100).states
     if not reachable:
         return []
@@ -118,7 +113,7 @@ def _excused(invariant: Formula, excuse: Formula) -> list[Formula]:
     return [implies(premise, invariant), disj([invariant, excuse])]
 
 
-def _for_fewer(invariant: Formula, site: Standstill) -> Iterator[Formula]:
+def _for_fewer(invariant: Formula, site: MachineSite) -> Iterator[Formula]:
     """A universal invariant, only for the members of one of the machine's sets."""
     if not isinstance(invariant, Binder) or invariant.op is not Op.FORALL:
         return
@@ -141,7 +136,7 @@ def _for_fewer(invariant: Formula, site: Standstill) -> Iterator[Formula]:
             yield forall(invariant.names, implies(narrower, body))
 
 
-def _around(site: Standstill, reachable: Sequence[State], but: CheckedClause) -> list[State]:
+def _around(site: MachineSite, reachable: Sequence[State], but: CheckedClause) -> list[State]:
     """States near the reachable ones, which satisfy the machine's invariants but one."""
     others = [
         each.formula for each in site.machine.invariants if each is not but and not each.theorem

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from eventb.formula import Assignment, Formula, conj
+from eventb.search import tuning
 from eventb.search.ranking.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS
 from eventb.search.site import Clause
 
@@ -75,12 +76,9 @@ FLAWS = frozenset(
     }
     | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs", "surely_dead"}
 )
-HANDICAP = 4.5
-"""What the author wrote stays, unless that is clearly the worse choice."""
-_NEGLIGIBLE = 0.5
 PRIORS = {
     "below": -3.0,  # The weights are fitted on machines without their refinements.
-    "replaces": HANDICAP,
+    "replaces": tuning.REPLACEMENT,
     "size": 0.2,  # The reader is better off with the shorter of two likely clauses.
     "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
     "anything": 4.0,  # So will this, unless no definite value would do.
@@ -120,14 +118,14 @@ class Candidate:
     @property
     def fair_cost(self) -> float:
         """The cost as a rival: half of the handicap is tact, and says nothing on what is right."""
-        return self.cost - HANDICAP / 2 * self.features.get("replaces", 0.0)
+        return self.cost - tuning.TACT * self.features.get("replaces", 0.0)
 
     def outclasses(self, other: Candidate) -> bool:
         """Whether this is the weakest guard that will do, and has every merit of the other."""
         if other.is_action or not (self.features.get("exact") and self.features.get("derived")):
             return False
         return all(
-            share >= self._shares.get(name, 0.0) - _NEGLIGIBLE
+            share >= self._shares.get(name, 0.0) - tuning.NEGLIGIBLE
             for name, share in other._shares.items()
             if share < 0
         )

@@ -84,7 +84,7 @@ def readings(site: Site, po: Obligation, glue: Glue, states: Sequence[State]) ->
 
 
 def _zeros(site: Site, states: Sequence[State]) -> dict[Formula, Formula]:
-    """Where the guards leave only `c = 0`, people write `a + b < d` for `a + b + c < d`."""
+    """The names that the guards leave no value but 0. People leave such terms out of a sum."""
     parts = (part for guard in site.guards for part in conjuncts(guard))
     equations = (part.args for part in parts if isinstance(part, Apply) and part.op is Op.EQ)
     names = [name for name, n in equations if isinstance(name, Name) and n == Number(0)]

@@ -1,0 +1,119 @@
+"""Fixes of single faults, and the plans that put them together for one machine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from eventb.evaluator import EvaluationError
+from eventb.repair import Assessment, Edit, RepairTask
+from eventb.search import tuning
+from eventb.search.faults import Faults
+from eventb.search.ranking.candidates import Candidate
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits that are proved to close the POs of one event, or of the whole machine."""
+
+    edits: tuple[Edit, ...]
+    cost: float
+    reason: str
+    candidate: Candidate | None = None
+    """The ranked guards or actions that the edits put in, if they are one candidate."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    edits: tuple[Edit, ...]
+    """All of them, those to earlier machines too."""
+    cost: float
+    reason: str
+    fixes: tuple[Fix, ...]
+
+
+class Fixes:
+    """The first fixes of a search, each found when it is first asked for, and then kept."""
+
+    def __init__(self, search: Iterator[Fix]) -> None:
+        self._search = search
+        self._found: list[Fix] = []
+
+    def __iter__(self) -> Iterator[Fix]:
+        for index in range(tuning.FIXES_JUDGED):
+            if index == len(self._found):
+                # Values too large to list end one search, not the repair.
+                with suppress(EvaluationError):
+                    self._found += islice(self._search, 1)
+            if index >= len(self._found):
+                return
+            yield self._found[index]
+
+
+class Planner:
+    """Makes plans of one machine's fixes, and asks the task's judge about them."""
+
+    def __init__(self, task: RepairTask, faults: Faults) -> None:
+        self._task = task
+        self._faults = faults
+        self._name = faults.site.machine_name
+        self.objected: list[Plan] = []
+        """The plans that were passed over for an objection."""
+
+    def plan(self, fixes: Sequence[Fix], reason: str | None = None) -> Plan:
+        edits = net_of([*self._faults.base.edits, *(edit for fix in fixes for edit in fix.edits)])
+        cost = sum(max(fix.cost, 0.0) + tuning.PER_EVENT for fix in fixes)
+        reasons = [f"{fix.edits[-1].event}: {fix.reason}" for fix in fixes]
+        reason = reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
+        return Plan(edits, cost, reason, tuple(fixes))
+
+    def retyped(self, plan: Plan) -> Plan:
+        """The plan with each new invariant in the place of one that only types its variable."""
+        for weak, strong in product(self._faults.typings, self.own_edits(plan)):
+            if weak in plan.edits and strong in plan.edits:
+                rest = (edit for edit in plan.edits if edit != strong)
+                edits = tuple(replace(e, text=strong.text) if e == weak else e for e in rest)
+                shorter = replace(plan, edits=edits)
+                plan = shorter if self._proved(shorter).rank >= self._proved(plan).rank else plan
+        return plan
+
+    def own_edits(self, plan: Plan) -> tuple[Edit, ...]:
+        return plan.edits[len(self._faults.base.edits) :]
+
+    def draws_objection(self, plan: Plan) -> bool:
+        """Whether it draws one that another choice in this machine could avoid."""
+        kinds = {objection.kind for objection in self._task.judge(plan.edits).objections}
+        if kinds - {"broken-refinement"} and plan not in self.objected:
+            self.objected.append(plan)
+        return plan in self.objected
+
+    def closes_all(self, plan: Plan) -> bool:
+        return all(result.key[0] != self._name for result in self._proved(plan).remaining)
+
+    def cost_below(self, fix: Fix) -> float:
+        """The extra cost of a fix that opens POs in a refinement."""
+        opens = bool(self._faults.site.whole.project.refinements(self._name)) and any(
+            key[0] != self._name and key not in self._faults.base.opened
+            for key in self._proved(self.plan([fix])).opened
+        )
+        return tuning.OPENS_REFINEMENT * opens
+
+    def _proved(self, plan: Plan) -> Assessment:
+        return self._task.judge(plan.edits, objections=False)
+
+
+def net_of(edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """Without the clauses that were added only to be removed again."""
+    kept: list[Edit] = []
+    for edit in edits:
+        place = edit.machine, edit.event, edit.kind, edit.label
+        added = [
+            e for e in kept if e.op == "add" and (e.machine, e.event, e.kind, e.label) == place
+        ]
+        if edit.op == "remove" and added:
+            kept.remove(added[-1])
+        else:
+            kept.append(edit)
+    return tuple(kept)
