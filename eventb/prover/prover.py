@@ -12,17 +12,20 @@ from typing import Self
 
 from eventb.home import cache_folder
 from eventb.pog import Sequent
+from eventb.processes import cores
 from eventb.prover.runtime.audit import AuditFolder
 from eventb.prover.runtime.cache import DiskCache, decoded, encoded, prover_version
 from eventb.prover.runtime.digests import Digests, digest
-from eventb.prover.runtime.monotone_cache import Precedents
+from eventb.prover.runtime.monotone_cache import MonotoneCache
 from eventb.prover.runtime.pool import Pool
-from eventb.prover.runtime.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
+from eventb.prover.tasks import DEFAULT_TIMEOUT, Mode, Task, TaskResult
 from eventb.prover.verdict import PROVED, Status, Verdict
 
 OnVerdict = Callable[[int, Verdict], None]
 _DOUBT_SECONDS = 2.0
 """How long a sequent that is believed to hold is doubted, at the default timeout or below."""
+_MOST_REMEMBERED = 200_000
+"""Verdicts and digests in memory. A chat or a server may run for days."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +41,22 @@ class ProverSettings:
 
 
 class Prover:
-    """Use it in a `with` block, which ends its worker processes."""
+    """Decides sequents. Use it in a `with` block, which ends its worker processes."""
 
     def __init__(self, settings: ProverSettings | None = None) -> None:
         self.settings = settings = settings or ProverSettings()
-        self._pool = Pool(settings.jobs or _cores())
-        self._digests = Digests()
-        self._known: dict[bytes, Verdict] = {}
+        self._pool = Pool(settings.jobs or cores())
         self._disk = DiskCache(cache_folder(), prover_version()) if settings.cache else None
-        self._precedents = self._disk and Precedents(self._disk, self._digests)
         self._audit = settings.emit_smt and AuditFolder(settings.emit_smt)
         self._lock = threading.RLock()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Empties the caches in memory, all together since they refer to each other."""
+        self._pool.close()  # Workers keep every block that they were sent.
+        self._digests = Digests()
+        self._known: dict[bytes, Verdict] = {}
+        self._monotone = self._disk and MonotoneCache(self._disk, self._digests)
 
     def __enter__(self) -> Self:
         # Workers take a moment to start, which the caller can spend on making sequents.
@@ -75,16 +83,16 @@ class Prover:
         names: Sequence[str] | None = None,
         quick: bool = False,
     ) -> list[Verdict]:
-        """With `quick`, only the easy ones are decided.
+        """The verdict on each sequent. With `quick`, only the easy ones are decided.
 
         `names` name the emitted queries, and let the cache know a PO again after an edit.
         """
-        efforts = [Effort.QUICK] if quick else [Effort.QUICK, Effort.FULL]
-        return self._decide(sequents, efforts, on_verdict, names)
+        modes = [Mode.QUICK] if quick else [Mode.QUICK, Mode.FULL]
+        return self._decide(sequents, modes, on_verdict, names)
 
     def prove_briefly(self, sequent: Sequent) -> Verdict:
-        """More than `quick`, without the attempts that take seconds."""
-        return self._decide([sequent], [Effort.BRIEF], None, None)[0]
+        """The verdict after more steps than `quick` takes, but none that takes seconds."""
+        return self._decide([sequent], [Mode.BRIEF], None, None)[0]
 
     def refute_all(
         self,
@@ -93,80 +101,82 @@ class Prover:
         *,
         names: Sequence[str] | None = None,
     ) -> list[Verdict]:
-        """Only look for counterexamples, and briefly: these sequents are believed to hold."""
-        return self._decide(sequents, [Effort.REFUTE], on_verdict, names)
+        """`refuted` or `unknown` for sequents that are believed to hold, after a brief search."""
+        return self._decide(sequents, [Mode.REFUTE], on_verdict, names)
 
     def _decide(
         self,
         sequents: Sequence[Sequent],
-        efforts: Sequence[Effort],
+        modes: Sequence[Mode],
         on_verdict: OnVerdict | None,
         names: Sequence[str] | None,
     ) -> list[Verdict]:
         verdicts: dict[int, Verdict] = {}
         with self._lock:
+            if len(self._known) + self._digests.size > _MOST_REMEMBERED:
+                self._start_afresh()
             places: dict[bytes, list[int]] = {}
             for index, sequent in enumerate(sequents):
                 places.setdefault(self._digests.of_sequent(sequent), []).append(index)
             distinct = {key: sequents[indices[0]] for key, indices in places.items()}
             named = {key: names[indices[0]] for key, indices in places.items() if names}
-            audit = self._audit if names and Effort.REFUTE not in efforts else None
-            with closing(self._outcomes(distinct, named, efforts, bool(audit))) as found:
-                for key, outcome in found:
+            audit = self._audit if names and Mode.REFUTE not in modes else None
+            with closing(self._results(distinct, named, modes, bool(audit))) as found:
+                for key, result in found:
                     for index in places[key]:
-                        verdicts[index] = outcome.verdict
+                        verdicts[index] = result.verdict
                         if audit and names:
-                            audit.write(names[index], sequents[index], outcome)
+                            audit.write(names[index], sequents[index], result)
                         if on_verdict:
-                            on_verdict(index, outcome.verdict)
+                            on_verdict(index, result.verdict)
         return [verdicts[index] for index in range(len(sequents))]
 
-    def _outcomes(
+    def _results(
         self,
         waiting: dict[bytes, Sequent],
         names: dict[bytes, str],
-        efforts: Sequence[Effort],
+        modes: Sequence[Mode],
         audit: bool,
-    ) -> Generator[tuple[bytes, Outcome], None, None]:
-        """All the easy sequents come first, so that none waits behind a hard one."""
+    ) -> Generator[tuple[bytes, TaskResult], None, None]:
+        """Each sequent's key and result. The easy ones come first, and wait behind no hard one."""
         if not audit:
-            for key, verdict in self._recall(list(waiting), efforts[-1]):
+            for key, verdict in self._recall(list(waiting), modes[-1]):
                 del waiting[key]
-                yield key, Outcome(verdict)
-            for key, verdict in self._inherit(waiting, names, efforts[-1]):
+                yield key, TaskResult(verdict)
+            for key, verdict in self._inherit(waiting, names, modes[-1]):
                 del waiting[key]
-                yield key, Outcome(verdict)
+                yield key, TaskResult(verdict)
         try:
-            for effort in efforts:
+            for mode in modes:
                 keys = list(waiting)
-                tasks = [self._task(waiting[key], effort, audit) for key in keys]
-                with closing(self._pool.run(tasks, self._digests.blocks)) as outcomes:
-                    for number, outcome in outcomes:
-                        key, decided = keys[number], outcome.verdict.status is not Status.UNKNOWN
-                        self._remember(key if decided else self._undecided(key, effort), outcome)
+                tasks = [self._task(waiting[key], mode, audit) for key in keys]
+                with closing(self._pool.run(tasks, self._digests.blocks)) as results:
+                    for number, result in results:
+                        key, decided = keys[number], result.verdict.status is not Status.UNKNOWN
+                        self._remember(key if decided else self._undecided(key, mode), result)
                         if key in names:
-                            self._set_precedent(names[key], waiting[key], effort, outcome)
-                        if decided or outcome.fatal or effort is efforts[-1]:
+                            self._record_finding(names[key], waiting[key], mode, result)
+                        if decided or result.fatal or mode is modes[-1]:
                             del waiting[key]
-                            yield key, outcome
+                            yield key, result
         finally:
             if self._disk:
                 self._disk.flush()
 
-    def _task(self, sequent: Sequent, effort: Effort, audit: bool) -> Task:
+    def _task(self, sequent: Sequent, mode: Mode, audit: bool) -> Task:
         shared = self._digests.of_block(sequent.shared)
         timeout = self.settings.timeout
-        if effort is Effort.REFUTE:
+        if mode is Mode.REFUTE:
             timeout = min(timeout, max(_DOUBT_SECONDS, timeout * _DOUBT_SECONDS / DEFAULT_TIMEOUT))
-        return Task(shared, sequent.local, sequent.goal, effort, timeout, audit)
+        return Task(shared, sequent.local, sequent.goal, mode, timeout, audit)
 
-    def _undecided(self, key: bytes, effort: Effort) -> bytes:
-        """An unknown verdict only stands for the limits that gave it."""
-        return digest(key, f"{effort} {float(self.settings.timeout)}".encode())
+    def _undecided(self, key: bytes, mode: Mode) -> bytes:
+        """The key for an unknown verdict, which only stands for the limits that gave it."""
+        return digest(key, f"{mode} {float(self.settings.timeout)}".encode())
 
-    def _recall(self, keys: list[bytes], effort: Effort) -> Iterator[tuple[bytes, Verdict]]:
+    def _recall(self, keys: list[bytes], mode: Mode) -> Iterator[tuple[bytes, Verdict]]:
         for decided in True, False:
-            wanted = {key if decided else self._undecided(key, effort): key for key in keys}
+            wanted = {key if decided else self._undecided(key, mode): key for key in keys}
             if self._disk:
                 stored = self._disk.find([k for k in wanted if k not in self._known])
                 self._known |= {key: decoded(text) for key, text in stored.items()}
@@ -174,31 +184,29 @@ class Prover:
             yield from ((key, self._known[k]) for k, key in wanted.items() if k in self._known)
 
     def _inherit(
-        self, waiting: dict[bytes, Sequent], names: dict[bytes, str], effort: Effort
+        self, waiting: dict[bytes, Sequent], names: dict[bytes, str], mode: Mode
     ) -> Iterator[tuple[bytes, Verdict]]:
         for verdict in PROVED, Verdict(Status.UNKNOWN):
-            if self._precedents and (finding := self._finding(verdict, effort)):
+            if self._monotone and (finding := self._finding(verdict, mode)):
                 pos = {key: (names[key], each) for key, each in waiting.items() if key in names}
-                yield from ((key, verdict) for key in self._precedents.covered(finding, pos))
+                yield from ((key, verdict) for key in self._monotone.covered(finding, pos))
 
-    def _set_precedent(self, name: str, sequent: Sequent, effort: Effort, outcome: Outcome) -> None:
-        finding = self._finding(outcome.verdict, effort)
-        if self._precedents and finding and outcome.lasting:
-            self._precedents.record(finding, name, sequent)
+    def _record_finding(self, name: str, sequent: Sequent, mode: Mode, result: TaskResult) -> None:
+        finding = self._finding(result.verdict, mode)
+        if self._monotone and finding and result.lasting:
+            self._monotone.record(finding, name, sequent)
 
-    def _finding(self, verdict: Verdict, effort: Effort) -> bytes | None:
-        """What outlasts new hypotheses. They may well let a full attempt succeed that failed."""
+    def _finding(self, verdict: Verdict, mode: Mode) -> bytes | None:
+        """The name under which a verdict outlasts new hypotheses, or None if it does not.
+
+        A full attempt that failed does not: new hypotheses may well let it succeed.
+        """
         if verdict.proved:
             return b"proved"
-        undecided = verdict.status is Status.UNKNOWN and effort in (Effort.QUICK, Effort.REFUTE)
-        return self._undecided(b"", effort) if undecided else None
+        undecided = verdict.status is Status.UNKNOWN and mode in (Mode.QUICK, Mode.REFUTE)
+        return self._undecided(b"", mode) if undecided else None
 
-    def _remember(self, key: bytes, outcome: Outcome) -> None:
-        self._known[key] = outcome.verdict
-        if self._disk and outcome.lasting:
-            self._disk.add(key, encoded(outcome.verdict))
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    def _remember(self, key: bytes, result: TaskResult) -> None:
+        self._known[key] = result.verdict
+        if self._disk and result.lasting:
+            self._disk.add(key, encoded(result.verdict))

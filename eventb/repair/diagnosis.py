@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from eventb.model import Problem, Project, Severity
-from eventb.pog import Assumptions, Obligation, Sequent, obligations
+from eventb.pog import Assumptions, Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
+from eventb.prover.monotonicity import Monotonicity
 from eventb.static import CheckedProject, check_project
 from eventb.stored import StoredProofs
 
@@ -165,7 +166,7 @@ class Lender:
     def __init__(self, previous: Diagnosis | None, given_up: Collection[Key] = ()) -> None:
         self._given_up = given_up
         self._results = previous.all_results if previous else {}
-        self._included: dict[tuple[Assumptions, Assumptions], bool] = {}
+        self._monotonicity = Monotonicity[Assumptions](lambda shared: set(shared.all()))
 
     def verdict_for(self, obligation: Obligation) -> Verdict | None:
         old = self._results.get(obligation.key)
@@ -173,15 +174,6 @@ class Lender:
             return None
         was, now = old.obligation.sequent, obligation.sequent
         lasting = old.verdict.proved or obligation.key in self._given_up
-        if was is now or was == now or (lasting and self._only_gains(was, now)):
+        if was is now or was == now or (lasting and self._monotonicity.follows(was, now)):
             return old.verdict
         return None
-
-    def _only_gains(self, was: Sequent, now: Sequent) -> bool:
-        if was.goal != now.goal or not set(was.local) <= set(now.local):
-            return False
-        pair = was.shared, now.shared
-        if pair not in self._included:
-            same = was.shared is now.shared
-            self._included[pair] = same or set(was.shared.all()) <= set(now.shared.all())
-        return self._included[pair]

@@ -9,7 +9,7 @@ from eventb.errors import EventBError
 from eventb.formula import to_text
 from eventb.outputs import require_replaceable
 from eventb.pog import Sequent
-from eventb.prover.runtime.tasks import Outcome, Query
+from eventb.prover.tasks import Query, TaskResult
 
 _UNSAFE = re.compile(r"[^\w.-]", re.ASCII)
 _LONGEST_STEM = 150
@@ -22,17 +22,17 @@ class AuditFolder:
         self._stems: dict[str, str] = {}
         self._taken: set[str] = set()
 
-    def write(self, name: str, sequent: Sequent, outcome: Outcome) -> None:
+    def write(self, name: str, sequent: Sequent, result: TaskResult) -> None:
         path = self._folder / f"{self._stem(name)}.smt2"
         try:
             require_replaceable(path, "a solver query", _OPENING)
             self._folder.mkdir(parents=True, exist_ok=True)
-            path.write_text(_script(name, sequent, outcome), encoding="ascii", newline="\n")
+            path.write_text(_script(name, sequent, result), encoding="ascii", newline="\n")
         except OSError as error:
             raise EventBError(f"{path}: can't write the solver query: {error.strerror}") from None
 
     def _stem(self, name: str) -> str:
-        """Safe on any file system, and different for different names even where case is ignored."""
+        """A file name that is safe anywhere, and is no other PO's even where case is ignored."""
         if name not in self._stems:
             base = _UNSAFE.sub("_", name.replace("/", "-")).strip(".-")[:_LONGEST_STEM] or "_"
             stem, number = base, 1
@@ -44,8 +44,8 @@ class AuditFolder:
         return self._stems[name]
 
 
-def _script(name: str, sequent: Sequent, outcome: Outcome) -> str:
-    verdict = outcome.verdict
+def _script(name: str, sequent: Sequent, result: TaskResult) -> str:
+    verdict = result.verdict
     lines = [f"{name}: {verdict.status}", f"goal: {to_text(sequent.goal, ascii=True)}"]
     if verdict.proved:
         lines.append("The proof is that every query below is unsat.")
@@ -55,7 +55,7 @@ def _script(name: str, sequent: Sequent, outcome: Outcome) -> str:
         lines += [
             f"counterexample: {key} = {value}" for key, value in verdict.counterexample.values
         ]
-    return "".join(map(_comment, lines)) + "(reset)\n".join(map(_query, outcome.queries))
+    return "".join(map(_comment, lines)) + "(reset)\n".join(map(_query, result.queries))
 
 
 def _query(query: Query) -> str:
@@ -68,5 +68,5 @@ def _query(query: Query) -> str:
 
 
 def _comment(text: str) -> str:
-    """Escaped, so that no line break in a model can end the comment."""
+    """A comment line, escaped so that no line break in a model can end it."""
     return f"; {''.join(c if ' ' <= c <= '~' else ascii(c)[1:-1] for c in text)}\n"

@@ -37,7 +37,7 @@ def prover_version() -> bytes:
 
 
 class DiskCache:
-    """No connection stays open, so any number of commands can share the file."""
+    """Texts by key. No connection stays open, so any number of commands can share the file."""
 
     def __init__(self, folder: Path, version: bytes) -> None:
         self.path = folder / FILE_NAME

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from eventb.formula import Apply, Formula, Name, Number
 from eventb.pog import Assumptions, Sequent
-from eventb.prover.runtime.tasks import Block
+from eventb.prover.tasks import Block
 
 
 def digest(*parts: bytes) -> bytes:
@@ -17,10 +17,16 @@ def digest(*parts: bytes) -> bytes:
 
 
 class Digests:
+    """The digests of sequents, with those of their blocks and formulas kept for the next."""
+
     def __init__(self) -> None:
         self.blocks: dict[bytes, Block] = {}
         self._of_block: WeakKeyDictionary[Assumptions, bytes] = WeakKeyDictionary()
         self._formulas: dict[Formula, bytes] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self.blocks) + len(self._formulas)
 
     def of_sequent(self, sequent: Sequent) -> bytes:
         own = map(self.of_formula, (*sequent.local, sequent.goal))
@@ -45,7 +51,7 @@ class Digests:
 
 
 def _spelling(formula: Formula) -> str:
-    """Every name and atom with its type; the other types follow from those."""
+    """The formula as text, with the type of every name and atom; the other types follow."""
     if isinstance(formula, Name):
         return f"{formula.name!r}{formula.type!r}"
     if isinstance(formula, Number):

@@ -1,33 +1,39 @@
 """What was found for a PO before an edit that only gave it more hypotheses.
 
-A new invariant changes every sequent below it, and so every key of the cache. Yet a proof
-survives added hypotheses, and they make no counterexample possible that was not before.
+A new invariant changes every sequent below it, and so every key of the cache.
 """
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from eventb.formula import Formula
 from eventb.pog import Sequent
+from eventb.prover.monotonicity import Monotonicity
 from eventb.prover.runtime.cache import DiskCache
 from eventb.prover.runtime.digests import Digests, digest
 
 
-class Precedents:
-    """A `finding` names what was found, such as a proof. Each PO keeps its latest of a kind."""
+class _Digested(NamedTuple):
+    shared: bytes
+    local: list[str]
+    goal: bytes
+
+
+class MonotoneCache:
+    """For each PO's name and goal, the latest hypotheses of each `finding`, such as a proof."""
 
     def __init__(self, disk: DiskCache, digests: Digests) -> None:
         self._disk, self._digests = disk, digests
         self._recorded: set[bytes] = set()
         self._contents: dict[bytes, frozenset[str]] = {}
-        self._included: dict[tuple[bytes, bytes], bool] = {}
+        self._monotonicity = Monotonicity(self._content)
 
     def record(self, finding: bytes, name: str, sequent: Sequent) -> None:
-        shared = self._digests.of_block(sequent.shared)
-        entry = [shared.hex(), self._spelled(sequent.local)]
-        self._disk.add(self._key(finding, name, sequent), json.dumps(entry))
+        shared, local, _ = self._digested(sequent)
+        self._disk.add(self._key(finding, name, sequent), json.dumps([shared.hex(), local]))
         key: bytes | None = shared
         while key is not None and key not in self._recorded:
             self._recorded.add(key)
@@ -37,14 +43,13 @@ class Precedents:
             key = parent
 
     def covered(self, finding: bytes, pos: Mapping[bytes, tuple[str, Sequent]]) -> Iterator[bytes]:
-        """The keys of the POs that have this finding for the same goal and no other hypothesis."""
+        """The keys of the POs that had this finding, and have only gained hypotheses since."""
         keys = {self._key(finding, *named): key for key, named in pos.items()}
         for stored, text in self._disk.find(list(keys)).items():
-            sequent = pos[keys[stored]][1]
+            now = self._digested(pos[keys[stored]][1])
             shared, local = json.loads(text)
-            now = self._digests.of_block(sequent.shared)
-            kept = set(local) <= set(self._spelled(sequent.local))
-            if kept and self._within(bytes.fromhex(shared), now):
+            then = _Digested(bytes.fromhex(shared), local, now.goal)  # The goal is in the key.
+            if self._monotonicity.follows(then, now):
                 yield keys[stored]
 
     def _key(self, finding: bytes, name: str, sequent: Sequent) -> bytes:
@@ -54,14 +59,15 @@ class Precedents:
     def _spelled(self, predicates: Iterable[Formula]) -> list[str]:
         return [self._digests.of_formula(each).hex() for each in predicates]
 
-    def _within(self, old: bytes, new: bytes) -> bool:
-        if (old, new) not in self._included:
-            was, now = self._content(old), self._content(new)
-            self._included[old, new] = was is not None and now is not None and was <= now
-        return self._included[old, new]
+    def _digested(self, sequent: Sequent) -> _Digested:
+        shared, goal = (
+            self._digests.of_block(sequent.shared),
+            self._digests.of_formula(sequent.goal),
+        )
+        return _Digested(shared, self._spelled(sequent.local), goal)
 
     def _content(self, key: bytes) -> frozenset[str] | None:
-        """The digests of a block's hypotheses and of those above it; None if some are forgotten."""
+        """The digests of the hypotheses in and above a block; None if some are forgotten."""
         chain: list[tuple[bytes, list[str]]] = []
         above: bytes | None = key
         while above is not None and above not in self._contents:

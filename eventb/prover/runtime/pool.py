@@ -2,47 +2,29 @@
 
 from __future__ import annotations
 
-import os
-import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from eventb.errors import EventBError
-from eventb.prover.runtime.tasks import Block, Effort, Outcome, Task, failure
+from eventb.processes import Child
+from eventb.prover.tasks import Batch, Block, Mode, Task, TaskResult, failure
 
-_START = (
-    "import sys; sys.path[:] = sys.argv[1:]; from eventb.prover.runtime.worker import main; main()"
-)
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
-"""Each z3 context takes large tables. This lets glibc reuse their pages."""
 _GRACE_SECONDS = 5.0
 _LARGEST_BATCH = 24
 _FIRST_WORKERS = 2
 _DOUBLING_SECONDS = 0.25
 _POLL_SECONDS = 0.25
 
-Replies = SimpleQueue[tuple["_Worker", Outcome | None]]
+Replies = SimpleQueue[tuple["_Worker", TaskResult | None]]
 
 
-class _Worker:
+class _Worker(Child[Batch, TaskResult]):
     def __init__(self, replies: Replies) -> None:
-        paths = [str(Path(__file__).parents[3]), *filter(None, map(str, sys.path))]
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-c", _START, *paths],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env={**_MALLOC, **os.environ},
-                start_new_session=True,
-            )
+            super().__init__("eventb.prover.runtime.worker", bare=True)
         except OSError as error:
             raise EventBError(f"could not start the prover: {error.strerror}") from None
         self.pending: deque[int] = deque()
@@ -51,13 +33,11 @@ class _Worker:
         threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
 
     def _listen(self, replies: Replies) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                replies.put((self, pickle.load(pipe)))
+        while result := self.receive():
+            replies.put((self, result))
         replies.put((self, None))
 
-    def send(self, batch: Mapping[int, Task], blocks: Mapping[bytes, Block]) -> None:
+    def assign(self, batch: Mapping[int, Task], blocks: Mapping[bytes, Block]) -> None:
         new: list[Block] = []
         for task in batch.values():
             missing = []
@@ -70,21 +50,11 @@ class _Worker:
         if not self.pending:
             self.since = time.monotonic()
         self.pending.extend(batch)
-        assert self._process.stdin
-        with suppress(OSError):  # The listener reports a worker that has died.
-            self._process.stdin.write(pickle.dumps((new, list(batch.values()))))
-            self._process.stdin.flush()
-
-    def stop(self) -> None:
-        self._process.kill()
-        assert self._process.stdin
-        with suppress(OSError):
-            self._process.stdin.close()
-        self._process.wait()
+        self.send(Batch(new, list(batch.values())))
 
 
 class Pool:
-    """It grows to `size` only while work is left waiting: most calls end sooner than a start."""
+    """Up to `size` workers. It grows only while work waits: most calls end sooner than a start."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -104,8 +74,8 @@ class Pool:
 
     def run(
         self, tasks: Sequence[Task], blocks: Mapping[bytes, Block]
-    ) -> Generator[tuple[int, Outcome], None, None]:
-        """Each task's index and outcome, as they come."""
+    ) -> Generator[tuple[int, TaskResult], None, None]:
+        """Each task's index and result, as they come."""
         waiting, start = deque(range(len(tasks))), time.monotonic()
         try:
             while waiting or any(worker.pending for worker in self._workers):
@@ -113,15 +83,15 @@ class Pool:
                 busy = sum(bool(worker.pending) for worker in self._workers)
                 self._grow(min(busy + len(waiting), _FIRST_WORKERS << doublings))
                 self._feed(waiting, tasks, blocks)
-                for worker, outcome in self._reports(tasks):
+                for worker, result in self._reports(tasks):
                     index = worker.pending.popleft() if worker.pending else None
                     worker.since = time.monotonic()
-                    if outcome.fatal:
+                    if result.fatal:
                         self._workers.remove(worker)
                         worker.stop()
                         waiting.extendleft(reversed(worker.pending))
                     if index is not None:
-                        yield index, outcome
+                        yield index, result
         except BaseException:
             self.close()  # Their late replies would pass for those of the next run.
             raise
@@ -132,14 +102,14 @@ class Pool:
         for worker in self._workers:
             if waiting and not worker.pending:
                 count = min(_LARGEST_BATCH, 1 + len(waiting) // (2 * len(self._workers) + 1))
-                count = count if tasks[waiting[0]].effort is Effort.QUICK else 1
+                count = count if tasks[waiting[0]].mode is Mode.QUICK else 1
                 batch = [waiting.popleft() for _ in range(count)]
-                worker.send({index: tasks[index] for index in batch}, blocks)
+                worker.assign({index: tasks[index] for index in batch}, blocks)
 
-    def _reports(self, tasks: Sequence[Task]) -> list[tuple[_Worker, Outcome]]:
+    def _reports(self, tasks: Sequence[Task]) -> list[tuple[_Worker, TaskResult]]:
         """The next reply. If none comes for a while, the workers that hang."""
         try:
-            worker, outcome = self._replies.get(timeout=_POLL_SECONDS)
+            worker, result = self._replies.get(timeout=_POLL_SECONDS)
         except Empty:
             now = time.monotonic()
             return [
@@ -150,4 +120,4 @@ class Pool:
             ]
         if worker not in self._workers:
             return []
-        return [(worker, outcome or failure("the solver crashed or ran out of memory"))]
+        return [(worker, result or failure("the solver crashed or ran out of memory"))]

@@ -12,40 +12,40 @@ from eventb.prover.encoding.binders import bound_claimed, holds_sets, type_of
 _MOST_CASES = 32
 
 
-class Part(NamedTuple):
-    """It is well defined if the whole goal is: all that stood to its left is assumed."""
+class Subgoal(NamedTuple):
+    """A part of a goal. It is well defined if the goal is: all to its left is assumed."""
 
     earlier: tuple[Formula, ...]
-    """Conjuncts that other parts prove."""
+    """Conjuncts that other subgoals prove."""
     premises: tuple[Formula, ...]
     conclusion: Formula
 
 
 class Splitter:
-    """The names that it makes up hold a `#`, which no name in a model can."""
+    """Splits goals and hypotheses. Its fresh names hold a `#`, which no name in a model can."""
 
     def __init__(self) -> None:
         self._numbers = count()
 
-    def split(self, part: Part) -> Iterator[Part]:
+    def split(self, part: Subgoal) -> Iterator[Subgoal]:
         earlier, premises, goal = part
         match goal:
             case Apply(Op.AND, args):
                 for index, arg in enumerate(args):
-                    yield from self.split(Part(earlier + args[:index], premises, arg))
+                    yield from self.split(Subgoal(earlier + args[:index], premises, arg))
             case Apply(Op.IMPLIES, (premise, conclusion)):
-                for case in _cases(Part(earlier, premises + self.assume(premise), conclusion)):
+                for case in _cases(Subgoal(earlier, premises + self.assume(premise), conclusion)):
                     yield from self.split(case)
             case Apply(Op.OR, (*others, last)):
                 denied = tuple(each for other in others for each in self.assume(neg(other)))
-                yield from self.split(Part(earlier, premises + denied, last))
+                yield from self.split(Subgoal(earlier, premises + denied, last))
             case Apply(Op.IFF, (left, right)):
                 for sides in (left, right), (right, left):
-                    yield from self.split(Part(earlier, premises, Apply(Op.IMPLIES, sides)))
+                    yield from self.split(Subgoal(earlier, premises, Apply(Op.IMPLIES, sides)))
             case Binder(Op.FORALL):
-                yield from self.split(Part(earlier, premises, self._opened(goal)))
+                yield from self.split(Subgoal(earlier, premises, self._opened(goal)))
             case Apply(Op.NOT, (Binder(Op.EXISTS) as binder,)):
-                yield Part(earlier, premises, neg(self._opened(binder)))
+                yield Subgoal(earlier, premises, neg(self._opened(binder)))
             case _:
                 yield part
 
@@ -70,8 +70,8 @@ class Splitter:
         return substitute(binder.predicate, names)
 
 
-def _cases(part: Part, room: int = _MOST_CASES) -> Iterator[Part]:
-    """Where a premise lists the values of a quantified set, each is put in its place."""
+def _cases(part: Subgoal, room: int = _MOST_CASES) -> Iterator[Subgoal]:
+    """A subgoal for each value that a premise lists for a quantified set."""
     for index, premise in enumerate(part.premises):
         match premise:
             case Apply(Op.IN, (Name() as name, Apply(Op.SET, values))):
@@ -88,6 +88,6 @@ def _cases(part: Part, room: int = _MOST_CASES) -> Iterator[Part]:
                     tuple(substitute(each, {name.name: value}) for each in group)
                     for group in (part.earlier, others, [part.conclusion])
                 )
-                yield from _cases(Part(earlier, premises, conclusion), room // len(values))
+                yield from _cases(Subgoal(earlier, premises, conclusion), room // len(values))
             return
     yield part

@@ -13,11 +13,11 @@ _TOLERANCE = 2
 """A hypothesis is about its rarest name, and about those at most so many times as common."""
 
 
-class Theory:
+class HypothesisIndex:
     """The hypotheses of `parent`, then `predicates`."""
 
-    def __init__(self, parent: Theory | None, predicates: Iterable[Formula]) -> None:
-        self.above: tuple[Theory, ...] = (*parent.above, parent) if parent else ()
+    def __init__(self, parent: HypothesisIndex | None, predicates: Iterable[Formula]) -> None:
+        self.above: tuple[HypothesisIndex, ...] = (*parent.above, parent) if parent else ()
         self.own = [part for predicate in predicates for part in conjuncts(predicate)]
         self.size: int = len(self.own) + (parent.size if parent else 0)
         self._uses: dict[str, list[Formula]] = {}
@@ -33,7 +33,7 @@ class Theory:
                 self.enumerations = {**self.enumerations, carrier: elements}
 
     @property
-    def chain(self) -> tuple[Theory, ...]:
+    def chain(self) -> tuple[HypothesisIndex, ...]:
         return (*self.above, self)
 
     def hypotheses(self) -> list[Formula]:

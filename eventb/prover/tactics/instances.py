@@ -121,7 +121,7 @@ def _candidates(name: Name, terms: Sequence[Formula]) -> list[Formula]:
 
 
 def fits_pattern(pattern: Formula, term: Formula, unknown: Container[str], values: _Values) -> bool:
-    """Only a guide: any values of the right types give a true instance."""
+    """Whether the term is an instance of the pattern. The unknowns' values go into `values`."""
     if pattern.type != term.type:
         return False
     if isinstance(pattern, Name) and pattern.name in unknown:

@@ -25,7 +25,7 @@ def _has_greatest(members: str) -> str:
 
 
 class Law(Enum):
-    """Each value is a list of conjuncts."""
+    """A law, as its conjuncts."""
 
     SMALL = (
         "(∀x,y·x∈A ∧ y∈A ⇒ x=y) ⇒ finite(A) ∧ card(A)≤1",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import combinations, islice, permutations
+from typing import NamedTuple
 
 from eventb.formula import (
     ARROWS,
@@ -38,15 +39,25 @@ _MOST_TERMS = 6
 _MOST_BOUNDS = 4
 
 
+class Terms(NamedTuple):
+    """What a source of lemmas chooses by."""
+
+    of_sequent: Sequence[Formula]
+    """The ground terms of the goal, then those of the hypotheses, the most relevant first."""
+    of_goal: Sequence[Formula]
+    most_sets: int
+    """How many sets may be counted."""
+
+
 def lemmas_for(goal: Sequence[Formula], hypotheses: Sequence[Formula], sets: int) -> list[Lemma]:
-    """The most relevant hypotheses come first. At most `sets` sets are counted."""
-    terms = all_ground_terms([*goal, *hypotheses])
-    counting = _Counting(terms, all_ground_terms(goal))
-    return list(dict.fromkeys([*_arithmetic(terms), *counting.lemmas(sets)]))
+    """The lemmas of all `LEMMA_SOURCES`, each once."""
+    terms = Terms(all_ground_terms([*goal, *hypotheses]), all_ground_terms(goal), sets)
+    return list(dict.fromkeys(lemma for source in LEMMA_SOURCES for lemma in source(terms)))
 
 
-def _arithmetic(terms: Sequence[Formula]) -> Iterator[Lemma]:
-    applied = [term for term in terms if isinstance(term, Apply)]
+def _arithmetic(terms: Terms) -> Iterator[Lemma]:
+    """Lemmas on the quotients and powers that are not linear."""
+    applied = [term for term in terms.of_sequent if isinstance(term, Apply)]
     divisions = [
         t.args for t in applied if t.op in (Op.DIV, Op.MOD) and not isinstance(t.args[1], Number)
     ]
@@ -60,6 +71,15 @@ def _arithmetic(terms: Sequence[Formula]) -> Iterator[Lemma]:
         yield from (Law.POWER.of(a=a, n=n) for a, n in powers)
         for (a, n), (b, m) in permutations(powers, 2):
             yield Law.POWERS.of(a=a, n=n, b=b, m=m)
+
+
+def _counting(terms: Terms) -> Iterator[Lemma]:
+    """Lemmas on the sizes and bounds of sets."""
+    return _Counting(terms.of_sequent, terms.of_goal).lemmas(terms.most_sets)
+
+
+LEMMA_SOURCES: tuple[Callable[[Terms], Iterator[Lemma]], ...] = (_arithmetic, _counting)
+"""Their lemmas are assumed unproved, so each must be well defined and true in every state."""
 
 
 def _measured(terms: Sequence[Formula]) -> dict[Formula, set[Op]]:
@@ -110,7 +130,7 @@ class _Counting:
                 yield from self._bounds(counted)
 
     def _unmeasured(self) -> Iterator[Lemma]:
-        """Counting can also show that a set is not empty, or that one range is the longer."""
+        """Lemmas for goals with no measure: that a set is not empty, or a range the longer."""
         for term in self._goal_terms:
             match term:
                 case Apply(Op.NE, (Apply(op, (a, b)), Apply(Op.EMPTY))) if op in ARROWS:
@@ -229,7 +249,7 @@ class _Counting:
                 yield from self._subset(counted, relation)
 
     def _projected(self, counted: Apply, relation: Apply) -> Iterator[Lemma]:
-        """The domain or range of a compound relation lies within a simpler set."""
+        """Lemmas that put the domain or range of a compound relation within a simpler set."""
         is_domain = counted.op is Op.DOM
         match relation.op:
             case Op.FORWARD | Op.BACKWARD:
@@ -254,7 +274,7 @@ class _Counting:
             yield Law.BOUNDED_UNION.of(A=make(Op.UNION, a, b), B=a, C=b)
 
     def _comprehension(self, counted: Binder) -> Iterator[Lemma]:
-        """It has no more elements than there are values for its names."""
+        """Lemmas that a comprehension has no more elements than its names have values."""
         bound = {name.name for name in counted.names}
         unfixed, sources = set(bound), []
         conditions = conjuncts(counted.predicate)

@@ -1,4 +1,4 @@
-"""One attempt's view of a part of a goal: the hypotheses chosen, and the lemmas added."""
+"""One attempt's view of a subgoal: the hypotheses chosen, and the lemmas added."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ from eventb.formula import (
     substitute,
     well_definedness,
 )
-from eventb.prover.tactics.goals import Part
-from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.goals import Subgoal
+from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.instances import instances_of
 from eventb.prover.tactics.lemmas import lemmas_for
 from eventb.prover.tactics.query import Dialect, Translation
@@ -33,6 +33,8 @@ _MOST_GROWTH = 200
 
 
 class View(NamedTuple):
+    """Which hypotheses and lemmas an attempt takes, and how it translates them."""
+
     reach: int | None = None
     """Through how many hypotheses a chosen one may be linked to the goal. None takes them all."""
     broad: bool = False
@@ -51,17 +53,18 @@ class View(NamedTuple):
     """How many sets to state counting lemmas for."""
 
 
-class Problem(NamedTuple):
+class SmtProblem(NamedTuple):
     hypotheses: list[Translation]
     goal: Translation
 
 
 def pose(
-    shared: Theory, local: Sequence[Formula], part: Part, view: View, deadline: float
-) -> Problem | None:
+    shared: HypothesisIndex, local: Sequence[Formula], part: Subgoal, view: View, deadline: float
+) -> SmtProblem | None:
+    """A subgoal with its hypotheses and lemmas, translated; None if it can't be."""
     near = [*part.premises, *local]
     dialect = Dialect(
-        Theory(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
+        HypothesisIndex(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
     )
     goal = part.conclusion
     far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
@@ -69,7 +72,7 @@ def pose(
         goal, near, far = _unfolded(goal, near, far)
     translated = dialect.translate(goal)
     if translated is None or not translated.parts:
-        return Problem([], translated) if translated else None
+        return SmtProblem([], translated) if translated else None
     found = instances_of(
         [neg(goal), *near, *far], [goal, *near], view.instances, 5 * view.instances
     )
@@ -83,11 +86,11 @@ def pose(
     lemmas = lemmas_for([goal], hypotheses, view.sets) if view.sets else []
     translations = dialect.translate_all([*hypotheses, *implied])
     translations += filter(None, (dialect.translate(*lemma) for lemma in lemmas))
-    return Problem(translations, translated)
+    return SmtProblem(translations, translated)
 
 
 def relevant(
-    shared: Theory, goal: Sequence[Formula], local: Sequence[Formula], view: View
+    shared: HypothesisIndex, goal: Sequence[Formula], local: Sequence[Formula], view: View
 ) -> list[Formula]:
     """Shared hypotheses, those nearest to the goal first."""
     chosen: dict[Formula, None] = {}
@@ -127,7 +130,10 @@ def _conditions(predicate: Formula) -> list[Formula]:
 def _unfolded(
     goal: Formula, near: list[Formula], far: list[Formula]
 ) -> tuple[Formula, list[Formula], list[Formula]]:
-    """A formula that would grow too large stays as it is, and so do the equations that it needs."""
+    """The formulas with named sets replaced by their definitions.
+
+    A formula that would grow too large stays as it is, and so do the equations that it needs.
+    """
     values, equations = _definitions([*near, *far])
 
     def unfold(formula: Formula) -> Formula:

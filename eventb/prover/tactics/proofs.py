@@ -1,4 +1,4 @@
-"""Proving one sequent: split its goal, then try the portfolio on each part."""
+"""Proving one sequent: split its goal, then try the portfolio on each subgoal."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from eventb.formula import Formula
-from eventb.prover.runtime.tasks import Query
-from eventb.prover.runtime.watchdog import Watchdog
-from eventb.prover.tactics.goals import Part, Splitter
-from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.goals import Splitter, Subgoal
+from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.portfolio import (
     FEW_HYPOTHESES,
     OPENING,
     OPENING_WITH_ALL,
     USUAL,
-    Attempt,
+    ProofAttempt,
 )
-from eventb.prover.tactics.problems import Problem, pose
+from eventb.prover.tactics.problems import SmtProblem, pose
 from eventb.prover.tactics.query import Script, deny
+from eventb.prover.tactics.watchdog import Watchdog
+from eventb.prover.tasks import Query
 from eventb.smt import Answer, Solver
 
 _MOST_CHECKS = 8
@@ -29,14 +29,14 @@ _SLOWEST_RATE = 1_000_000
 
 
 class Solvers:
-    """A new solver costs more than an easy proof, so the easy attempts share one."""
+    """A worker's solvers. A new one costs more than an easy proof, so easy attempts share one."""
 
     def __init__(self) -> None:
         self.watchdog = Watchdog()
         self._shared: tuple[Solver, Script] | None = None
 
     @contextmanager
-    def for_attempt(self, attempt: Attempt) -> Iterator[tuple[Solver, Script]]:
+    def for_attempt(self, attempt: ProofAttempt) -> Iterator[tuple[Solver, Script]]:
         limit = {"rlimit": attempt.resources}
         if attempt.options is not None:
             with closing(Solver({**attempt.options, **limit}, simplify=attempt.simplify)) as solver:
@@ -51,13 +51,13 @@ class Solvers:
         self._shared = shared  # Not reached after an error, which leaves the solver in any state.
 
 
-class Proof:
+class ProofSearch:
     """The search for a proof. What one round has proved, the next need not."""
 
     def __init__(
         self,
         solvers: Solvers,
-        shared: Theory,
+        shared: HypothesisIndex,
         local: Sequence[Formula],
         goal: Formula,
         deadline: float,
@@ -67,22 +67,22 @@ class Proof:
         self._solvers, self._shared, self._deadline = solvers, shared, deadline
         self._splitter = Splitter()
         self._local = [part for each in local for part in self._splitter.assume(each)]
-        self._whole = Part((), (), goal)
-        self._parts: list[Part] | None = None
+        self._whole = Subgoal((), (), goal)
+        self._parts: list[Subgoal] | None = None
         self._proved: set[str] = set()
-        """Conjuncts of the translation of the current part."""
+        """Conjuncts of the translation of the current subgoal."""
         self._audit = audit
         self.queries: list[Query] = []
-        """With `audit`: those that proved something."""
+        """With `audit`: the queries that proved something."""
         self.stuck: Query | None = None
 
     def open(self) -> Answer:
-        """One cheap attempt at the whole goal. SAT only suggests that it is false."""
+        """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
         few = self._shared.size <= FEW_HYPOTHESES
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
 
-    def advance(self, attempts: Sequence[Attempt]) -> bool:
-        """Whether the goal is now proved. It stops at the first part that resists."""
+    def advance(self, attempts: Sequence[ProofAttempt]) -> bool:
+        """Whether the goal is now proved. It stops at the first subgoal that resists."""
         if self._parts is None:
             self._parts = list(self._splitter.split(self._whole))[::-1]
         while self._parts:
@@ -92,7 +92,7 @@ class Proof:
             self._proved.clear()
         return True
 
-    def _try(self, part: Part, attempt: Attempt, *, together: bool = False) -> Answer:
+    def _try(self, part: Subgoal, attempt: ProofAttempt, *, together: bool = False) -> Answer:
         if time.monotonic() > self._deadline:
             return Answer.UNKNOWN
         problem = pose(self._shared, self._local, part, attempt.view, self._deadline)
@@ -116,7 +116,12 @@ class Proof:
         return Answer.UNSAT
 
     def _record(
-        self, problem: Problem, part: Part, attempt: Attempt, claims: list[str], answer: Answer
+        self,
+        problem: SmtProblem,
+        part: Subgoal,
+        attempt: ProofAttempt,
+        claims: list[str],
+        answer: Answer,
     ) -> None:
         if not self._audit:
             return

@@ -11,7 +11,7 @@ from eventb.formula import Formula, free_names, size
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.translator import Translator
 from eventb.prover.encoding.vocabulary import Untranslatable, Vocabulary, renumber
-from eventb.prover.tactics.hypothesis_index import Theory
+from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 
 _USUAL_FUEL = 10_000
 _FUEL_PER_NODE = 200
@@ -35,16 +35,21 @@ class Translation:
 class Dialect:
     """A way to translate, which rests on what the hypotheses say of carrier sets and functions."""
 
-    def __init__(self, theory: Theory, copies: int, deadline: float, *, arrays: bool) -> None:
+    def __init__(
+        self, index: HypothesisIndex, copies: int, deadline: float, *, arrays: bool
+    ) -> None:
         self._deadline = deadline
         self._excess = 0
         self._arrays = arrays
-        self._enumerations = tuple(theory.enumerations.items())
-        self._is_function = theory.is_function
+        self._enumerations = tuple(index.enumerations.items())
+        self._is_function = index.is_function
         self._copies = copies
 
     def translate(self, predicate: Formula, arguments: Arguments = ()) -> Translation | None:
-        """Each argument is translated once, so it has one value even where it is undefined."""
+        """The predicate in SMT-LIB, or None if it can't be translated.
+
+        Each argument is translated once, so it has one value even where it is undefined.
+        """
         if self._excess > _MOST_EXCESS or time.monotonic() > self._deadline:
             return None
         formulas = (predicate, *(value for _, value in arguments))
@@ -60,7 +65,7 @@ class Dialect:
         return None
 
     def translate_all(self, hypotheses: Iterable[Formula]) -> list[Translation]:
-        """A hypothesis that can't be translated is left out, which can only lose proofs."""
+        """The translations that can be made. Leaving a hypothesis out can only lose proofs."""
         return [each for each in map(self.translate, hypotheses) if each]
 
 
@@ -73,7 +78,7 @@ def _translate(
     copies: int,
     arrays: bool,
 ) -> tuple[Translation | None, int]:
-    """With how much more fuel it took than is usual for its size."""
+    """The translation, and how much more fuel it took than is usual for its size."""
     usual = _USUAL_FUEL + _FUEL_PER_NODE * size(predicate)
     words = Vocabulary(dict(enumerations), copies, usual + _SPARE_FUEL, arrays=arrays)
     try:
@@ -94,7 +99,7 @@ class Script:
         self._declared: set[str] = set()
 
     def assume(self, hypotheses: Iterable[Translation], goal: Translation | None = None) -> str:
-        """Assert the hypotheses, and what is needed to state the goal."""
+        """Commands that assert the hypotheses, and what is needed to state the goal."""
         lines: list[str] = []
         facts: dict[str, None] = {}
         for each in hypotheses:

@@ -1,11 +1,13 @@
-"""Deciding one sequent: cheap attempts first, with proof and refutation in turn."""
+"""Deciding one sequent by the steps in `STEPS`: the cheap first, proof and refutation in turn."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from eventb.advice import Advice
 from eventb.formula import (
     Apply,
     Formula,
@@ -20,12 +22,12 @@ from eventb.formula import (
 )
 from eventb.pog import Sequent
 from eventb.prover.encoding.binders import type_of
-from eventb.prover.runtime.tasks import DEFAULT_TIMEOUT, Effort, Outcome, Task
 from eventb.prover.tactics import portfolio
-from eventb.prover.tactics.hypothesis_index import Theory
-from eventb.prover.tactics.portfolio import Attempt
-from eventb.prover.tactics.proofs import Proof, Solvers
+from eventb.prover.tactics.hypothesis_index import HypothesisIndex
+from eventb.prover.tactics.portfolio import ProofAttempt
+from eventb.prover.tactics.proofs import ProofSearch, Solvers
 from eventb.prover.tactics.terms import MEASURES, operators
+from eventb.prover.tasks import DEFAULT_TIMEOUT, Mode, Task, TaskResult
 from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
 from eventb.smt import Answer
 
@@ -33,104 +35,81 @@ _UNHINDERED = 0.5
 """With this share of a core, it was hardly the machine's load that used up the time."""
 
 
-def decide(solvers: Solvers, task: Task, theory: Theory, sequent: Sequent) -> Outcome:
+def decide(solvers: Solvers, task: Task, index: HypothesisIndex, sequent: Sequent) -> TaskResult:
+    """The verdict of the first step that gives one, or else `unknown`."""
     start, processor = time.monotonic(), time.process_time()
-    search = _Search(solvers, task, theory, sequent, start + task.timeout)
-    verdict = search.run()
+    search = _Search(solvers, task, index, sequent, start + task.timeout)
+    verdicts = (step.run(search) for step in STEPS if task.mode in step.modes)
+    verdict = next(filter(None, verdicts), None)
     queries = tuple(search.proof.queries)
     if verdict and verdict.proved:
-        return Outcome(verdict, queries=queries)
+        return TaskResult(verdict, queries=queries)
     queries += (search.proof.stuck,) if search.proof.stuck else ()
     if verdict:
-        return Outcome(verdict, queries=queries)
+        return TaskResult(verdict, queries=queries)
     spent = time.monotonic() - start
     if spent < task.timeout:
-        return Outcome(Verdict(Status.UNKNOWN, hint=search.hint), queries=queries)
-    hint = search.hint or f"no verdict within {task.timeout:g} s; a longer --timeout may give one"
+        return TaskResult(Verdict(Status.UNKNOWN, hint=search.hint), queries=queries)
+    hint = search.hint or f"no verdict within {task.timeout:g} s; {Advice.TIMEOUT}"
     lasting = time.process_time() - processor >= _UNHINDERED * spent
-    return Outcome(Verdict(Status.UNKNOWN, hint=hint), lasting, queries)
+    return TaskResult(Verdict(Status.UNKNOWN, hint=hint), lasting, queries)
 
 
 class _Search:
+    """What the steps for one sequent share."""
+
     def __init__(
-        self, solvers: Solvers, task: Task, theory: Theory, sequent: Sequent, deadline: float
+        self,
+        solvers: Solvers,
+        task: Task,
+        index: HypothesisIndex,
+        sequent: Sequent,
+        deadline: float,
     ) -> None:
-        self._solvers, self._task, self._theory = solvers, task, theory
-        self._sequent, self._deadline = sequent, deadline
-        self.proof = self._proof_with(())
+        self._solvers, self.task, self.index = solvers, task, index
+        self.sequent, self._deadline = sequent, deadline
+        self.proof = self.proof_with(())
         self.hint: str | None = None
 
-    def _proof_with(self, assumed: Sequence[Formula]) -> Proof:
-        local, goal = (*self._sequent.local, *assumed), self._sequent.goal
-        audit = self._task.audit
-        return Proof(self._solvers, self._theory, local, goal, self._deadline, audit=audit)
+    def proof_with(self, assumed: Sequence[Formula]) -> ProofSearch:
+        """A new search for a proof of the goal, with further hypotheses."""
+        local, goal = (*self.sequent.local, *assumed), self.sequent.goal
+        audit = self.task.audit
+        return ProofSearch(self._solvers, self.index, local, goal, self._deadline, audit=audit)
 
-    def run(self) -> Verdict | None:
-        effort = self._task.effort
-        if effort is Effort.REFUTE:
-            return self._refute(1)
-        verdict = self._easy()
-        if verdict or effort is Effort.QUICK:
-            return verdict
-        verdict = self._prove(portfolio.STEADY) or self._refute(0)
-        if verdict or effort is Effort.BRIEF:
-            return verdict
-        verdict = self._refute(1)
-        if verdict is None:
-            self.hint = self._missing_finiteness()
-        return verdict or self._prove(portfolio.THOROUGH) or self._refute(2) or self._persist()
-
-    def _easy(self) -> Verdict | None:
-        answer = self.proof.open()
-        if answer is Answer.UNSAT:
-            return PROVED
-        if answer is Answer.SAT and operators(self._sequent.goal).isdisjoint(MEASURES):
-            return self._refute(0) or self._prove(portfolio.QUICK)
-        if self._prove(portfolio.QUICK):
-            return PROVED
-        # Under many hypotheses even a small search is slow, and the goal is more often just hard.
-        return self._refute(0) if self._theory.size <= portfolio.FEW_HYPOTHESES else None
-
-    def _prove(self, attempts: Sequence[Attempt]) -> Verdict | None:
+    def prove(self, attempts: Sequence[ProofAttempt]) -> Verdict | None:
         return PROVED if self.proof.advance(attempts) else None
 
-    def _persist(self) -> Verdict | None:
-        """A timeout above the default buys resources in proportion."""
-        factor = min(int(self._task.timeout / DEFAULT_TIMEOUT), 200)
-        if factor < 2:
-            return None
-        attempts = portfolio.STEADY + portfolio.THOROUGH
-        return self._prove([each._replace(resources=each.resources * factor) for each in attempts])
-
-    def _refute(self, effort: int) -> Verdict | None:
+    def refute(self, effort: int) -> Verdict | None:
+        """`refuted`, if the refuter finds a counterexample with this effort, from 0 to 2."""
         # A project that is correct seldom needs the refuter, and it is slow to import.
         from eventb.refuter import find_counterexample
 
         seconds = self._deadline - time.monotonic()
         proves = self._proves if effort else None
-        found = find_counterexample(self._sequent, seconds=seconds, effort=effort, proves=proves)
+        found = find_counterexample(self.sequent, seconds=seconds, effort=effort, proves=proves)
         if found is None:
             return None
         shown = Counterexample(found.values, found.relevant, found.failing)
-        return Verdict(Status.REFUTED, "z3", shown, self._missing_finiteness() or found.hint)
+        return Verdict(Status.REFUTED, "z3", shown, self.missing_finiteness() or found.hint)
 
     def _proves(self, lemma: Sequent) -> bool:
-        theory = Theory(None, lemma.shared.all())
-        proof = Proof(self._solvers, theory, lemma.local, lemma.goal, self._deadline)
+        index = HypothesisIndex(None, lemma.shared.all())
+        proof = ProofSearch(self._solvers, index, lemma.local, lemma.goal, self._deadline)
         return proof.open() is Answer.UNSAT or proof.advance(portfolio.QUICK + portfolio.STEADY)
 
-    def _missing_finiteness(self) -> str | None:
+    def missing_finiteness(self) -> str | None:
         """Advice for a goal that fails only where a carrier set is infinite."""
         carriers = {
             carrier: make(Op.FINITE, type_set(GivenType(carrier)))
-            for node in walk(self._sequent.goal)
+            for node in walk(self.sequent.goal)
             if isinstance(node, Apply) and node.op is Op.FINITE
             for carrier in carriers_in(type_of(node.args[0]))
         }
         choices = [[name] for name in carriers] + [list(carriers)] * (len(carriers) > 1)
         for names in choices:
             finite = [carriers[name] for name in names]
-            if self._proof_with(finite).advance(portfolio.QUICK) and self._may_hold(finite):
+            if self.proof_with(finite).advance(portfolio.QUICK) and self._may_hold(finite):
                 axiom = " ∧ ".join(f"finite({name})" for name in names)
                 return f"a carrier set may be infinite; this holds with the axiom {axiom}"
         return None
@@ -139,6 +118,50 @@ class _Search:
         """Whether a state satisfies these and the hypotheses. A contradiction proves anything."""
         from eventb.refuter import find_counterexample
 
-        denial = replace(self._sequent, goal=neg(conj(predicates)))
+        denial = replace(self.sequent, goal=neg(conj(predicates)))
         seconds = self._deadline - time.monotonic()
         return find_counterexample(denial, seconds=seconds, proves=self._proves) is not None
+
+
+def _open(search: _Search) -> Verdict | None:
+    """The verdict on an easy sequent. The solver's first answer says what to try first."""
+    answer = search.proof.open()
+    if answer is Answer.UNSAT:
+        return PROVED
+    if answer is Answer.SAT and operators(search.sequent.goal).isdisjoint(MEASURES):
+        return search.refute(0) or search.prove(portfolio.QUICK)
+    # Under many hypotheses even a small search is slow, and the goal is more often just hard.
+    few = search.index.size <= portfolio.FEW_HYPOTHESES
+    return search.prove(portfolio.QUICK) or (search.refute(0) if few else None)
+
+
+def _hint_at_finiteness(search: _Search) -> None:
+    search.hint = search.missing_finiteness()
+
+
+def _use_extra_time(search: _Search) -> Verdict | None:
+    """`proved`, if the resources suffice that a timeout above the default buys in proportion."""
+    factor = min(int(search.task.timeout / DEFAULT_TIMEOUT), 200)
+    if factor < 2:
+        return None
+    attempts = portfolio.STEADY + portfolio.THOROUGH
+    return search.prove([each._replace(resources=each.resources * factor) for each in attempts])
+
+
+class ProofStep(NamedTuple):
+    name: str
+    modes: Collection[Mode]
+    run: Callable[[_Search], Verdict | None]
+    """Gives a verdict, or None to leave the sequent to the next step."""
+
+
+STEPS = (
+    ProofStep("opening", {Mode.QUICK, Mode.BRIEF, Mode.FULL}, _open),
+    ProofStep("steady proof", {Mode.BRIEF, Mode.FULL}, lambda s: s.prove(portfolio.STEADY)),
+    ProofStep("small counterexample", {Mode.BRIEF, Mode.FULL}, lambda s: s.refute(0)),
+    ProofStep("medium counterexample", {Mode.REFUTE, Mode.FULL}, lambda s: s.refute(1)),
+    ProofStep("finiteness hint", {Mode.FULL}, _hint_at_finiteness),
+    ProofStep("thorough proof", {Mode.FULL}, lambda s: s.prove(portfolio.THOROUGH)),
+    ProofStep("large counterexample", {Mode.FULL}, lambda s: s.refute(2)),
+    ProofStep("proof in extra time", {Mode.FULL}, _use_extra_time),
+)

@@ -5,8 +5,8 @@ import math
 from eventb.formula import GivenType, PowerType, parse_predicate, typecheck
 from eventb.pog import Assumptions, Sequent
 from eventb.prover.tactics import portfolio
-from eventb.prover.tactics.hypothesis_index import Theory
-from eventb.prover.tactics.proofs import Proof
+from eventb.prover.tactics.hypothesis_index import HypothesisIndex
+from eventb.prover.tactics.proofs import ProofSearch
 
 ALL_ATTEMPTS = (
     portfolio.OPENING,
@@ -36,10 +36,10 @@ def sequent(text, carriers=("S", "T")):
 
 def attempts_that_prove(solvers, claim, resources=15_000):
     """Each attempt on its own, and with no counterexample search to stand in front of it."""
-    theory = Theory(None, claim.shared.all())
+    index = HypothesisIndex(None, claim.shared.all())
     cheap = [each._replace(resources=resources) for each in ALL_ATTEMPTS]
     return [
         attempt
         for attempt in cheap
-        if Proof(solvers, theory, claim.local, claim.goal, math.inf).advance([attempt])
+        if ProofSearch(solvers, index, claim.local, claim.goal, math.inf).advance([attempt])
     ]

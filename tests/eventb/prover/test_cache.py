@@ -1,17 +1,21 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import eventb
 from eventb.home import cache_folder
 from eventb.prover import Counterexample, Prover, ProverSettings, Status, Verdict
-from eventb.prover.runtime import cache, pool
+from eventb.prover.runtime import cache
 from eventb.prover.runtime.cache import FILE_NAME, DiskCache
 from eventb.prover.runtime.digests import Digests
 from tests.eventb.prover.sequents import sequent
+from tests.shared_data import ROOT
 
 CLAIMS = [sequent("x>1 ⊢ x>0"), sequent("x>0 ⊢ x>1")]
 PROVED = Verdict(Status.PROVED, "z3")
@@ -24,7 +28,7 @@ def run(claims=CLAIMS, **settings):
 
 
 def forbid_workers(monkeypatch):
-    monkeypatch.setattr(pool.subprocess, "Popen", lambda *_, **__: pytest.fail("not cached"))
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("not cached"))
 
 
 def stored(folder, verdicts, version=b"1"):
@@ -85,7 +89,7 @@ def test_a_quick_unknown_does_not_stand_for_a_full_attempt():
 
 
 def test_a_verdict_that_ran_out_of_time_does_not_stand_for_a_longer_limit():
-    assert "--timeout" in run(timeout=1e-9)[0][0].hint
+    assert "a longer timeout" in run(timeout=1e-9)[0][0].hint
     assert run()[0][0].proved
 
 
@@ -112,6 +116,46 @@ def test_another_prover_version_sees_nothing(tmp_path):
     stored(tmp_path, {b"k": PROVED})
     assert found(DiskCache(tmp_path, b"1"), [b"k"]) == {b"k": PROVED}
     assert found(DiskCache(tmp_path, b"2"), [b"k"]) == {}
+
+
+def test_the_version_changes_with_any_module_wherever_it_is(tmp_path, monkeypatch):
+    module = tmp_path / "new" / "package" / "laws.py"
+    module.parent.mkdir(parents=True)
+    monkeypatch.setattr(eventb, "__file__", str(tmp_path / "__init__.py"))
+    versions = set()
+    for text in "true", "fake":
+        module.write_text(text)
+        versions.add(cache.prover_version.__wrapped__())
+    assert len(versions) == 2
+
+
+def test_the_version_changes_with_z3(tmp_path, monkeypatch):
+    before = cache.prover_version()
+    (tmp_path / "libz3.so").write_text("another build")
+    monkeypatch.setattr(cache, "library_folder", lambda: tmp_path)
+    assert cache.prover_version.__wrapped__() != before
+
+
+def test_the_version_covers_all_our_code_that_the_prover_loads():
+    program = (
+        "import sys, eventb.prover.runtime.worker, eventb.refuter\n"
+        "for module in list(sys.modules.values()): print(getattr(module, '__file__', ''))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    files = {Path(line) for line in loaded.splitlines() if "site-packages" not in line}
+    ours = {file for file in files if file.is_relative_to(ROOT)}
+    assert {"steps.py", "smt.py"} <= {file.name for file in ours}
+    assert ours <= set(cache.source_files())
+
+
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_memory_is_bounded_and_forgetting_changes_no_verdict(monkeypatch, on_disk):
+    monkeypatch.setattr("eventb.prover.prover._MOST_REMEMBERED", 20)
+    with Prover(ProverSettings(jobs=1, cache=on_disk)) as prover:
+        for number in [*range(10), 0]:
+            [verdict] = prover.prove_all([sequent(f"x>{number} ⊢ x>4")], names=["m/e/inv/INV"])
+            assert verdict.status == ("proved" if number >= 4 else "refuted")
+            assert len(prover._known) + prover._digests.size < 25
 
 
 def test_the_sample_of_format_1_is_read(tmp_path):

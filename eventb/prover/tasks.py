@@ -10,7 +10,9 @@ from eventb.prover.verdict import Status, Verdict
 DEFAULT_TIMEOUT = 10.0
 
 
-class Effort(StrEnum):
+class Mode(StrEnum):
+    """How hard to try. `tactics.steps.STEPS` says which steps each mode takes."""
+
     QUICK = "quick"
     BRIEF = "brief"
     FULL = "full"
@@ -26,17 +28,26 @@ class Block(NamedTuple):
 
 
 class Task(NamedTuple):
+    """A sequent to decide, with the key of its last shared block."""
+
     shared: bytes
     local: tuple[Formula, ...]
     goal: Formula
-    effort: Effort
+    mode: Mode
     timeout: float
     audit: bool
     """Whether the queries are wanted."""
 
 
+class Batch(NamedTuple):
+    """Tasks for one worker, with the blocks that it lacks, parents first."""
+
+    blocks: list[Block]
+    tasks: list[Task]
+
+
 class Query(NamedTuple):
-    """What was put to the solver for one part of a goal."""
+    """What was put to the solver for one subgoal."""
 
     premises: tuple[Formula, ...]
     conclusion: Formula
@@ -44,15 +55,16 @@ class Query(NamedTuple):
     commands: str
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     verdict: Verdict
     lasting: bool = True
     """False if the clock or an accident decided, so that another run may say otherwise."""
     queries: tuple[Query, ...] = ()
-    """Those that prove parts of the goal, and if it is not proved, the last one tried."""
+    """The queries that prove subgoals, and if the goal is not proved, the last one tried."""
     fatal: bool = False
     """Whether the worker must be replaced."""
 
 
-def failure(cause: str) -> Outcome:
-    return Outcome(Verdict(Status.UNKNOWN, hint=cause), lasting=False, fatal=True)
+def failure(cause: str) -> TaskResult:
+    """The result of a task whose worker broke down."""
+    return TaskResult(Verdict(Status.UNKNOWN, hint=cause), lasting=False, fatal=True)

@@ -9,7 +9,7 @@ _POLL_SECONDS = 0.02
 
 
 class Watchdog:
-    """It goes by processor time, which the machine's load hardly sways, and by the deadline."""
+    """Interrupts checks by processor time, which load hardly sways, and by the deadline."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

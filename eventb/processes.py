@@ -1,0 +1,102 @@
+"""Child processes that answer pickled requests, so that a solver's crash or hang stays in them.
+
+`multiprocessing` won't do: its pools break as a whole, outlive a killed parent, and run the
+caller's script again.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
+
+_Request = TypeVar("_Request")
+_Reply = TypeVar("_Reply")
+
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+"""Each z3 context takes large tables. This lets glibc reuse their pages."""
+
+
+def cores() -> int:
+    """How many cores we may use: a container may allow fewer than the machine has."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Child(Generic[_Request, _Reply]):
+    """A process that runs the `main` of a module, which calls `serve`.
+
+    A `bare` one starts sooner, since it skips Python's `site`, and its standard error is dropped.
+    """
+
+    def __init__(self, module: str, *, bare: bool = False) -> None:
+        # It takes our import path, so the current folder's own `agent` or `tools` can't hide ours.
+        paths = [str(Path(__file__).parents[1]), *filter(None, map(str, sys.path))]
+        start = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import main; main()"
+        self.process = subprocess.Popen(
+            [sys.executable, "-SP" if bare else "-P", "-c", start, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if bare else None,
+            env={**_MALLOC, **os.environ},
+            start_new_session=True,  # Ctrl-C reaches only the parent, and can't cut a proof short.
+        )
+
+    def send(self, request: _Request) -> None:
+        assert self.process.stdin
+        with suppress(OSError):  # `receive` reports a child that has died.
+            self.process.stdin.write(pickle.dumps(request))
+            self.process.stdin.flush()
+
+    def receive(self) -> _Reply | None:
+        """The next reply, or None once the child has died or is stopped."""
+        assert self.process.stdout
+        try:
+            reply: _Reply = pickle.load(self.process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):  # ValueError: it is closed
+            return None
+        return reply
+
+    def stop(self) -> None:
+        self.process.kill()
+        with suppress(OSError), self.process:  # closes the pipes, and waits
+            pass
+
+
+def serve(
+    answer: Callable[[Any], Iterable[object]], clear_up: Callable[[Any], None] | None = None
+) -> None:
+    """In a child: sends the replies to each request, for as long as the parent lives.
+
+    When the parent is gone, `clear_up` gets the last request.
+    """
+    sys.setrecursionlimit(10_000)  # Every pass over a formula recurses.
+    gc.set_threshold(50_000, 20, 100)  # Formulas are many, and hold no cycles.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a library reads or prints must not mix with these.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: SimpleQueue[object] = SimpleQueue()
+
+    def listen() -> None:
+        request = None
+        try:
+            while True:
+                inbox.put(request := pickle.load(requests))
+        finally:
+            with suppress(OSError):
+                if clear_up and request:
+                    clear_up(request)
+            os._exit(0)  # The pipe closes however the parent ends, and so do we, even in mid-proof.
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        for reply in answer(inbox.get()):
+            pickle.dump(reply, replies)
+            replies.flush()
