@@ -19,7 +19,7 @@ class OutputError(EventBError):
 def require_replaceable(path: Path, kind: str, opening: bytes) -> None:
     """Raise unless the file is absent, empty, or begins with the pattern `opening`.
 
-    A slip such as `--trace m0.bum` must not cost the user a model, or any other file.
+    A slip such as naming m0.bum as the trace must not cost the user a model, or any other file.
     """
     if _MODEL_SUFFIX.fullmatch(path.suffix):
         raise OutputError(f"{path}: {kind} can't take the name of a model's file")

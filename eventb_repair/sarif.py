@@ -13,6 +13,7 @@ from eventb.model import Problem, blocks_verification
 from eventb.pog import Kind, Obligation
 from eventb.prover import Status, Verdict
 from eventb.static.checked import DEFAULT_VARIANT_LABEL
+from eventb_repair.render.advice import with_means
 
 Json = dict[str, Any]
 Locate = Callable[[str, str | None, str | None], tuple[Path, int] | None]
@@ -98,7 +99,7 @@ def _explanation(name: str, po: Obligation, verdict: Verdict) -> str:
         values = example.values[: example.relevant or None]
         lines.append("Counterexample: " + ", ".join(f"{name} = {value}" for name, value in values))
     if verdict.hint:
-        lines.append(f"Hint: {verdict.hint}")
+        lines.append(f"Hint: {with_means(verdict.hint)}")
     return "\n".join(lines)
 
 

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from eventb.advice import Advice
 from eventb.formats import limits
 from eventb.formats.assembly import assemble, references
 from eventb.formats.contents import components_in
@@ -155,7 +156,7 @@ class ProjectFiles:
         """Raises `WriteError` if no edit could be written in place. For use before long work."""
         if self.is_zip:
             raise WriteError(
-                f"{self.path}: a zip is never changed in place; use --out DIR, or unpack it first"
+                f"{self.path}: a zip is never changed in place; unpack it first, or {Advice.COPY}"
             )
         machines = [self._homes[machine.name].path for machine in self.project.machines]
         refusals = [storage.read_only(path) for path in machines]

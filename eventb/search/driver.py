@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from math import inf
 
+from eventb.advice import Advice
 from eventb.repair import Assessment, Edit, Outcome, RepairTask, doubts_about, minimise
 from eventb.search import tuning
 from eventb.search.budget import Budget
@@ -73,7 +74,7 @@ def search_repair(
     if found.best.outcome is not Outcome.UNNEEDED and (left := list(obstacles(found.best))):
         found.notes += left
         if clock.spent or clock.ran_short:
-            found.notes.append("the search ran out of time; a larger --budget may find more")
+            found.notes.append(f"the search ran out of time; {Advice.BUDGET}")
     return found
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eventb.errors import EventBError
-from eventb.formats import WriteError, component_text
+from eventb.formats import component_text
 from eventb.model import Context, Machine
 from eventb.repair import Outcome, Result
 from eventb_repair.chat import views
@@ -196,14 +196,11 @@ def _undo(shell: Shell, _: str) -> None:
 @_command("/save", "[DIR]", "Write the edits into the project, or into a copy.")
 def _save(shell: Shell, folder: str) -> None:
     session = shell.session
-    try:
-        if folder:
-            session.files.write_to(Path(folder).expanduser(), session.workspace.project)
-            shell.screen.say(f"Wrote a copy to {folder}. The project itself is unchanged.")
-        else:
-            _save_in_place(shell)
-    except WriteError as error:
-        raise WriteError(str(error).replace("--out DIR", "/save DIR")) from None
+    if folder:
+        session.files.write_to(Path(folder).expanduser(), session.workspace.project)
+        shell.screen.say(f"Wrote a copy to {folder}. The project itself is unchanged.")
+    else:
+        _save_in_place(shell)
 
 
 def _save_in_place(shell: Shell) -> None:

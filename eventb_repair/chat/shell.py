@@ -17,6 +17,7 @@ from eventb_repair.chat.commands import run_command
 from eventb_repair.chat.keyboard import Keyboard
 from eventb_repair.chat.review import review_edit
 from eventb_repair.chat.screen import Screen
+from eventb_repair.render.advice import IN_CHAT, with_means
 from eventb_repair.render.diff import diff_lines
 from eventb_repair.render.terminal import count
 from eventb_repair.render.traces import call_line
@@ -52,7 +53,7 @@ class Shell:
             except EndpointError as error:
                 self.screen.warn(f"{error}. Nothing is lost; say 'go on' to try again.", "error")
             except EventBError as error:
-                self.screen.warn(str(error), "error")
+                self.screen.warn(with_means(str(error), IN_CHAT), "error")
             except OSError:
                 raise  # the terminal or the pipe has gone
             except Exception as error:

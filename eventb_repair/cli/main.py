@@ -110,7 +110,8 @@ def _silence_stdout() -> None:
 
 
 def _fail(message: str) -> None:
+    from eventb_repair.render.advice import with_means
     from eventb_repair.render.terminal import one_line
 
-    print(f"error: {one_line(message)}", file=sys.stderr)
+    print(f"error: {one_line(with_means(message))}", file=sys.stderr)
     sys.exit(2)

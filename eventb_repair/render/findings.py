@@ -11,6 +11,7 @@ from eventb.model import UNVERIFIED, Problem, Severity
 from eventb.prover import Status
 from eventb.repair import Result
 from eventb_repair.api.documents import after_state
+from eventb_repair.render.advice import with_means
 from eventb_repair.render.terminal import count, line, one_line
 
 _COLOURS = {Status.PROVED: "green", Status.REFUTED: "red", Status.UNKNOWN: "yellow"}
@@ -66,7 +67,7 @@ def obligation_lines(result: Result) -> Iterator[Text]:
         yield from _value_lines("counterexample", example.values, example.relevant)
         yield from _value_lines("after", after_state(result))
     if verdict.hint:
-        yield _field("hint", verdict.hint)
+        yield _field("hint", with_means(verdict.hint))
 
 
 def _value_lines(title: str, state: Sequence[tuple[str, str]], relevant: int = 0) -> Iterator[Text]:

@@ -4,6 +4,8 @@ import json
 import re
 from typing import TYPE_CHECKING
 
+from eventb_repair.render.advice import with_means
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
@@ -49,4 +51,4 @@ def count(number: int, noun: str) -> str:
 
 
 def note_line(note: str) -> "Text":
-    return line(("note: ", "yellow"), note)
+    return line(("note: ", "yellow"), with_means(note))

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from tests.eventb_repair.test_command_line import commands
+from tests.eventb_repair.cli.test_command_line import commands
 from tests.shared_data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 
 from eventb_repair.schemas import DOCUMENTS, schema, schema_path
+from tests.eventb_repair.cli.test_command_line import commands
 from tests.eventb_repair.garage import FAULTY, as_text
-from tests.eventb_repair.test_command_line import commands
 from tests.shared_data import ROOT
 
 

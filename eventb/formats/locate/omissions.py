@@ -126,7 +126,7 @@ class Omissions:
                 return
 
     def _below(self, folder: Folder, sightings: Sequence[Sighting]) -> None:
-        """A backup, or a copy from `--out`, is another project and no part of this one."""
+        """A backup, or a repaired copy, is another project and no part of this one."""
         repeats = any(not each.defines.isdisjoint(self._homes) for each in sightings)
         if all(map(self._is_copy, sightings)) or (repeats and _is_whole(sightings, sightings)):
             self.notes.append(f"{self._name(folder.path)} is not read: it holds another version")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from eventb.advice import Advice
 from eventb.formats.errors import WriteError, reason
 from eventb.formats.write.signals import uninterrupted
 
@@ -31,8 +32,8 @@ def read_only(path: Path) -> str | None:
     for target, what in ((real, "it is"), (real.parent, "its folder is")):
         if os.access(target, os.F_OK) and not os.access(target, os.W_OK):
             return (
-                f"{path}: cannot be written, as {what} read-only; nothing was changed "
-                "(--out DIR writes a copy)"
+                f"{path}: cannot be written, as {what} read-only; nothing was changed, "
+                f"but {Advice.COPY}"
             )
     return None
 

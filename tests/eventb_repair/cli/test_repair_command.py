@@ -78,7 +78,7 @@ def test_a_zip_is_repaired_into_a_folder_only(cli, tmp_path):
     archive = shutil.make_archive(str(tmp_path / "garage"), "zip", tmp_path / "work")
     ran = cli("repair", archive, "--write")
     assert (ran.code, ran.out) == (2, "")
-    assert "a zip is never changed in place" in ran.err
+    assert "a zip is never changed in place" in ran.err and "--out DIR" in ran.err
     assert cli("repair", archive, "--out", tmp_path / "out").code == 0
     assert set(snapshot(tmp_path / "out")) == {".project", "m0.bpr", "m0.bum", "site.buc"}
     assert cli("check", tmp_path / "out").code == 0
