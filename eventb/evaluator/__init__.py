@@ -3,18 +3,19 @@
 It shares nothing with any SMT encoding, so that it can judge what a solver says.
 """
 
-from eventb.evaluator.choices import Choices, compile_assignment, compile_choices, successors
-from eventb.evaluator.compiler import compile_formula, evaluate, is_total
+from eventb.evaluator.choices import Chooser, compile_assignment, in_order, successors
+from eventb.evaluator.compiler import compile_formula, evaluate, holds, is_total
 from eventb.evaluator.sets import (
     InfiniteCarrier,
     LazySet,
     Origin,
     compact,
     ordered,
+    samples,
     settled,
     sort_key,
 )
-from eventb.evaluator.solutions import Effort, with_steps
+from eventb.evaluator.solutions import StepBudget, split, with_steps
 from eventb.evaluator.text import ElementNames, element_names, value_text
 from eventb.evaluator.values import (
     Compiled,
@@ -28,9 +29,8 @@ from eventb.evaluator.values import (
 )
 
 __all__ = [
-    "Choices",
+    "Chooser",
     "Compiled",
-    "Effort",
     "Element",
     "ElementNames",
     "EvaluationError",
@@ -39,19 +39,23 @@ __all__ = [
     "LazySet",
     "Origin",
     "State",
+    "StepBudget",
     "Undecided",
     "Value",
     "carrier_set",
     "compact",
     "compile_assignment",
-    "compile_choices",
     "compile_formula",
     "element_names",
     "evaluate",
+    "holds",
+    "in_order",
     "is_total",
     "ordered",
+    "samples",
     "settled",
     "sort_key",
+    "split",
     "successors",
     "value_text",
     "with_steps",

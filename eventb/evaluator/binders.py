@@ -6,18 +6,19 @@ from collections.abc import Callable
 from functools import cache
 
 from eventb.evaluator.operations import intersection_all, union_all
-from eventb.evaluator.relations import Described, Rule
+from eventb.evaluator.relations import Described, LazyRelation
 from eventb.evaluator.sets import Origin
 from eventb.evaluator.solutions import (
     Compiling,
-    Effort,
     Solutions,
+    StepBudget,
     half_lines,
     scope_for_binder,
     split,
     without_steps,
 )
 from eventb.evaluator.values import Compiled, State, Undecided, Value
+from eventb.formula import maplet_leaves
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
 
@@ -43,16 +44,16 @@ def _exists(binder: Binder, conjuncts: list[Formula], compiler: Compiling) -> Co
     solutions = Solutions(binder.names, conjuncts, compiler)
 
     def any_solution(state: State) -> bool:
-        effort = Effort(_WITNESS_SAMPLES)
-        for _ in solutions.search(scope_for_binder(state), effort):
+        budget = StepBudget(_WITNESS_SAMPLES)
+        for _ in solutions.search(scope_for_binder(state), budget):
             return True
-        if not effort.complete:
+        if not budget.complete:
             raise Undecided("a quantifier ranges over a set that cannot be listed")
         return False
 
     def any_after_trying_all(state: State) -> bool:
         # One ill-defined instance makes the whole ill-defined, whatever the others give.
-        return bool(list(solutions.search(scope_for_binder(state), Effort())))
+        return bool(list(solutions.search(scope_for_binder(state), StepBudget())))
 
     return any_solution if compiler.is_total(binder) else any_after_trying_all
 
@@ -62,7 +63,7 @@ def _collector(
 ) -> Callable[[dict[str, Value]], frozenset[Value]]:
     solutions = Solutions(binder.names, conjuncts, compiler)
     member = compiler.compile(expression)
-    return lambda state: frozenset([member(state) for _ in solutions.search(state, Effort())])
+    return lambda state: frozenset([member(state) for _ in solutions.search(state, StepBudget())])
 
 
 def _comprehension(binder: Binder, compiler: Compiling) -> Compiled:
@@ -94,20 +95,20 @@ def _description(binder: Binder, compiler: Compiling) -> Compiled:
 
     if isinstance(expression, Apply) and expression.op is Op.MAPLET:
         source, target = expression.args
-        if set(_pattern(source)) == set(binder.names):
+        if set(maplet_leaves(source)) == set(binder.names):
             targets = _collector(binder, given(source), target, compiler)
-            return lambda state: Rule(
+            return lambda state: LazyRelation(
                 Origin(binder, state), lambda x: targets({**state, _GIVEN: x}), functional=True
             )
-        if set(_pattern(source)) <= set(binder.names):
+        if set(maplet_leaves(source)) <= set(binder.names):
             targets = _collector(binder, given(source), target, compiler)
             holds = _exists(binder, given(expression), compiler)
-            return lambda state: _TestedRule(Origin(binder, state), targets, holds)
+            return lambda state: _TestedRelation(Origin(binder, state), targets, holds)
     holds = _exists(binder, given(expression), compiler)
     return lambda state: Described(Origin(binder, state), lambda x: holds({**state, _GIVEN: x}))
 
 
-class _TestedRule(Rule):
+class _TestedRelation(LazyRelation):
     """A relation whose pairs can be tested even where the image of a value is infinite."""
 
     def __init__(
@@ -121,9 +122,3 @@ class _TestedRule(Rule):
 
     def __contains__(self, value: Value) -> bool:
         return bool(self._holds({**self._state, _GIVEN: value}))
-
-
-def _pattern(expression: Formula) -> list[Formula]:
-    if isinstance(expression, Apply) and expression.op is Op.MAPLET:
-        return [leaf for side in expression.args for leaf in _pattern(side)]
-    return [expression]

@@ -9,7 +9,7 @@ from operator import itemgetter
 from eventb.evaluator import relations
 from eventb.evaluator.binders import compile_binder
 from eventb.evaluator.operations import BINARY, CONSTANTS, UNARY, partition
-from eventb.evaluator.values import Compiled, IllDefined, State, Value
+from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, State, Value
 from eventb.formula import is_type_set, type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
 from eventb.formula.operators import ARROWS, Op
@@ -34,6 +34,19 @@ def compile_formula(formula: Formula, *, assume_defined: bool = False) -> Compil
 
 def evaluate(formula: Formula, state: State) -> Value:
     return _compiled(formula, False)(state)
+
+
+def holds(predicate: Formula) -> Callable[[State], bool | None]:
+    """A test of the predicate. It gives None where that is ill defined, or undecided."""
+    compiled = compile_formula(predicate)
+
+    def value(state: State) -> bool | None:
+        try:
+            return bool(compiled(state))
+        except EvaluationError:
+            return None
+
+    return value
 
 
 @lru_cache(maxsize=4096)

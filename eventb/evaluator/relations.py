@@ -41,7 +41,7 @@ _FUNCTIONAL = _INJECTIVE | {
 }
 
 
-class Rule(LazySet):
+class LazyRelation(LazySet):
     """A relation known by what it relates each value to.
 
     `sources` holds its domain, and is exactly that if `total`. `functional` is True only if known.
@@ -144,7 +144,7 @@ class Arrow(LazySet):
 
 def related(relation: Set, source: Value) -> Set:
     """The image of one value."""
-    if isinstance(relation, Rule):
+    if isinstance(relation, LazyRelation):
         return relation.forward(source)
     if isinstance(relation, Product):
         return relation.right if source in relation.left else EMPTY
@@ -176,7 +176,7 @@ def preimage(relation: Set, targets: Set) -> Set:
 def is_functional(relation: Set) -> bool:
     if isinstance(relation, frozenset):
         return len(dict(relation)) == len(relation)
-    if isinstance(relation, Rule) and relation.functional:
+    if isinstance(relation, LazyRelation) and relation.functional:
         return True
     if isinstance(relation, Product):
         return not relation or cardinal(relation.right) == 1
@@ -212,7 +212,7 @@ def domain(relation: Set) -> Set:
         return relation.left if relation.right else EMPTY
     if isinstance(relation, Union):
         return union(domain(relation.left), domain(relation.right))
-    if isinstance(relation, Rule) and relation.total and relation.sources is not None:
+    if isinstance(relation, LazyRelation) and relation.total and relation.sources is not None:
         return relation.sources
     try:
         return frozenset([x for x, _ in relation])
@@ -231,7 +231,7 @@ def converse(relation: Set) -> Set:
         return Product(relation.right, relation.left)
     if isinstance(relation, Union):
         return Union(converse(relation.left), converse(relation.right))
-    if isinstance(relation, Rule) and relation.inverse is not None:
+    if isinstance(relation, LazyRelation) and relation.inverse is not None:
         return relation.inverse()
     try:
         return frozenset([(y, x) for x, y in relation])
@@ -251,8 +251,8 @@ def restrict_domain(kept: Set, relation: Set) -> Set:
             return frozenset([(x, y) for x in kept for y in related(relation, x)])
         except Undecided:
             pass
-    if isinstance(relation, Rule) and relation.sources is not None:
-        return Rule(
+    if isinstance(relation, LazyRelation) and relation.sources is not None:
+        return LazyRelation(
             (Op.DOM_RESTRICT, (kept, relation)),
             lambda x: relation.forward(x) if x in kept else EMPTY,
             intersection(relation.sources, kept),
@@ -276,7 +276,9 @@ def subtract_domain(dropped: Set, relation: Set) -> Set:
 def restrict_range(relation: Set, kept: Set) -> Set:
     if isinstance(relation, frozenset):
         return frozenset([p for p in relation if p[1] in kept])
-    if isinstance(relation, Product | Union) or (isinstance(relation, Rule) and relation.inverse):
+    if isinstance(relation, Product | Union) or (
+        isinstance(relation, LazyRelation) and relation.inverse
+    ):
         return converse(restrict_domain(kept, converse(relation)))
     return Filtered(relation, lambda p: p[1] in kept, Op.RAN_RESTRICT, relation, kept)
 
@@ -303,7 +305,7 @@ def compose(first: Set, second: Set) -> Set:
         for y, z in second:
             targets.setdefault(y, []).append(z)
         return frozenset([(x, z) for x, y in first for z in targets.get(y, ())])
-    if isinstance(second, frozenset) and isinstance(first, Rule) and first.inverse:
+    if isinstance(second, frozenset) and isinstance(first, LazyRelation) and first.inverse:
         return converse(compose(converse(second), converse(first)))
     return _pointwise(Op.FORWARD, first, second, lambda x: image(second, related(first, x)))
 
@@ -326,7 +328,7 @@ def _pointwise(op: Op, left: Set, right: Set, forward: Callable[[Value], Set]) -
     sources = domain(left)
     if op is Op.PARALLEL_PRODUCT:
         sources = cartesian(sources, domain(right))
-    rule = Rule((op, (left, right)), forward, sources)
+    rule = LazyRelation((op, (left, right)), forward, sources)
     try:
         return rule.listed()
     except Undecided:
@@ -347,7 +349,7 @@ def built_in(op: Op, sources: Set) -> Set:
     if isinstance(sources, frozenset):
         return frozenset([(x, function(x)) for x in sources])
     opposite = {Op.ID: Op.ID, Op.SUCC: Op.PRED, Op.PRED: Op.SUCC}.get(op)
-    return Rule(
+    return LazyRelation(
         (op, (sources,)),
         lambda x: frozenset({function(x)}),
         sources,

@@ -22,7 +22,7 @@ from eventb.evaluator.sets import (
     samples,
 )
 from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, State, Undecided, Value
-from eventb.formula import free_names, is_type_set, type_set
+from eventb.formula import free_names, is_type_set, maplet_leaves, type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import Op
 from eventb.formula.types import INT
@@ -61,7 +61,7 @@ class Compiling(Protocol):
 
 
 @dataclass(slots=True)
-class Effort:
+class StepBudget:
     """How far one search may go, and whether that was far enough."""
 
     samples: int = 0
@@ -150,16 +150,16 @@ class Solutions:
         self._compiler = compiler
         self._first = self._plan(tuple(names), tuple(range(len(conjuncts))))
 
-    def search(self, state: dict[str, Value], effort: Effort) -> Iterator[None]:
+    def search(self, state: dict[str, Value], budget: StepBudget) -> Iterator[None]:
         """Stops at each solution, which is then in `state`. A solution may come more than once."""
         step = self._first
         for test in step.tests:
             if not test(state):
                 return iter(())
-        return self._extend(step, state, effort) if step.unbound else iter((None,))
+        return self._extend(step, state, budget) if step.unbound else iter((None,))
 
-    def _extend(self, step: _Step, state: dict[str, Value], effort: Effort) -> Iterator[None]:
-        source, values = _choose(step, state, effort)
+    def _extend(self, step: _Step, state: dict[str, Value], budget: StepBudget) -> Iterator[None]:
+        source, values = _choose(step, state, budget)
         if source.following is None:
             source.following = self._plan(
                 tuple(name for name in step.unbound if name.name not in source.binds),
@@ -167,12 +167,12 @@ class Solutions:
             )
         following, pattern, binds = source.following, source.pattern, source.binds
         tests = following.tests
-        common = state.get(_STEPS) or [effort.steps]
+        common = state.get(_STEPS) or [budget.steps]
         single, two = source.single, source.two
         for value in values:
-            effort.steps -= 1
+            budget.steps -= 1
             common[0] -= 1
-            if effort.steps < 0 or common[0] < 0:
+            if budget.steps < 0 or common[0] < 0:
                 raise Undecided("too many values to try")
             if single:
                 state[single] = value
@@ -185,7 +185,7 @@ class Solutions:
                     break
             else:
                 if following.unbound:
-                    yield from self._extend(following, state, effort)
+                    yield from self._extend(following, state, budget)
                 else:
                     yield None
 
@@ -224,7 +224,7 @@ class Solutions:
             by_name[name.name] = _Source(name, [everything], (name.name,))
         for index in usable:
             for op, pattern, operand in _readings(self._conjuncts[index]):
-                leaves = _leaves(pattern)
+                leaves = maplet_leaves(pattern)
                 binds = [x.name for x in leaves if isinstance(x, Name) and x.name in unknown]
                 if not binds or not unknown.isdisjoint(free_names(operand)):
                     continue
@@ -274,7 +274,7 @@ def _is_listed(integers: Formula) -> bool:
 
 
 def _choose(
-    step: _Step, state: dict[str, Value], effort: Effort
+    step: _Step, state: dict[str, Value], budget: StepBudget
 ) -> tuple[_Source, Iterable[Value]]:
     """The first source whose values can be listed, or else samples from the first that has any."""
     wide: list[tuple[_Source, Set]] = []
@@ -284,15 +284,15 @@ def _choose(
         except (IllDefined, Undecided):
             continue  # If the conjunct is reached, its own test raises this again.
         try:
-            if has_at_most(members, effort.widest):
+            if has_at_most(members, budget.widest):
                 return source, iter(members)
         except Undecided:
             pass
         wide.append((source, members))
-    if effort.samples:
-        effort.complete = False
+    if budget.samples:
+        budget.complete = False
         for source, members in sorted(wide, key=lambda entry: entry[1] is INTEGERS):
-            if drawn := samples(members, effort.samples):
+            if drawn := samples(members, budget.samples):
                 return source, drawn
     names = ", ".join(name.name for name in step.unbound)
     raise Undecided(f"the values of {names} cannot be listed")
@@ -304,12 +304,6 @@ def _readings(conjunct: Formula) -> Iterator[tuple[Op, Formula, Formula]]:
         yield conjunct.op, left, right
         if conjunct.op in _MIRRORED:
             yield _MIRRORED[conjunct.op], right, left
-
-
-def _leaves(pattern: Formula) -> list[Formula]:
-    if isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
-        return _leaves(pattern.args[0]) + _leaves(pattern.args[1])
-    return [pattern]
 
 
 def _bind(pattern: Formula, value: Value, names: tuple[str, ...], state: dict[str, Value]) -> None:

@@ -1,31 +1,73 @@
 """What a machine can really do: bounded exploration on small instances of its contexts."""
 
+from eventb.explore.analyses.consistency import contradictory_invariants, infeasible_initialisation
+from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.analyses.explanation import Blame, Explanation, explain
-from eventb.explore.analyses.occurrence import Occurrences
+from eventb.explore.analyses.occurrence import Occurrences, first_steps
 from eventb.explore.analyses.survey import Survey, survey
-from eventb.explore.engine.findings import Finding, Reach
-from eventb.explore.engine.system import ordinary_events
-from eventb.explore.engine.traces import Step, StepText, Trace
-from eventb.explore.states.instances import Instance, instance_for, instances_of
-from eventb.explore.states.reachable import Sample, Transition, sample
+from eventb.explore.assumptions import stated_axioms, stated_invariants
+from eventb.explore.engine.checks import StepFilter
+from eventb.explore.engine.choosing import after_values
+from eventb.explore.engine.findings import Finding, Reach, Tally
+from eventb.explore.engine.rules import Row
+from eventb.explore.engine.search import Bounds, Edge, Search, Visit
+from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
+from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
+from eventb.explore.states.instances import (
+    MEDIUM,
+    SMALL,
+    SMALLEST,
+    Instance,
+    instance_for,
+    instances_of,
+    is_lemma,
+    reads_tables,
+)
+from eventb.explore.states.reachable import ReachableSample, SampledStep, sample
 
 __all__ = [
+    "MEDIUM",
+    "SMALL",
+    "SMALLEST",
     "Blame",
+    "Bounds",
+    "Edge",
     "Explanation",
     "Finding",
     "Instance",
     "Occurrences",
     "Reach",
-    "Sample",
+    "ReachableSample",
+    "Row",
+    "SampledStep",
+    "Search",
     "Step",
+    "StepFilter",
     "StepText",
     "Survey",
+    "Tally",
     "Trace",
-    "Transition",
+    "Visit",
+    "after_values",
+    "ancestry",
+    "brief",
+    "can_get_stuck",
+    "contradictory_invariants",
     "explain",
+    "first_steps",
+    "guards_of",
+    "infeasible_initialisation",
     "instance_for",
     "instances_of",
+    "is_damaged",
+    "is_lemma",
+    "listed",
     "ordinary_events",
+    "reads_tables",
     "sample",
+    "stated_axioms",
+    "stated_invariants",
+    "stuck_states",
     "survey",
+    "system_of",
 ]

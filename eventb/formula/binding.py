@@ -1,4 +1,4 @@
-"""Free names, substitution and renaming: the only code that looks under binders' names."""
+"""Free names, substitution and renaming."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from eventb.formula.nodes import (
     Number,
     children,
 )
-from eventb.formula.types import carriers_in
+from eventb.formula.types import GivenType, PowerType, Type, carriers_in
 
 _NO_NAMES: dict[str, Name] = {}
 _LEAVES = Name, Number
@@ -43,17 +43,18 @@ def free_names(formula: Formula) -> Mapping[str, Name]:
     return found
 
 
-def names_needed(formula: Formula) -> set[str]:
-    """The names that no binder around the formula may take: the free ones, and its types' sets.
+def names_needed(formula: Formula) -> Mapping[str, Name]:
+    """The free names, then the carrier sets that only the types mention.
 
-    A carrier set that only a type mentions is still needed, by a WD condition or a quantifier.
+    No binder around the formula may take one: a WD condition or a quantifier may need the set.
     """
-    types = set()
+    types: dict[Type | None, None] = {}
     for node in walk(formula):
-        types.add(node.type)
+        types[node.type] = None
         if isinstance(node, Binder):
-            types.update(bound.type for bound in node.names)
-    return {*free_names(formula), *(name for each in types if each for name in carriers_in(each))}
+            types.update(dict.fromkeys(name.type for name in node.names))
+    carriers = {c: Name(c, PowerType(GivenType(c))) for t in types if t for c in carriers_in(t)}
+    return {**free_names(formula), **carriers}
 
 
 def assignment_names(assignment: Assignment) -> Mapping[str, Name]:
@@ -104,7 +105,7 @@ def _rebind(binder: Binder, avoid: Container[str], values: dict[str, Formula]) -
     used = {bound.name for bound in names}
     for index, bound in enumerate(names):
         if bound.name in avoid:
-            used |= names_needed(binder)
+            used.update(names_needed(binder))
             new = fresh_name(bound.name, used)
             while new in avoid:
                 used.add(new)

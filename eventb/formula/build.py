@@ -7,7 +7,7 @@ from eventb.formula.binding import free_names, with_children
 from eventb.formula.errors import FormulaError
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
 from eventb.formula.operators import ASSOCIATIVE, Level, Op
-from eventb.formula.signatures import Mismatch, Signatures
+from eventb.formula.signatures import Mismatch, TypingRules
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
 
 TOP = Apply(Op.TOP)
@@ -16,7 +16,7 @@ BOTTOM = Apply(Op.BOTTOM)
 
 def make(op: Op, *args: Formula) -> Apply:
     """A node with its type. Not for `∅`, `id` and the projections, whose type must be given."""
-    rules = Signatures()
+    rules = TypingRules()
     try:
         type_ = rules.result(op, [arg.type for arg in args if arg.type])
     except Mismatch as mismatch:

@@ -10,7 +10,7 @@ from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Na
 from eventb.formula.operators import Op
 from eventb.formula.parser import parse_expression, parse_predicate
 from eventb.formula.printer import to_text
-from eventb.formula.signatures import Mismatch, Signatures, resolve
+from eventb.formula.signatures import Mismatch, TypingRules, resolve
 from eventb.formula.types import GivenType, PowerType, Type, carriers_in
 
 Environment = Mapping[str, Type]
@@ -77,7 +77,7 @@ class _Inference:
     def __init__(self, env: Environment) -> None:
         self._env = env
         self._new: dict[str, Type] = {}
-        self._rules = Signatures()
+        self._rules = TypingRules()
 
     def type_of(self, name: Name) -> Type:
         known = self._env.get(name.name) or self._new.get(name.name)

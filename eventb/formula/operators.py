@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum, IntEnum, auto
+from typing import NamedTuple
 
 
 class Level(IntEnum):
@@ -140,7 +141,29 @@ ASSOCIATIVE = frozenset(
 )
 """Operators whose node takes two or more arguments."""
 
-ARROWS = frozenset(op for op in Op if op.level is Level.ARROW)
+
+class ArrowKind(NamedTuple):
+    """What an arrow demands of a relation."""
+
+    functional: bool = False
+    injective: bool = False
+    total: bool = False
+    surjective: bool = False
+
+
+ARROWS = {
+    Op.RELATIONS: ArrowKind(),
+    Op.TOTAL_RELATIONS: ArrowKind(total=True),
+    Op.SURJECTIVE_RELATIONS: ArrowKind(surjective=True),
+    Op.TOTAL_SURJECTIVE_RELATIONS: ArrowKind(total=True, surjective=True),
+    Op.PARTIAL_FUNCTIONS: ArrowKind(functional=True),
+    Op.TOTAL_FUNCTIONS: ArrowKind(functional=True, total=True),
+    Op.PARTIAL_INJECTIONS: ArrowKind(functional=True, injective=True),
+    Op.TOTAL_INJECTIONS: ArrowKind(functional=True, injective=True, total=True),
+    Op.PARTIAL_SURJECTIONS: ArrowKind(functional=True, surjective=True),
+    Op.TOTAL_SURJECTIONS: ArrowKind(functional=True, total=True, surjective=True),
+    Op.BIJECTIONS: ArrowKind(functional=True, injective=True, total=True, surjective=True),
+}
 COMPARISONS = frozenset(op for op in Op if op.level is Level.COMPARISON)
 PREDICATES = frozenset(op for op in Op if op.level <= Level.COMPARISON) | {
     Op.TOP,
@@ -150,3 +173,17 @@ PREDICATES = frozenset(op for op in Op if op.level <= Level.COMPARISON) | {
 }
 GENERIC_ATOMS = frozenset({Op.EMPTY, Op.ID, Op.PRJ1, Op.PRJ2})
 """Atoms whose type comes from their surroundings, or from `⦂`."""
+
+MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE, Op.EQ: Op.EQ, Op.NE: Op.NE}
+"""The operator that says the same with the operands swapped."""
+NEGATED = {
+    Op.EQ: Op.NE,
+    Op.LT: Op.GE,
+    Op.LE: Op.GT,
+    Op.IN: Op.NOT_IN,
+    Op.SUBSET: Op.NOT_SUBSET,
+    Op.SUBSET_EQ: Op.NOT_SUBSET_EQ,
+    Op.TOP: Op.BOTTOM,
+}
+"""The operator that says the opposite of the same operands."""
+NEGATED |= {b: a for a, b in NEGATED.items()}

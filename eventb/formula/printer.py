@@ -5,6 +5,7 @@ from eventb.formula.grouping import fits_left_of, fits_right_of
 from eventb.formula.lexer import to_ascii
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Form, Formula, Name, Number
 from eventb.formula.operators import ASSOCIATIVE, COMPARISONS, GENERIC_ATOMS, Level, Op
+from eventb.formula.patterns import maplet_leaves
 
 _TIGHT = COMPARISONS | (ASSOCIATIVE - {Op.AND, Op.OR})
 """Operators that Rodin prints with no space around them."""
@@ -27,19 +28,14 @@ def _grouping_op(formula: Formula) -> Op | None:
     return None if isinstance(formula, Name) else formula.op
 
 
-def _pattern_names(pattern: Formula) -> list[str | None]:
-    if isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
-        return [name for part in pattern.args for name in _pattern_names(part)]
-    return [pattern.name if isinstance(pattern, Name) else None]
-
-
 def _is_lambda(binder: Binder) -> bool:
     pair = binder.expression
     return (
         binder.form is Form.LAMBDA
         and isinstance(pair, Apply)
         and pair.op is Op.MAPLET
-        and _pattern_names(pair.args[0]) == [name.name for name in binder.names]
+        and [leaf.name if isinstance(leaf, Name) else None for leaf in maplet_leaves(pair.args[0])]
+        == [name.name for name in binder.names]
     )
 
 

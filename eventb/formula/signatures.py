@@ -93,7 +93,7 @@ def resolve(type_: Type) -> Type | None:
     return None if _is_unknown(type_) else type_
 
 
-class Signatures:
+class TypingRules:
     """Applies the rules, and remembers whether any unknown was needed."""
 
     def __init__(self) -> None:

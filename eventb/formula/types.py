@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import assert_never
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,8 @@ class ProductType:
         return f"{self.left}×{right}"
 
 
-Type = IntType | BoolType | GivenType | PowerType | ProductType
+ScalarType = IntType | BoolType | GivenType
+Type = ScalarType | PowerType | ProductType
 
 INT = IntType()
 BOOL = BoolType()
@@ -56,13 +58,25 @@ def relation_type(source: Type, target: Type) -> PowerType:
     return PowerType(ProductType(source, target))
 
 
+def parts_of(type_: Type) -> tuple[Type, ...]:
+    """The types that a type is directly built from."""
+    if isinstance(type_, PowerType):
+        return (type_.element,)
+    if isinstance(type_, ProductType):
+        return type_.left, type_.right
+    if isinstance(type_, ScalarType):
+        return ()
+    assert_never(type_)
+
+
 def carriers_in(type_: Type) -> Iterator[str]:
     """The names of the carrier sets that a type is built from, with repeats."""
-    match type_:
-        case GivenType(name):
-            yield name
-        case PowerType(element):
-            yield from carriers_in(element)
-        case ProductType(left, right):
-            yield from carriers_in(left)
-            yield from carriers_in(right)
+    if isinstance(type_, GivenType):
+        yield type_.name
+    for part in parts_of(type_):
+        yield from carriers_in(part)
+
+
+def holds_sets(type_: Type | None) -> bool:
+    """Whether the values of a type are sets, or have sets in them."""
+    return isinstance(type_, PowerType) or any(map(holds_sets, parts_of(type_) if type_ else ()))

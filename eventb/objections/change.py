@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from eventb.explore.engine.system import is_damaged
+from eventb.explore import is_damaged
 from eventb.pog import Obligation
 from eventb.prover import Prover
 from eventb.repair.assessment import Objection

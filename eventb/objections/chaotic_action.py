@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from eventb.explore import sample
-from eventb.explore.engine.choosing import after_values
-from eventb.explore.engine.system import ancestry, guards_of
+from eventb.explore import after_values, ancestry, guards_of, sample
 from eventb.formula import (
     BOOL,
     INT,

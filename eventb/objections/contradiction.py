@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eventb.explore.analyses.consistency import contradictory_invariants, infeasible_initialisation
-from eventb.explore.engine.traces import listed
+from eventb.explore import contradictory_invariants, infeasible_initialisation, listed
 from eventb.model import INITIALISATION
 from eventb.objections.change import Change, Remark
 from eventb.repair.assessment import Objection

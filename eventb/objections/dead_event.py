@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from eventb.explore import Finding, Occurrences, Reach, Trace, instances_of, ordinary_events
-from eventb.explore.analyses.occurrence import first_steps
-from eventb.explore.engine.checks import Law
-from eventb.explore.engine.search import Bounds, Search
-from eventb.explore.engine.system import system_of
-from eventb.explore.engine.traces import listed
+from eventb.explore import (
+    Bounds,
+    Finding,
+    Occurrences,
+    Reach,
+    Search,
+    StepFilter,
+    Trace,
+    first_steps,
+    instances_of,
+    listed,
+    ordinary_events,
+    system_of,
+)
 from eventb.objections.change import Change, Remark
 from eventb.repair.assessment import Objection
 from eventb.static import CheckedEvent
@@ -58,7 +66,7 @@ def _lawful_occurrences(change: Change, labels: Sequence[str]) -> dict[str, Trac
     system = system_of(machine, joint=True)
     instances = instances_of(machine).usual()
     while (wanted := [x for x in asked if x not in known]) and (instance := next(instances, None)):
-        law = Law(system, instance, change.suspects)
+        law = StepFilter(system, instance, change.suspects)
         search = Search(system, instance, _BEFORE, admits=law.admit)
         known.update((label, seen.trace) for label, seen in first_steps(search, wanted).items())
     known.update(dict.fromkeys(wanted))

@@ -4,14 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eventb.explore import Instance, Reach, Step, Trace, instances_of
-from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
-from eventb.explore.engine.checks import Law
-from eventb.explore.engine.findings import Tally
-from eventb.explore.engine.rules import Row
-from eventb.explore.engine.search import Bounds, Edge, Search, Visit
-from eventb.explore.engine.system import guards_of, system_of
-from eventb.explore.states.instances import MEDIUM, SMALL, SMALLEST, reads_tables
+from eventb.explore import (
+    MEDIUM,
+    SMALL,
+    SMALLEST,
+    Bounds,
+    Edge,
+    Instance,
+    Reach,
+    Row,
+    Search,
+    Step,
+    StepFilter,
+    Tally,
+    Trace,
+    Visit,
+    can_get_stuck,
+    guards_of,
+    instances_of,
+    reads_tables,
+    stuck_states,
+    system_of,
+)
 from eventb.objections.change import Change, Remark, differs
 from eventb.repair.assessment import Objection
 
@@ -100,7 +114,7 @@ class _Past:
         then = Search(system_of(change.before, joint=True), instance, _BOUNDS)
         if now.system.variables != then.system.variables:
             return None
-        law = Law(then.system, instance, change.suspects)
+        law = StepFilter(then.system, instance, change.suspects)
         for state in now.follow(trace, exactly=True):
             for edge in self._progress(then, state):
                 label = edge.rule.label

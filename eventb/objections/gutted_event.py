@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from eventb.explore.engine.system import guards_of
+from eventb.explore import guards_of
 from eventb.formula import (
     Assignment,
     FormulaError,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eventb.explore.assumptions import stated_invariants
+from eventb.explore import stated_invariants
 from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, neg
 from eventb.objections.change import Change, Remark, quoted
 from eventb.objections.replacements import is_tautology

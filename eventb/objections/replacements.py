@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, permutations
 
-from eventb.explore.assumptions import stated_axioms, stated_invariants
-from eventb.explore.engine.system import guards_of
+from eventb.explore import guards_of, stated_axioms, stated_invariants
 from eventb.formula import Formula, Name, Op, before_after, canonical, conj, make, substitute
 from eventb.objections.change import Change, Remark, quoted
 from eventb.pog import Sequent

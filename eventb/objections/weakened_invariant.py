@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eventb.explore.assumptions import stated_invariants
-from eventb.explore.engine.traces import brief
+from eventb.explore import brief, stated_invariants
 from eventb.formula import Formula, FormulaError, free_names, typed_predicate
 from eventb.objections.change import Change, Remark, quoted
 from eventb.pog import Sequent

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from eventb.formula.nodes import Formula
+from eventb.formula import Formula, neg
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,11 @@ class Sequent:
     @property
     def hypotheses(self) -> tuple[Formula, ...]:
         return self.shared.all() + self.local
+
+    @property
+    def failure(self) -> tuple[Formula, ...]:
+        """What holds in a state where the sequent fails, beside the shared hypotheses."""
+        return *self.local, neg(self.goal)
 
 
 class Kind(StrEnum):

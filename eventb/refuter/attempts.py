@@ -11,7 +11,7 @@ from typing import NamedTuple
 from eventb.evaluator import State
 from eventb.formula import Formula, GivenType, IntType, Type, conj
 from eventb.refuter import soft_constraints
-from eventb.refuter.confirmation import Finding, compute, definedness, judge
+from eventb.refuter.confirmation import Truth, compute, definedness, judge
 from eventb.refuter.encoding.terms import Unencodable, all_of, render
 from eventb.refuter.scopes.sizes import Scale, Style
 from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
@@ -44,7 +44,7 @@ class Solution:
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class NoModel:
     too_small: frozenset[str] = frozenset()
     """The carrier sets, and the window, that may be to blame."""
     too_hard: bool = False
@@ -74,7 +74,7 @@ def _encode(
     return _Encoded(cost, text, space.narrowed, "(exists " in text)
 
 
-class Attempt:
+class ModelSearch:
     """Quantified conjuncts and well-definedness reach the solver only once a model breaks them."""
 
     def __init__(
@@ -88,10 +88,10 @@ class Attempt:
         self._assumed: dict[str, Formula] = {}
         self._blocked: list[Formula] = []
 
-    def solve(self, seed: int | None) -> Solution | Failure:
+    def solve(self, seed: int | None) -> Solution | NoModel:
         costs = accumulate(self._encoded(conjunct).cost for conjunct in self._conjuncts)
         if any(cost > self._limits.total_work for cost in costs):
-            return Failure(too_hard=True)
+            return NoModel(too_hard=True)
         solver = self._solver
         declarations = "".join(unknown.commands for unknown in self._free)
         solver.add(f"(declare-const {WITHIN_WINDOW} Bool){declarations}")
@@ -109,13 +109,15 @@ class Attempt:
                 # Too few elements are hard to rule out, and with more a model is easy to find.
                 carriers = frozenset(u.name.name for u in self._free if u.name.is_carrier)
                 if carriers and not doubtful:
-                    return Failure(carriers)
+                    return NoModel(carriers)
                 break
             model = solver.model()
             if self._blocked and seed is not None:
                 # What the solver cannot be told is likelier to hold of small values.
                 steering = seed = None
-            steering = steering or soft_constraints.Wishes(solver, self._wishes(seed), f"w{turn}")
+            steering = steering or soft_constraints.SoftConstraints(
+                solver, self._preferences(seed), f"w{turn}"
+            )
             solution = self._judge(steering.best(model, assumed))
             if solution is not None:
                 if not solution.doubts:
@@ -123,7 +125,7 @@ class Attempt:
                 doubtful.append(solution)
                 if len(doubtful) == _MOST_DOUBTFUL_MODELS:
                     break
-        return doubtful[0] if doubtful else Failure(frozenset({WINDOW}), too_hard=True)
+        return doubtful[0] if doubtful else NoModel(frozenset({WINDOW}), too_hard=True)
 
     def _assume(self, predicates: Sequence[Formula]) -> bool:
         """Whether any of them is news to the solver."""
@@ -144,7 +146,7 @@ class Attempt:
             self._solver.add(f"(assert (not {literal}))")
         return bool(hard)
 
-    def _wishes(self, seed: int | None) -> list[list[str]]:
+    def _preferences(self, seed: int | None) -> list[list[str]]:
         apart = [f"(distinct {a} {b})" for a, b in self._scale.meant_to_differ()]
         if seed is None:
             return [apart, *soft_constraints.small(self._free)]
@@ -165,7 +167,7 @@ class Attempt:
         window, wide = self._scale.window, self._scale.style is Style.WIDE
         return _encode(predicate, self._used(predicate), window, self._limits.work, wide)
 
-    def _blame(self, core: set[str]) -> Failure:
+    def _blame(self, core: set[str]) -> NoModel:
         assumed = [predicate for literal, predicate in self._assumed.items() if literal in core]
         used = with_needs(u for formula in assumed + self._blocked for u in self._used(formula))
         free = [unknown for unknown in used if isinstance(unknown, Free)]
@@ -176,7 +178,7 @@ class Attempt:
             or any(self._encoded(predicate).narrowed for predicate in assumed)
         ):
             blamed.add(WINDOW)
-        return Failure(frozenset(blamed))
+        return NoModel(frozenset(blamed))
 
     def _judge(self, model: dict[str, int]) -> Solution | None:
         """Tells the solver of every conjunct that the model is not known to satisfy."""
@@ -185,7 +187,7 @@ class Attempt:
             name = unknown.name
             if isinstance(unknown, Defined):
                 value = compute(name, unknown.expression, values, self._limits)
-                if isinstance(value, Finding):
+                if isinstance(value, Truth):
                     if not self._assume([definedness(unknown.expression)]):
                         self._block(unknown.expression, model)
                     return None
@@ -197,11 +199,11 @@ class Attempt:
         doubts, wrong = [], False
         for conjunct in self._conjuncts:
             finding = judge(conjunct, values, self._limits)
-            if finding is Finding.UNDECIDED:
+            if finding is Truth.UNDECIDED:
                 doubts.append(conjunct)
-            elif finding is not Finding.TRUE:
+            elif finding is not Truth.TRUE:
                 wrong = True
-                lesson = conjunct if finding is Finding.FALSE else definedness(conjunct)
+                lesson = conjunct if finding is Truth.FALSE else definedness(conjunct)
                 if not self._assume([lesson]):
                     self._block(conjunct, model)
         if wrong:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
 
 from eventb.evaluator import Element, carrier_set
+from eventb.formula import enumerated_carriers
 from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import Op
 from eventb.formula.types import GivenType, PowerType
@@ -19,7 +19,7 @@ _LARGEST_CARRIER = 70_000
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class Subproblem:
     """Conjuncts that share no open name with any other part."""
 
     conjuncts: tuple[Formula, ...]
@@ -28,7 +28,7 @@ class Part:
 
 def independent_parts(
     conjuncts: Sequence[Formula], given: Mapping[str, Known], limits: Limits
-) -> tuple[dict[str, Known], list[Part]]:
+) -> tuple[dict[str, Known], list[Subproblem]]:
     """The settled names, and the parts: first that of the last conjunct, and so on backwards."""
     settled = dict(given)
     conjuncts = list(dict.fromkeys(conjuncts))
@@ -54,7 +54,7 @@ def independent_parts(
     for group in groups.values():
         group.reverse()
         used = {settled[n]: None for c in group for n in names_in(c) if n in settled}
-        parts.append(Part(tuple(group), tuple(used)))
+        parts.append(Subproblem(tuple(group), tuple(used)))
     return settled, parts
 
 
@@ -66,54 +66,18 @@ def equations(conjunct: Formula) -> Iterator[tuple[Name, Formula]]:
                 yield name, expression
 
 
-@lru_cache(maxsize=8192)
-def enumeration(conjunct: Formula) -> tuple[Name, tuple[Name, ...]] | None:
-    """The set and its members, if the conjunct is `s = {a, b}` or `partition(s, {a}, {b})`."""
-    if not isinstance(conjunct, Apply) or conjunct.op not in (Op.EQ, Op.PARTITION):
-        return None
-    whole, *parts = conjunct.args
-    if conjunct.op is Op.EQ and not isinstance(whole, Name):
-        whole, parts = parts[0], [whole]
-    members: list[Formula] = []
-    for part in parts:
-        if not (isinstance(part, Apply) and part.op is Op.SET):
-            return None
-        members += part.args
-    names = tuple(dict.fromkeys(member for member in members if isinstance(member, Name)))
-    if isinstance(whole, Name) and members and len(names) == len(members):
-        return whole, names
-    return None
-
-
 def _settle_carriers(conjuncts: Sequence[Formula], settled: dict[str, Known]) -> None:
     """Elements are interchangeable, so those of an enumerated set may be numbered in any order."""
-    sizes: dict[str, int] = {}
-    apart: set[tuple[Formula, ...]] = set()
-    for conjunct in conjuncts:
-        match conjunct:
-            case Apply(Op.NE, (Name(), Name()) as pair) | Apply(
-                Op.NOT, (Apply(Op.EQ, (Name(), Name()) as pair),)
-            ):
-                apart.update((pair, pair[::-1]))
-            case Apply(Op.EQ, (Apply(Op.CARD, (Name() as whole,)), Number(size))):
-                if whole.is_carrier and 0 < size <= _LARGEST_CARRIER:
-                    sizes[whole.name] = size
-    for conjunct in conjuncts:
-        found = enumeration(conjunct)
-        if found is None or not found[0].is_carrier or found[0].name in settled:
-            continue
-        carrier, members = found
-        assert isinstance(conjunct, Apply)
-        if (
-            len(conjunct.args) - 1 == len(members)
-            or sizes.get(carrier.name) == len(members)
-            or all(pair in apart for pair in combinations(members, 2))
-        ):
+    for carrier, members in enumerated_carriers(conjuncts, conjuncts):
+        if carrier.name not in settled:
             settled[carrier.name] = sized_carrier(carrier.name, len(members))
             for index, member in enumerate(members):
                 settled.setdefault(member.name, known(member, Element(carrier.name, index)))
-    for name, size in sizes.items():
-        settled.setdefault(name, sized_carrier(name, size))
+    for conjunct in conjuncts:
+        match conjunct:
+            case Apply(Op.EQ, (Apply(Op.CARD, (Name() as whole,)), Number(size))):
+                if whole.is_carrier and 0 < size <= _LARGEST_CARRIER:
+                    settled.setdefault(whole.name, sized_carrier(whole.name, size))
 
 
 @lru_cache(maxsize=1024)

@@ -36,18 +36,18 @@ Values = Mapping[str, Known]
 _COMPOSITIONS = (Op.FORWARD, Op.BACKWARD, Op.DIRECT_PRODUCT, Op.PARALLEL_PRODUCT, Op.DOM, Op.RAN)
 
 
-class Finding(Enum):
+class Truth(Enum):
     TRUE = auto()
     FALSE = auto()
     ILL_DEFINED = auto()
     UNDECIDED = auto()
 
 
-def judge(predicate: Formula, values: Values, limits: Limits) -> Finding:
+def judge(predicate: Formula, values: Values, limits: Limits) -> Truth:
     return _judge(predicate, _used(predicate, values), limits)
 
 
-def compute(name: Name, expression: Formula, values: Values, limits: Limits) -> Known | Finding:
+def compute(name: Name, expression: Formula, values: Values, limits: Limits) -> Known | Truth:
     """The name with the expression's value, or why there is none."""
     return _compute(name, expression, _used(expression, values), limits)
 
@@ -60,17 +60,17 @@ def _state(used: tuple[Known, ...], limits: Limits) -> State:
     return with_steps({each.name.name: each.value for each in used}, limits.steps)
 
 
-def _finding(truth: bool) -> Finding:
-    return Finding.TRUE if truth else Finding.FALSE
+def _truth(truth: bool) -> Truth:
+    return Truth.TRUE if truth else Truth.FALSE
 
 
 @lru_cache(maxsize=16384)
-def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Truth:
     limits.seconds_left()
     try:
-        return _finding(evaluate(predicate, _state(used, limits)))
+        return _truth(evaluate(predicate, _state(used, limits)))
     except IllDefined:
-        return Finding.ILL_DEFINED
+        return Truth.ILL_DEFINED
     except Undecided:
         return _flaw(predicate, used, limits) or _decide(predicate, used, limits)
 
@@ -78,7 +78,7 @@ def _judge(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Findi
 @lru_cache(maxsize=8192)
 def _compute(
     name: Name, expression: Formula, used: tuple[Known, ...], limits: Limits
-) -> Known | Finding:
+) -> Known | Truth:
     state = _state(used, limits)
     try:
         try:
@@ -88,9 +88,9 @@ def _compute(
                 return flaw
             value = compact(compile_formula(expression, assume_defined=True)(_state(used, limits)))
     except IllDefined:
-        return Finding.ILL_DEFINED
+        return Truth.ILL_DEFINED
     except Undecided:
-        return Finding.UNDECIDED
+        return Truth.UNDECIDED
     if isinstance(value, LazySet) and any(map(_is_intricate, walk(expression))):
         # The expression is easier to read, and to encode, than the steps that built the value.
         value = copy(value)
@@ -102,24 +102,24 @@ def _is_intricate(node: Formula) -> bool:
     return isinstance(node, Binder) or (isinstance(node, Apply) and node.op in _COMPOSITIONS)
 
 
-def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Finding | None:
+def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Truth | None:
     """None if the formula is well defined."""
     if not is_total(formula):
         values = {each.name.name: each for each in used}
         for condition in conjuncts(definedness(formula)):
             found = _decide(condition, _used(condition, values), limits)
-            if found is not Finding.TRUE:
-                return Finding.ILL_DEFINED if found is Finding.FALSE else found
+            if found is not Truth.TRUE:
+                return Truth.ILL_DEFINED if found is Truth.FALSE else found
     return None
 
 
 @lru_cache(maxsize=8192)
-def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Truth:
     """For a predicate that is known to be well defined."""
     try:
-        return _finding(compile_formula(predicate, assume_defined=True)(_state(used, limits)))
+        return _truth(compile_formula(predicate, assume_defined=True)(_state(used, limits)))
     except IllDefined:
-        return Finding.UNDECIDED
+        return Truth.UNDECIDED
     except Undecided:
         pass
     if isinstance(predicate, Apply) and predicate.op in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF):
@@ -128,16 +128,16 @@ def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Find
 
         def truth(part: Formula) -> bool:
             found = _decide(part, _used(part, values), limits)
-            if found is Finding.UNDECIDED:
+            if found is Truth.UNDECIDED:
                 raise Undecided("a part is undecided")
-            return found is Finding.TRUE
+            return found is Truth.TRUE
 
         try:
-            return _finding(_connect(predicate.op, map(truth, predicate.args)))
+            return _truth(_connect(predicate.op, map(truth, predicate.args)))
         except Undecided:
             pass
     if holds_by_induction(predicate, used, limits):
-        return Finding.TRUE
+        return Truth.TRUE
     return solve_exactly(predicate, used, limits)
 
 
@@ -149,18 +149,18 @@ def _connect(op: Op, truths: Iterator[bool]) -> bool:
     return not next(truths) or (op is Op.IMPLIES and next(truths))
 
 
-def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Finding:
+def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Truth:
     """Only `unsat` is believed, of the predicate or of its negation."""
     try:
         term = encoder_over(used, 0, limits.work).encode(predicate, {})
         if isinstance(term, bool):
-            return _finding(term)
+            return _truth(term)
         text = render(term)
     except Unencodable:
-        return Finding.UNDECIDED
-    for finding, contrary in ((Finding.TRUE, f"(not {text})"), (Finding.FALSE, text)):
+        return Truth.UNDECIDED
+    for finding, contrary in ((Truth.TRUE, f"(not {text})"), (Truth.FALSE, text)):
         with closing(Solver(limits, simplify=True)) as solver:
             solver.add(f"(assert {contrary})")
             if solver.check() is Answer.UNSAT:
                 return finding
-    return Finding.UNDECIDED
+    return Truth.UNDECIDED

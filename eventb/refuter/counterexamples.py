@@ -13,7 +13,7 @@ from eventb.formula import TOP, conj, conjuncts, make, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.pog import Assumptions, Sequent
-from eventb.refuter.confirmation import Finding, definedness, judge
+from eventb.refuter.confirmation import Truth, definedness, judge
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
@@ -64,8 +64,8 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
     try:
         formulas = (*sequent.hypotheses, sequent.goal)
         values = {k: known(name, state[k]) for f in formulas for k, name in names_in(f).items()}
-        return judge(sequent.goal, values, limits) is Finding.FALSE and all(
-            judge(hypothesis, values, limits) is Finding.TRUE for hypothesis in sequent.hypotheses
+        return judge(sequent.goal, values, limits) is Truth.FALSE and all(
+            judge(hypothesis, values, limits) is Truth.TRUE for hypothesis in sequent.hypotheses
         )
     except GIVING_UP:
         return False

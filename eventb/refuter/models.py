@@ -7,9 +7,9 @@ from contextlib import closing
 from functools import lru_cache
 
 from eventb.formula.nodes import Formula
-from eventb.refuter.attempts import WINDOW, Attempt, Failure, Solution
-from eventb.refuter.components import Part, independent_parts
-from eventb.refuter.confirmation import Finding, judge
+from eventb.refuter.attempts import WINDOW, ModelSearch, NoModel, Solution
+from eventb.refuter.components import Subproblem, independent_parts
+from eventb.refuter.confirmation import Truth, judge
 from eventb.refuter.encoding.terms import Unencodable
 from eventb.refuter.scopes.declarations import Declarations
 from eventb.refuter.scopes.sizes import Scale, Style
@@ -44,14 +44,14 @@ def satisfy(
 
 
 @lru_cache(maxsize=8192)
-def _satisfy_part(part: Part, limits: Limits, seed: int | None) -> Solution | None:
+def _satisfy_part(part: Subproblem, limits: Limits, seed: int | None) -> Solution | None:
     declarations = Declarations(part)
     if not declarations.names:
         (conjunct,) = part.conjuncts
         finding = judge(conjunct, declarations.settled, limits)
-        if finding is Finding.UNDECIDED:
+        if finding is Truth.UNDECIDED:
             return Solution({}, (conjunct,))
-        return Solution({}, ()) if finding is Finding.TRUE else None
+        return Solution({}, ()) if finding is Truth.TRUE else None
     for style in Style:
         outcome = _grow(part, declarations, style, limits, seed)
         if isinstance(outcome, Solution):
@@ -62,8 +62,8 @@ def _satisfy_part(part: Part, limits: Limits, seed: int | None) -> Solution | No
 
 
 def _grow(
-    part: Part, declarations: Declarations, style: Style, limits: Limits, seed: int | None
-) -> Solution | Failure:
+    part: Subproblem, declarations: Declarations, style: Style, limits: Limits, seed: int | None
+) -> Solution | NoModel:
     carriers = [key for key, name in declarations.names.items() if name.is_carrier]
     first = 0 if seed is None else 1
     levels = dict.fromkeys([*carriers, WINDOW], first)
@@ -73,11 +73,11 @@ def _grow(
         try:
             scale = Scale(declarations, style, spare, spare[WINDOW])
         except Unencodable:
-            return Failure(frozenset(levels))
+            return NoModel(frozenset(levels))
         if not scale.differs:
-            return Failure()
+            return NoModel()
         with closing(Solver(limits)) as solver:
-            outcome = Attempt(declarations.to_satisfy(part), scale, solver, limits).solve(seed)
+            outcome = ModelSearch(declarations.to_satisfy(part), scale, solver, limits).solve(seed)
         if isinstance(outcome, Solution):
             return outcome
         growing = [key for key in outcome.too_small if levels.get(key, last) < last]

@@ -18,11 +18,10 @@ from eventb.evaluator import (
     evaluate,
     value_text,
 )
-from eventb.formula import FormulaError, free_names, parse_expression, typecheck
+from eventb.formula import FormulaError, enumeration, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.pog import Obligation, Sequent
-from eventb.refuter.components import enumeration
 from eventb.refuter.confirmation import compute
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.scopes.templates import HELPER

@@ -18,7 +18,7 @@ _MOST_CHECKS = 40
 
 
 def small(unknowns: Sequence[Free]) -> list[list[str]]:
-    """Rounds of wishes, each round with its most important first."""
+    """Rounds of constraints, each round with its most important first."""
     sizes = [s for u in unknowns if u.name.is_carrier for s, _ in reversed(u.choices)]
     choices = [choice for u in unknowns if not u.name.is_carrier for choice in u.choices]
     numbers = [symbol for symbol, type_ in choices if isinstance(type_, IntType)]
@@ -68,7 +68,7 @@ def varied(unknowns: Sequence[Free], sizes: dict[str, int], seed: int) -> list[l
     return [apart + carriers + filled + modest, drawn]
 
 
-class Wishes:
+class SoftConstraints:
     def __init__(self, solver: Solver, rounds: list[list[str]], stem: str) -> None:
         self._solver = solver
         self._rounds = [
@@ -76,14 +76,14 @@ class Wishes:
         ]
         solver.add(
             "".join(
-                f"(declare-const {literal} Bool)(assert (=> {literal} {wish}))"
-                for literals, wishes in zip(self._rounds, rounds, strict=True)
-                for literal, wish in zip(literals, wishes, strict=True)
+                f"(declare-const {literal} Bool)(assert (=> {literal} {constraint}))"
+                for literals, constraints in zip(self._rounds, rounds, strict=True)
+                for literal, constraint in zip(literals, constraints, strict=True)
             )
         )
 
     def best(self, model: dict[str, int], assumed: Sequence[str]) -> dict[str, int]:
-        """A model that grants many wishes, or else the one given."""
+        """A model that grants many constraints, or else the one given."""
         granted = list(assumed)
         for wanted in self._rounds:
             for checks in range(_MOST_CHECKS):

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
 from eventb.evaluator import (
-    Effort,
+    Chooser,
     EvaluationError,
     LazySet,
     State,
+    StepBudget,
     Value,
-    compile_choices,
     compile_formula,
 )
-from eventb.formula import Formula, conj, free_names, neg
+from eventb.formula import conj, free_names
 from eventb.pog import Obligation
 from eventb.search.site import Site
 
 Test = Callable[[State], bool]
 
 
-def glance() -> Effort:
+def glance() -> StepBudget:
     """Enough to find the usual witness. Whatever this misses, the prover finds."""
-    return Effort(samples=5, widest=64, steps=2000)
+    return StepBudget(samples=5, widest=64, steps=2000)
 
 
 def fingerprint(values: Iterable[Value]) -> tuple[Value, ...]:
@@ -47,32 +47,16 @@ class _Same:
         return id(self.value)
 
 
-def holds(predicate: Formula) -> Callable[[State], bool | None]:
-    """None where it is ill defined, or beyond the evaluator."""
-    compiled = compile_formula(predicate)
-
-    def value(state: State) -> bool | None:
-        try:
-            return bool(compiled(state))
-        except EvaluationError:
-            return None
-
-    return value
-
-
 def failure_test(site: Site, po: Obligation, known: Container[str]) -> Test:
-    """Unless the PO is about a guard, the test is for states in which all the guards hold."""
-    given = po.sequent.local if site.is_of_guard(po) else po.sequent.local[len(site.guards) :]
-    return _satisfiable([*given, neg(po.sequent.goal)], known)
-
-
-def _satisfiable(predicates: Sequence[Formula], known: Container[str]) -> Test:
+    """A test of whether the PO fails in a state. Unless it is a guard's, the guards must hold."""
+    *local, denial = po.sequent.failure
+    predicates = [*(local if site.is_of_guard(po) else local[len(site.guards) :]), denial]
     whole = conj(predicates)
     unknown = [node for name, node in free_names(whole).items() if name not in known]
     if not unknown:
         compiled = compile_formula(whole, assume_defined=True)
     else:
-        choices = compile_choices(unknown, predicates)
+        choices = Chooser(unknown, predicates)
 
         def compiled(state: State, /) -> bool:
             return bool(choices(state, glance()))

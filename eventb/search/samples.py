@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from eventb.evaluator import State, Value
+from eventb.evaluator import State, Value, holds
 from eventb.explore import instances_of
-from eventb.explore.states.random_walk import Wanderer
+from eventb.explore.states.random_walk import RandomWalk
 from eventb.explore.states.scaled_axioms import miniatures
 from eventb.formula import (
     Apply,
@@ -26,7 +26,7 @@ from eventb.formula import (
 from eventb.pog import Sequent
 from eventb.refuter import find_states
 from eventb.search.budget import Budget
-from eventb.search.po_tests import failure_test, fingerprint, holds
+from eventb.search.po_tests import failure_test, fingerprint
 from eventb.search.site import Site
 from eventb.static import Role
 
@@ -58,7 +58,7 @@ class Samples:
         tests = [(po, failure_test(site, po, site.names)) for po in site.obligations]
         self._tests = [(po.name, test) for po, test in tests]
         self._guard_tests = [(po.name, test) for po, test in tests if site.is_of_guard(po)]
-        self._wanderer: Wanderer | None = None
+        self._wanderer: RandomWalk | None = None
         self._random = Random(0)
         self._met = self._met_bad = 0
 
@@ -131,7 +131,7 @@ class Samples:
         if not starts or not movable:
             return
         if self._wanderer is None:
-            self._wanderer = Wanderer(self.site.assumptions, movable)
+            self._wanderer = RandomWalk(self.site.assumptions, movable)
         changing = [name for name in movable if self.site.role(name) is not Role.CONSTANT]
         near = [name for name in focus if name in movable]
         favoured = (changing[:60] or list(movable)) + near * 2 + [*self.site.event.parameters] * 2

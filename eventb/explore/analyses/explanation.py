@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import islice
 
 from eventb.explore.analyses.climbing import Climb, gauges
 from eventb.explore.analyses.houdini import inductive, never
-from eventb.explore.engine.checks import Failure, Law
-from eventb.explore.engine.choosing import Scope
+from eventb.explore.engine.checks import FailureTest, StepFilter
+from eventb.explore.engine.choosing import Valuation
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.frontiers import ByDistance, Frontier
 from eventb.explore.engine.goal_distance import towards
@@ -27,7 +27,7 @@ from eventb.explore.states.instances import (
     instance_starting_with,
     instances_of,
 )
-from eventb.formula import Formula, conj, free_names, neg
+from eventb.formula import Formula, conj, free_names
 from eventb.model import INITIALISATION
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover
@@ -158,13 +158,13 @@ def _explain(
 def _never_fails(machine: CheckedMachine, obligation: Obligation, prover: Prover) -> bool:
     if obligation.event is None:
         return False  # The proof would assume the very clause that is in doubt.
-    failure = conj([*obligation.sequent.local, neg(obligation.sequent.goal)])
+    failure = conj(obligation.sequent.failure)
     chosen = [name for key, name in free_names(failure).items() if key not in machine.types]
     return bool(inductive(machine, [never(chosen, failure)], prover))
 
 
 def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
-    key = Failure, obligation.name
+    key = FailureTest, obligation.name
     if key not in machine.memo:
         machine.memo[key] = _search(machine, obligation)
     found: Explanation = machine.memo[key]
@@ -174,14 +174,14 @@ def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
 def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
     """Breadth first on every instance, for a shortest story. Only then towards the failure."""
     system, tally = system_of(machine, joint=True), Tally()
-    failure = [*obligation.sequent.local, neg(obligation.sequent.goal)]
+    failure = obligation.sequent.failure
     initial = obligation.event == INITIALISATION
 
     def run(
         instance: Instance, order: Frontier, bounds: Bounds
     ) -> tuple[Trace | None, Search, bool]:
         """The trace if there is one, the search, and whether the PO could be tested throughout."""
-        test, law = Failure(system, instance, obligation), Law(system, instance, ())
+        test, law = FailureTest(system, instance, obligation), StepFilter(system, instance, ())
         search = Search(system, instance, bounds, order=order, admits=law.admit)
         for visit in islice(search, *((0, 1) if initial else (1, None))):
             if (choice := test.at(search, visit.state)) is not None:
@@ -233,7 +233,7 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
 
 
 def _suited(
-    machine: CheckedMachine, obligation: Obligation, failure: list[Formula]
+    machine: CheckedMachine, obligation: Obligation, failure: Sequence[Formula]
 ) -> Instance | None:
     """An instance that has a counterexample."""
     if obligation.event == INITIALISATION:
@@ -242,7 +242,7 @@ def _suited(
 
 
 def _instances(
-    machine: CheckedMachine, obligation: Obligation, failure: list[Formula]
+    machine: CheckedMachine, obligation: Obligation, failure: Sequence[Formula]
 ) -> Iterator[Instance]:
     """The smallest first. Then those that have a counterexample, and a larger one."""
     instances = instances_of(machine)
@@ -255,7 +255,7 @@ def _instances(
 
 
 def _failing_trace(
-    search: Search, state: Row | None, obligation: Obligation, choice: Scope
+    search: Search, state: Row | None, obligation: Obligation, choice: Valuation
 ) -> Trace:
     """The way to the state, then the step that fails, with its effect if it has one."""
     trace = search.trace(state)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from eventb.evaluator import Value
-from eventb.explore.engine.choosing import Chooser, Chosen, Scope
+from eventb.explore.engine.choosing import BoundedChooser, Chosen, Valuation
 from eventb.formula import Becomes, Formula, Name, Op, before_after, free_names, make
 from eventb.static import CheckedEvent, MachineState
 
-_MOST_SHADOWS = 16
+_MOST_STEPS = 16
 
 
-class Shadow:
+class AbstractStep:
     """Follows the abstract actions and the witnesses. It needs no gluing invariant."""
 
     def __init__(self, state: MachineState, event: CheckedEvent, written: list[Name]) -> None:
@@ -31,25 +31,25 @@ class Shadow:
         witnesses = [witness.formula for witness in event.witnesses if not witness.default]
         unknown = [*(name.primed() for name in written), *dropped]
         # If the abstract event can't make the step, the witnesses alone say what the POs assume.
-        self._attempts = [Chooser(unknown, [*witnesses, *loose, *definite])]
+        self._attempts = [BoundedChooser(unknown, [*witnesses, *loose, *definite])]
         if loose:
-            self._attempts.append(Chooser(unknown, [*witnesses, *definite]))
+            self._attempts.append(BoundedChooser(unknown, [*witnesses, *definite]))
         used = {name for each in (*witnesses, *loose, *definite) for name in free_names(each)}
         self._primed = [name for name in state.variables if name + "'" in used]
         self.read = used.union(self._primed)
 
     @staticmethod
-    def of(state: MachineState, event: CheckedEvent) -> Shadow | None:
+    def of(state: MachineState, event: CheckedEvent) -> AbstractStep | None:
         actions = event.abstract[0].actions if event.abstract else ()
         written = [t for a in actions for t in a.assignment.targets if t.name in state.vanished]
-        return Shadow(state, event, written) if written else None
+        return AbstractStep(state, event, written) if written else None
 
-    def __call__(self, before: Scope, assigned: Iterable[tuple[str, Value]]) -> Chosen:
+    def __call__(self, before: Valuation, assigned: Iterable[tuple[str, Value]]) -> Chosen:
         new = dict(assigned)
         scope = before | {name + "'": new.get(name, before[name]) for name in self._primed}
         cost = 0
         for attempt in self._attempts:
-            chosen = attempt(scope, _MOST_SHADOWS)
+            chosen = attempt(scope, _MOST_STEPS)
             cost += chosen.cost
             if chosen.values:
                 rows = [row[: len(self.written)] for row in chosen.values]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from eventb.evaluator import EvaluationError, Value
-from eventb.explore.engine.choosing import Chooser, Definite, Scope, truth
+from eventb.explore.engine.choosing import BoundedChooser, Definite, Valuation, truth
 from eventb.explore.engine.rules import Row, projection
 from eventb.explore.engine.search import Edge, Search
 from eventb.explore.engine.system import System, ancestry
 from eventb.explore.states.instances import Instance
-from eventb.formula import Name, free_names, neg
+from eventb.formula import Name, free_names
 from eventb.pog import Obligation
 from eventb.static import Role
 
@@ -72,7 +72,7 @@ class Invariants:
         return True
 
 
-class Failure:
+class FailureTest:
     """Finds how a PO fails in a state: values for its parameters and after-values."""
 
     def __init__(self, system: System, instance: Instance, obligation: Obligation) -> None:
@@ -80,7 +80,7 @@ class Failure:
         self.complete = True
         """False once a state could not be settled."""
         self._instance, self._variables = instance, system.variables
-        self._predicates = [*obligation.sequent.local, neg(obligation.sequent.goal)]
+        self._predicates = obligation.sequent.failure
         names = {key: name for p in self._predicates for key, name in free_names(p).items()}
         fixed = {*system.variables, *instance.values}
         self._open = [name for key, name in names.items() if key not in fixed]
@@ -88,10 +88,12 @@ class Failure:
         roles = system.machine.state.roles
         self._testable = not any(roles.get(name.name) is Role.GONE for name in self._open)
         self._key = projection(system.variables, names)
-        self._choosers: dict[tuple[Name, ...], Chooser] = {}
-        self._found: dict[Value, Scope | None] = {}
+        self._choosers: dict[tuple[Name, ...], BoundedChooser] = {}
+        self._found: dict[Value, Valuation | None] = {}
 
-    def at(self, search: Search, state: Row | None, step: Mapping[str, Value] = {}) -> Scope | None:
+    def at(
+        self, search: Search, state: Row | None, step: Mapping[str, Value] = {}
+    ) -> Valuation | None:
         """`step` settles some of the parameters and after-values."""
         if not self._testable:
             self.complete = False
@@ -107,10 +109,10 @@ class Failure:
             self.complete = False
             return None
 
-    def _solve(self, search: Search, state: Row, given: Scope) -> Scope | None:
+    def _solve(self, search: Search, state: Row, given: Valuation) -> Valuation | None:
         unknown = tuple(name for name in self._open if name.name not in given)
         if unknown not in self._choosers:
-            self._choosers[unknown] = Chooser(unknown, self._predicates)
+            self._choosers[unknown] = BoundedChooser(unknown, self._predicates)
         chooser = self._choosers[unknown]
         chosen = chooser(self._instance.scope(self._variables, state) | given, most=1)
         search.work += chosen.cost
@@ -120,16 +122,16 @@ class Failure:
         return given | dict(zip(chooser.names, chosen.values[0], strict=True))
 
 
-class Law:
+class StepFilter:
     """Admits the steps that break no invariant and none of the given POs. Needs a joint system."""
 
     def __init__(self, system: System, instance: Instance, watched: Iterable[Obligation]) -> None:
         self.invariants = Invariants(system, instance)
         self._variables = system.variables
         self._concrete = system.machine.variables
-        self._failures: dict[str | None, list[Failure]] = {}
+        self._failures: dict[str | None, list[FailureTest]] = {}
         for obligation in watched:
-            failure = Failure(system, instance, obligation)
+            failure = FailureTest(system, instance, obligation)
             self._failures.setdefault(obligation.event, []).append(failure)
 
     def admit(self, search: Search, edge: Edge) -> bool:

@@ -8,18 +8,19 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from eventb.evaluator import (
-    Effort,
+    Chooser,
     EvaluationError,
+    StepBudget,
     Value,
     compile_formula,
+    in_order,
     settled,
-    sort_key,
+    split,
     with_steps,
 )
-from eventb.evaluator.compiler import Compiler
-from eventb.evaluator.solutions import Solutions, split
 from eventb.formula import (
     INT,
+    MIRRORED,
     Apply,
     Assignment,
     Becomes,
@@ -34,6 +35,7 @@ from eventb.formula import (
     make,
     walk,
 )
+from eventb.formula.linear import isolated
 
 MOST_CHOICES = 96
 LANDMARKS = "numbers of interest"
@@ -43,9 +45,8 @@ _WIDEST = 128
 _STEPS = 1500
 _QUANTIFIER_STEPS = 20_000
 _BINDER_COST = 12
-_MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE, Op.EQ: Op.EQ}
 
-Scope = dict[str, Value]
+Valuation = dict[str, Value]
 
 
 class Chosen(NamedTuple):
@@ -63,7 +64,7 @@ class Definite:
         self._values = [compile_formula(formula, assume_defined=True) for formula in formulas]
         self._cost = _cost_of(formulas)
 
-    def __call__(self, scope: Scope) -> Chosen:
+    def __call__(self, scope: Valuation) -> Chosen:
         if self._cost > _BINDER_COST:
             scope = with_steps(scope, _QUANTIFIER_STEPS)
         try:
@@ -73,8 +74,8 @@ class Definite:
         return Chosen((values,), True, self._cost)
 
 
-class Chooser:
-    """The values of some names that satisfy some predicates. It never raises."""
+class BoundedChooser:
+    """A `Chooser` that bounds and counts its work, and never raises."""
 
     def __init__(self, names: Sequence[Name], predicates: Sequence[Formula]) -> None:
         self.names = tuple(name.name for name in names)
@@ -83,49 +84,51 @@ class Chooser:
         conjuncts = [part for predicate in predicates for part in split(predicate)]
         bounds = [b for name in self._numbers for c in conjuncts for b in _solved_for(name, c)]
         self._conjuncts = conjuncts + bounds
-        self._solutions = Solutions(names, self._conjuncts, Compiler(assume_defined=True))
+        self._chooser = Chooser(names, self._conjuncts)
         self._cost = _cost_of(predicates)
 
     @cached_property
-    def _at_landmarks(self) -> Solutions:
+    def _at_landmarks(self) -> Chooser:
         landmarks = Name(LANDMARKS, PowerType(INT))
         drawn = [make(Op.IN, name, landmarks) for name in self._numbers]
-        return Solutions(self._typed, drawn + self._conjuncts, Compiler(assume_defined=True))
+        return Chooser(self._typed, drawn + self._conjuncts)
 
-    def __call__(self, scope: Scope, most: int = MOST_CHOICES) -> Chosen:
+    def __call__(self, scope: Valuation, most: int = MOST_CHOICES) -> Chosen:
         found: dict[tuple[Value, ...], None] = {}
-        complete, steps = self._collect(self._solutions, scope, most, found)
+        complete, steps = self._collect(self._chooser, scope, most, found)
         if not complete and self._numbers and LANDMARKS in scope and len(found) < most:
             steps += self._collect(self._at_landmarks, scope, most, found)[1]
         values = list(found)
         if len(values) > 1:
             with suppress(EvaluationError):
-                values = sorted(values, key=lambda row: [sort_key(value) for value in row])
+                values = in_order(values)
         return Chosen(values, complete, self._cost * (2 + steps) // 2)
 
     def _collect(
-        self, solutions: Solutions, scope: Scope, most: int, found: dict[tuple[Value, ...], None]
+        self, chooser: Chooser, scope: Valuation, most: int, found: dict[tuple[Value, ...], None]
     ) -> tuple[bool, int]:
         """Whether every solution was found, and in how many steps."""
-        effort = Effort(samples=_SAMPLES, widest=_WIDEST, steps=_STEPS)
+        budget = StepBudget(samples=_SAMPLES, widest=_WIDEST, steps=_STEPS)
         if self.names or self._cost > _BINDER_COST:
             scope = with_steps(scope, _QUANTIFIER_STEPS)
         try:
-            for _ in solutions.search(scope, effort):
-                found[tuple([settled(scope[name]) for name in self.names])] = None
+            for values in chooser.each(scope, budget):
+                found[values] = None
                 if self.names and len(found) >= most:
-                    effort.complete = False
+                    budget.complete = False
                     break
         except EvaluationError:
-            return False, _STEPS - effort.steps + _BINDER_COST
-        return effort.complete, _STEPS - effort.steps
+            return False, _STEPS - budget.steps + _BINDER_COST
+        return budget.complete, _STEPS - budget.steps
 
 
 @lru_cache(maxsize=4096)
-def after_values(assignment: Assignment) -> Chooser | Definite:
+def after_values(assignment: Assignment) -> BoundedChooser | Definite:
     if assignment.kind is Becomes.EQUAL:
         return Definite(assignment.values)
-    return Chooser([target.primed() for target in assignment.targets], [before_after(assignment)])
+    return BoundedChooser(
+        [target.primed() for target in assignment.targets], [before_after(assignment)]
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -151,22 +154,7 @@ def _solved_for(name: Name, conjunct: Formula) -> Iterator[Formula]:
                 yield from _solved_for(name, make(Op.LE, value, last))
             case Apply(Op.NATURAL | Op.NATURAL1 as op):
                 yield from _solved_for(name, make(Op.GE, value, Number(int(op is Op.NATURAL1))))
-    if conjunct.op not in _MIRRORED or conjunct.args[0].type != INT or name in conjunct.args:
-        return
-    terms = [*_terms(conjunct.args[0], 1), *_terms(conjunct.args[1], -1)]
-    own = [(sign, term) for sign, term in terms if name.name in free_names(term)]
-    if len(own) == 1 and own[0][1] == name:
-        direction = own[0][0]
-        bound: Formula = Number(0)
-        for sign, term in terms:
-            if term != name:
-                bound = make(Op.MINUS if sign == direction else Op.PLUS, bound, term)
-        yield make(conjunct.op if direction > 0 else _MIRRORED[conjunct.op], name, bound)
-
-
-def _terms(expression: Formula, sign: int) -> Iterator[tuple[int, Formula]]:
-    if isinstance(expression, Apply) and expression.op in (Op.PLUS, Op.MINUS):
-        for place, operand in enumerate(expression.args):
-            yield from _terms(operand, -sign if place and expression.op is Op.MINUS else sign)
-    else:
-        yield sign, expression
+    elif conjunct.op in MIRRORED and conjunct.op is not Op.NE and name not in conjunct.args:
+        left, right = conjunct.args
+        if left.type == INT and (bound := isolated(name, conjunct.op, left, right)):
+            yield bound

@@ -14,8 +14,14 @@ from random import Random
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, Value
-from eventb.explore.engine.abstract_step import Shadow
-from eventb.explore.engine.choosing import MOST_CHOICES, Chooser, Chosen, Scope, after_values
+from eventb.explore.engine.abstract_step import AbstractStep
+from eventb.explore.engine.choosing import (
+    MOST_CHOICES,
+    BoundedChooser,
+    Chosen,
+    Valuation,
+    after_values,
+)
 from eventb.explore.states.instances import Instance
 from eventb.formula import Assignment, Name, assignment_names, free_names
 from eventb.static import CheckedEvent, MachineState
@@ -52,23 +58,23 @@ class Rule:
         self.event, self.label = event, event.label
         self.parameters = tuple(event.parameters)
         self._variables = variables
-        self._guards = Chooser(
+        self._guards = BoundedChooser(
             [Name(name, type_) for name, type_ in event.parameters.items()],
             [guard.formula for guard in event.guards if not guard.theorem],
         )
         assignments = [part for part in _assignments(event) if part.targets[0].name in variables]
         self._actions = [after_values(assignment) for assignment in assignments]
         self._assigned = [target.name for each in assignments for target in each.targets]
-        self._shadow = Shadow.of(joint, event) if joint else None
-        written = [*self._assigned, *(self._shadow.written if self._shadow else ())]
+        self._abstract = AbstractStep.of(joint, event) if joint else None
+        written = [*self._assigned, *(self._abstract.written if self._abstract else ())]
         self.places = tuple(variables.index(name) for name in written)
         tested = guard_names(event)
         read = tested.union(*map(assignment_names, assignments))
         # Where the parameters have no effect, one value stands for all.
         effects = set[str]().union(*map(assignment_names, assignments))
-        self._indifferent = not self._shadow and effects.isdisjoint(self.parameters)
+        self._indifferent = not self._abstract and effects.isdisjoint(self.parameters)
         self._tested = projection(variables, tested)
-        self._read = projection(variables, read | self._shadow.read if self._shadow else read)
+        self._read = projection(variables, read | self._abstract.read if self._abstract else read)
         self._tables: dict[Instance, tuple[dict[Value, Chosen], dict[Value, Moves]]] = {}
 
     @staticmethod
@@ -103,7 +109,7 @@ class Rule:
 
         return moves
 
-    def _fire(self, scope: Scope, chosen: Chosen) -> Moves:
+    def _fire(self, scope: Valuation, chosen: Chosen) -> Moves:
         options: dict[tuple[Row, Row], None] = {}
         complete, cost = chosen.complete or self._indifferent, chosen.cost
         share = max(2, MOST_CHOICES // len(chosen.values))
@@ -111,10 +117,10 @@ class Rule:
             scope.update(zip(self.parameters, arguments, strict=True))
             parts = [action(scope) for action in self._actions]
             rows, whole = _combined([part.values for part in parts], share)
-            if self._shadow:
-                shadows = [self._shadow(scope, zip(self._assigned, r, strict=True)) for r in rows]
-                rows = [r + more for r, s in zip(rows, shadows, strict=True) for more in s.values]
-                parts += shadows
+            if self._abstract:
+                above = [self._abstract(scope, zip(self._assigned, r, strict=True)) for r in rows]
+                rows = [r + more for r, s in zip(rows, above, strict=True) for more in s.values]
+                parts += above
             complete = complete and whole and all(part.complete for part in parts)
             cost += sum(part.cost for part in parts)
             for row in rows:

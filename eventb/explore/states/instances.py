@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
 from eventb.explore.assumptions import stated_axioms, stated_invariants
-from eventb.explore.engine.choosing import LANDMARKS, Scope
+from eventb.explore.engine.choosing import LANDMARKS, Valuation
 from eventb.formula import (
     INT,
     Apply,
@@ -64,7 +64,7 @@ class Instance:
             self._marked[landmarks].plain = self
         return self._marked[landmarks]
 
-    def scope(self, variables: Sequence[str], state: Sequence[Value]) -> Scope:
+    def scope(self, variables: Sequence[str], state: Sequence[Value]) -> Valuation:
         scope = self.values.copy()
         scope.update(zip(variables, state, strict=True))
         return scope
@@ -139,8 +139,8 @@ class Instances:
             for name in (self._names if usual else ())
             if name.type == INT and not any(name in sides for sides in defined)
         }
-        wishes = {n: make(Op.GE, n, Number(max(beyond, max(seen[n]) + 2))) for n in seen}
-        for wanted in ([*wishes.values()], [wishes[name] for name in seen if len(seen[name]) > 1]):
+        bounds = {n: make(Op.GE, n, Number(max(beyond, max(seen[n]) + 2))) for n in seen}
+        for wanted in ([*bounds.values()], [bounds[name] for name in seen if len(seen[name]) > 1]):
             if wanted and (instance := self.where(wanted, seed)):
                 return instance
         return None
@@ -148,12 +148,12 @@ class Instances:
     def roomy(self, predicates: Sequence[Formula]) -> Instance | None:
         """One whose open carrier sets have more members than the predicates' modest numbers."""
         members = max([0, *(n for n in self._numbers(predicates) if n <= _MODEST)]) + 2
-        wishes = [
+        bounds = [
             make(Op.EQ, make(Op.CARD, name), Number(members))
             for name, size in self._open_carriers().items()
             if members > size
         ]
-        return self.where(wishes) if wishes else None
+        return self.where(bounds) if bounds else None
 
     def lack_room(self, predicates: Sequence[Formula]) -> bool:
         """Whether the predicates may wait for a count that only a larger set would allow."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from random import Random
 
-from eventb.evaluator import EvaluationError, State, Value, compile_formula, settled
-from eventb.evaluator.sets import samples
+from eventb.evaluator import EvaluationError, State, Value, compile_formula, holds, samples, settled
 from eventb.formula import (
     Apply,
     BoolType,
@@ -22,13 +21,12 @@ from eventb.formula import (
     free_names,
     walk,
 )
-from eventb.search.po_tests import holds
 
 _MOST_REPAIRS = 5
 _WIDEST_CARRIER = 40
 
 
-class Wanderer:
+class RandomWalk:
     """Changes one name, then mends the predicates that this broke, in the manner of WalkSAT."""
 
     def __init__(self, predicates: Sequence[Formula], movable: Mapping[str, Name], seed: int = 0):

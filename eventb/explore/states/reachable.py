@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eventb.evaluator import State
-from eventb.explore.engine.checks import Law
+from eventb.explore.engine.checks import StepFilter
 from eventb.explore.engine.rules import Row
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import system_of
@@ -16,7 +16,7 @@ from eventb.pog import Obligation
 from eventb.static import CheckedMachine
 
 
-class Transition(NamedTuple):
+class SampledStep(NamedTuple):
     event: str
     before: State
     """Sets, constants and variables; before the initialisation, no variables."""
@@ -27,10 +27,10 @@ class Transition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class ReachableSample:
     states: list[State]
     """Each has the sets, the constants, the variables and the vanished variables."""
-    transitions: list[Transition]
+    transitions: list[SampledStep]
     """Steps from those states, and the initialisations."""
     exhausted: bool
     """These are all the states of each instance."""
@@ -43,21 +43,21 @@ def sample(
     watched: Sequence[Obligation] = (),
     lawful: bool = True,
     instances: Sequence[Instance] | None = None,
-) -> Sample:
+) -> ReachableSample:
     """Up to `states` varied states on each instance. The answer is kept on the machine.
 
     With `lawful`, no state breaks an invariant or follows a step that breaks a `watched` PO.
     """
     chosen = tuple(instances_of(machine).usual() if instances is None else instances)
-    key = Sample, states, tuple(watched), lawful, chosen
+    key = ReachableSample, states, tuple(watched), lawful, chosen
     if key not in machine.memo:
         parts = [_on(machine, each, Bounds(states), watched, lawful) for each in chosen]
-        machine.memo[key] = Sample(
+        machine.memo[key] = ReachableSample(
             [state for part in parts for state in part.states],
             [transition for part in parts for transition in part.transitions],
             bool(parts) and all(part.exhausted for part in parts),
         )
-    found: Sample = machine.memo[key]
+    found: ReachableSample = machine.memo[key]
     return found
 
 
@@ -67,9 +67,9 @@ def _on(
     bounds: Bounds,
     watched: Sequence[Obligation],
     lawful: bool,
-) -> Sample:
+) -> ReachableSample:
     system = system_of(machine, joint=True)
-    law = Law(system, instance, watched)
+    law = StepFilter(system, instance, watched)
     search = Search(system, instance, bounds, admits=law.admit if lawful else None)
     scopes: dict[Row, State] = {}
 
@@ -86,6 +86,6 @@ def _on(
         for edge in visit.edges:
             arguments = dict(zip(edge.rule.parameters, edge.arguments, strict=True))
             allowed = not lawful or law.admit(search, edge)
-            step = Transition(edge.rule.label, before, arguments, scope(edge.target), allowed)
+            step = SampledStep(edge.rule.label, before, arguments, scope(edge.target), allowed)
             transitions.append(step)
-    return Sample(states, transitions, search.exhausted)
+    return ReachableSample(states, transitions, search.exhausted)

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from eventb.formula import Formula, Number, conjuncts, walk
-from eventb.search.synthesis.simplification import replaced
+from eventb.formula import Formula, Number, conjuncts, replaced, walk
 
 _LARGEST_SMALL = 6
 _FIRST_STAND_IN = 3

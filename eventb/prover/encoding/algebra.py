@@ -9,7 +9,7 @@ from eventb.prover.encoding import smt
 from eventb.prover.encoding.sets import (
     LEFT,
     RIGHT,
-    Case,
+    Guarded,
     Listed,
     Maybe,
     Set,
@@ -25,7 +25,7 @@ from eventb.prover.encoding.sets import (
     under,
 )
 from eventb.prover.encoding.smt import FALSE, TRUE
-from eventb.prover.encoding.vocabulary import Vocabulary
+from eventb.prover.encoding.vocabulary import Signature
 
 _INTERVAL_COST = 8
 """The solver reasons well about a range of integers, so only a short one is worth listing."""
@@ -44,7 +44,7 @@ class Whole(Set):
 class Interval(Set):
     """Integers. A bound of None is infinite."""
 
-    def __init__(self, words: Vocabulary, low: str | None, high: str | None) -> None:
+    def __init__(self, words: Signature, low: str | None, high: str | None) -> None:
         super().__init__(words, INT)
         self.low, self.high = low, high
 
@@ -53,11 +53,11 @@ class Interval(Set):
         below = TRUE if self.high is None else smt.at_most(as_term(value), self.high)
         return smt.both(above, below)
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         low, high = smt.literal(self.low or ""), smt.literal(self.high or "")
         if low is None or high is None or high - low > self.words.copies // _INTERVAL_COST:
             return None
-        return [Case((), TRUE, smt.number(n)) for n in range(low, high + 1)]
+        return [Guarded((), TRUE, smt.number(n)) for n in range(low, high + 1)]
 
     def nonempty(self) -> str:
         return smt.at_most(self.low, self.high) if self.low and self.high else TRUE
@@ -74,12 +74,12 @@ class Union(Set):
     def has(self, value: Value) -> str:
         return smt.either(self.left.has(value), self.right.has(value))
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         left = self.left.listing()
         right = None if left is None else self.right.listing()
         return None if left is None or right is None else left + right
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return self.left.cases() + self.right.cases()
 
     def nonempty(self) -> str:
@@ -121,15 +121,15 @@ class Filter(Set):
         inside = self.base.has(value)
         return FALSE if inside == FALSE else smt.both(inside, self.test(value))
 
-    def _passing(self, cases: list[Case]) -> list[Case]:
+    def _passing(self, cases: list[Guarded]) -> list[Guarded]:
         with self.words.expanding(len(cases)):
-            return possible([Case(v, smt.both(c, self.test(x)), x) for v, c, x in cases])
+            return possible([Guarded(v, smt.both(c, self.test(x)), x) for v, c, x in cases])
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         listing = self.base.listing()
         return None if listing is None else self._passing(listing)
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return self._passing(self.base.cases())
 
     def related(self, side: int, value: Value) -> Set:
@@ -143,7 +143,7 @@ class Overlap(Filter):
         super().__init__(base, other.has if keep else lambda v: smt.negate(other.has(v)))
         self.other, self.keep = other, keep
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         listing = super().listing()
         if listing is None and self.keep:
             return Filter(self.other, self.base.has).listing()
@@ -158,7 +158,7 @@ class Restricted(Filter):
         super().__init__(base, lambda p: self._admits(part(p, side)))
         self.on, self.by, self.keep = side, by, keep
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         listing = super().listing()
         if listing is None and self.keep:
             return Gathered(self.by, self.element, self._pairs_at).listing()
@@ -203,10 +203,12 @@ class Product(Set):
         return smt.all_of(self.factors[side].has(part(value, side)) for side in (LEFT, RIGHT))
 
     @staticmethod
-    def _pairs(lefts: list[Case], rights: list[Case]) -> list[Case]:
-        return [Case([*v, *w], smt.both(c, d), (x, y)) for v, c, x in lefts for w, d, y in rights]
+    def _pairs(lefts: list[Guarded], rights: list[Guarded]) -> list[Guarded]:
+        return [
+            Guarded([*v, *w], smt.both(c, d), (x, y)) for v, c, x in lefts for w, d, y in rights
+        ]
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         lefts = self.factors[LEFT].listing()
         rights = None if lefts is None else self.factors[RIGHT].listing()
         if lefts is None or rights is None:
@@ -214,7 +216,7 @@ class Product(Set):
         few = len(lefts) * len(rights) <= max(self.words.copies, len(lefts), len(rights))
         return self._pairs(lefts, rights) if few else None
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         lefts = self.factors[LEFT].cases()
         with self.words.expanding(len(lefts)):
             return self._pairs(lefts, self.factors[RIGHT].cases())
@@ -239,7 +241,7 @@ class Gathered(Set):
     def has(self, value: Value) -> str:
         return self.base.some(lambda x: self.each(x).has(value))
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         outer = self.base.listing()
         if outer is None:
             return super().listing()
@@ -251,20 +253,20 @@ class Gathered(Set):
             found += under(condition, inner)
         return found if len(found) <= max(self.words.copies, len(outer)) else self._fewer(found)
 
-    def _fewer(self, found: list[Case]) -> list[Case] | None:
+    def _fewer(self, found: list[Guarded]) -> list[Guarded] | None:
         """Join the cases that give the same term."""
         conditions: dict[Value, list[str]] = {}
         for _, condition, value in found:
             conditions.setdefault(value, []).append(condition)
         if len(conditions) > 2 * self.words.copies:
             return None
-        return [Case((), smt.any_of(each), value) for value, each in conditions.items()]
+        return [Guarded((), smt.any_of(each), value) for value, each in conditions.items()]
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         outer = self.base.cases()
         with self.words.expanding(len(outer)):
             return [
-                Case([*v, *w], smt.both(c, d), y)
+                Guarded([*v, *w], smt.both(c, d), y)
                 for v, c, x in outer
                 for w, d, y in self.each(x).cases()
             ]
@@ -290,7 +292,7 @@ class Projection(Mapped):
     def has(self, value: Value) -> str:
         return self.base.related(self.on, value).nonempty()
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return Set.open_cases(self) if self.on == LEFT else super().open_cases()
 
 
@@ -319,7 +321,7 @@ class Image(Gathered):
             return sources.some(self.base.has)
         return super().has(value)
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         listing = super().listing()
         if listing is None:
             pairs = Restricted(self.relation, self.on, self.base, keep=True)
@@ -345,7 +347,7 @@ def mapped(base: Set, element: Type, function: Callable[[Value], Value]) -> Set:
     if isinstance(base, Maybe):
         return Maybe(base.words, element, base.condition, function(base.value))
     if isinstance(base, Listed):
-        cases = [Case((), c, function(value)) for _, c, value in base.listing()]
+        cases = [Guarded((), c, function(value)) for _, c, value in base.listing()]
         return listed(base.words, element, cases)
     return Mapped(base, element, function)
 

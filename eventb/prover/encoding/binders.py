@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
-from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, free_names
-from eventb.formula.types import PowerType, ProductType, Type
+from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, free_names, holds_sets
+from eventb.formula.types import Type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.relations import Subsets
 from eventb.prover.encoding.sets import (
     LEFT,
     RIGHT,
-    Case,
+    Guarded,
     Maybe,
     Set,
     Value,
@@ -24,30 +24,24 @@ from eventb.prover.encoding.sets import (
     possible,
 )
 from eventb.prover.encoding.smt import FALSE, TRUE, Variable
-from eventb.prover.encoding.vocabulary import Vocabulary
+from eventb.prover.encoding.vocabulary import Signature
 
-Scope = Mapping[str, Value]
-Solution = tuple[list[Variable], str, Scope]
+Bindings = Mapping[str, Value]
+Instantiation = tuple[list[Variable], str, Bindings]
 """For all values of the variables that meet the condition, the bound names have these values."""
 
 
 class Meaning(Protocol):
-    words: Vocabulary
+    words: Signature
 
-    def truth(self, predicate: Formula, scope: Scope) -> str: ...
+    def truth(self, predicate: Formula, scope: Bindings) -> str: ...
 
-    def value(self, expression: Formula, scope: Scope) -> Value: ...
+    def value(self, expression: Formula, scope: Bindings) -> Value: ...
 
 
 def type_of(expression: Formula) -> Type:
     assert expression.type is not None
     return expression.type
-
-
-def holds_sets(type_: Type) -> bool:
-    if isinstance(type_, ProductType):
-        return holds_sets(type_.left) or holds_sets(type_.right)
-    return isinstance(type_, PowerType)
 
 
 def bound_claimed(predicate: Formula) -> tuple[Formula, bool] | None:
@@ -69,7 +63,7 @@ def bound_claimed(predicate: Formula) -> tuple[Formula, bool] | None:
     return None
 
 
-def quantified(meaning: Meaning, binder: Binder, scope: Scope) -> str:
+def quantified(meaning: Meaning, binder: Binder, scope: Bindings) -> str:
     names, body = {name.name: name for name in binder.names}, binder.predicate
     if binder.op is Op.EXISTS:
         return _exists(meaning, names, conjuncts(body), scope)
@@ -86,7 +80,7 @@ def quantified(meaning: Meaning, binder: Binder, scope: Scope) -> str:
 
 
 def _exists(
-    meaning: Meaning, names: dict[str, Name], conditions: Sequence[Formula], scope: Scope
+    meaning: Meaning, names: dict[str, Name], conditions: Sequence[Formula], scope: Bindings
 ) -> str:
     found = solutions(meaning, names, conditions, scope, guess=True)
     return smt.any_of([smt.exists(variables, condition) for variables, condition, _ in found])
@@ -96,10 +90,10 @@ def solutions(
     meaning: Meaning,
     names: dict[str, Name],
     conditions: Sequence[Formula],
-    scope: Scope,
+    scope: Bindings,
     *,
     guess: bool = False,
-) -> Iterator[Solution]:
+) -> Iterator[Instantiation]:
     """All the ways to meet the conditions, with as few variables as their form allows.
 
     With `guess`, a likely value is also spelt out for each set, which a solver would not find.
@@ -122,9 +116,9 @@ def _narrowest(
     meaning: Meaning,
     names: dict[str, Name],
     conditions: Sequence[Formula],
-    scope: Scope,
+    scope: Bindings,
     guess: bool,
-) -> tuple[Formula, list[Case], Sequence[Formula]]:
+) -> tuple[Formula, list[Guarded], Sequence[Formula]]:
     """Some of the names, the values that they can take, and the conditions left to meet."""
     ranges = [
         (index, *found) for index, each in enumerate(conditions) for found in _ranges(each, names)
@@ -133,19 +127,19 @@ def _narrowest(
         rest = [*conditions[:index], *conditions[index + 1 :]]
         value = meaning.value(source, scope)
         if op is Op.EQ:
-            return pattern, [Case((), TRUE, value)], rest
+            return pattern, [Guarded((), TRUE, value)], rest
         members = as_set(value) if op is Op.IN else Subsets(as_set(value))
         if (listing := members.listing()) is not None:
             return pattern, listing, rest
         if guess and holds_sets(members.element):
-            likely = Case((), members.nonempty(), members.pick())
+            likely = Guarded((), members.nonempty(), members.pick())
             return pattern, possible([likely, *Set.open_cases(members)]), rest
     name = next(iter(names.values()))
     values = all_values(meaning.words, type_of(name), meaning.words.copies)
     if values is not None:
-        return name, [Case((), TRUE, value) for value in values], conditions
+        return name, [Guarded((), TRUE, value) for value in values], conditions
     variables, value = fresh(meaning.words, type_of(name))
-    return name, [Case(variables, TRUE, value)], conditions
+    return name, [Guarded(variables, TRUE, value)], conditions
 
 
 def _ranges(condition: Formula, names: dict[str, Name]) -> Iterator[tuple[Op, Formula, Formula]]:
@@ -188,7 +182,7 @@ class Comprehension(Set):
     """{names · conditions ∣ expression}. The conditions must make every part well defined."""
 
     def __init__(
-        self, meaning: Meaning, binder: Binder, conditions: Sequence[Formula], scope: Scope
+        self, meaning: Meaning, binder: Binder, conditions: Sequence[Formula], scope: Bindings
     ) -> None:
         assert binder.expression is not None
         super().__init__(meaning.words, type_of(binder.expression))
@@ -196,7 +190,7 @@ class Comprehension(Set):
         self._names = {name.name: name for name in binder.names}
         self._expression = binder.expression
 
-    def _meeting(self, unbound: dict[str, Name], scope: Scope) -> Iterator[Solution]:
+    def _meeting(self, unbound: dict[str, Name], scope: Bindings) -> Iterator[Instantiation]:
         return solutions(self._meaning, unbound, self._conditions, scope)
 
     def has(self, value: Value) -> str:
@@ -208,13 +202,13 @@ class Comprehension(Set):
             ways.append(smt.exists(variables, smt.both(condition, *equalities)))
         return smt.any_of(ways)
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return [
-            Case(variables, condition, self._meaning.value(self._expression, inner))
+            Guarded(variables, condition, self._meaning.value(self._expression, inner))
             for variables, condition, inner in self._meeting(self._names, self._scope)
         ]
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         cases = self.open_cases()
         return super().listing() if any(case.variables for case in cases) else cases
 

@@ -10,7 +10,7 @@ from eventb.prover.encoding import smt
 from eventb.prover.encoding.algebra import Interval, Whole
 from eventb.prover.encoding.sets import Set, as_term, equal
 from eventb.prover.encoding.smt import TRUE
-from eventb.prover.encoding.vocabulary import Vocabulary
+from eventb.prover.encoding.vocabulary import Signature
 
 _LONGEST_PRODUCT = 8
 _LARGEST_POWER_BITS = 4096
@@ -32,7 +32,7 @@ def remainder(dividend: str, divisor: str) -> str:
     return f"(mod {dividend} {divisor})"
 
 
-def power(words: Vocabulary, base: str, exponent: str) -> str:
+def power(words: Signature, base: str, exponent: str) -> str:
     a, n = smt.literal(base), smt.literal(exponent)
     if a is not None and n is not None and 0 <= n * max(1, a.bit_length()) <= _LARGEST_POWER_BITS:
         return smt.number(a**n)

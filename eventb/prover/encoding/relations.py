@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from eventb.formula.operators import Op
+from eventb.formula.operators import ArrowKind
 from eventb.formula.types import IntType, PowerType, ProductType, Type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.algebra import (
@@ -22,8 +21,8 @@ from eventb.prover.encoding.algebra import (
 from eventb.prover.encoding.sets import (
     LEFT,
     RIGHT,
-    Case,
     Described,
+    Guarded,
     Listed,
     Maybe,
     Set,
@@ -36,13 +35,13 @@ from eventb.prover.encoding.sets import (
     subsets_of,
 )
 from eventb.prover.encoding.smt import TRUE
-from eventb.prover.encoding.vocabulary import Vocabulary
+from eventb.prover.encoding.vocabulary import Signature
 
 
 class Named(Symbolic):
     """A constant or variable, as a predicate on its elements."""
 
-    def __init__(self, words: Vocabulary, element: Type, symbol: str) -> None:
+    def __init__(self, words: Signature, element: Type, symbol: str) -> None:
         super().__init__(words, element)
         self.symbol = symbol
 
@@ -57,7 +56,7 @@ class Named(Symbolic):
 class NamedFunction(Named):
     """A name that a hypothesis says is a function: its domain, and an SMT function."""
 
-    def __init__(self, words: Vocabulary, element: Type, symbol: str) -> None:
+    def __init__(self, words: Signature, element: Type, symbol: str) -> None:
         super().__init__(words, element, symbol + ".fn")
         self.domain: Set = Named(words, self.side(LEFT), self.symbol + ".at")
 
@@ -73,10 +72,10 @@ class NamedFunction(Named):
     def has(self, value: Value) -> str:
         return self.related(LEFT, part(value, LEFT)).has(part(value, RIGHT))
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         return None if self.domain.listing() is None else self._graph().listing()
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return self._graph().open_cases()
 
     def related(self, side: int, value: Value) -> Set:
@@ -96,7 +95,7 @@ class Graph(Mapped):
 
     def __init__(
         self,
-        words: Vocabulary,
+        words: Signature,
         element: ProductType,
         forward: Callable[[Value], Value],
         backward: Callable[[Value], Value] | None = None,
@@ -169,7 +168,7 @@ class Subsets(Set):
     def has(self, value: Value) -> str:
         return as_set(value).within(self.base)
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         listing = self.base.listing()
         if listing is None or len(listing) >= self.words.copies.bit_length():
             return None
@@ -194,36 +193,14 @@ class InhabitedSubsets(Filter):
         return self._largest
 
 
-class Arrow(NamedTuple):
-    """What an arrow demands, for the left side and for the right."""
-
-    unique: tuple[bool, bool]
-    """Functional, and injective."""
-    covered: tuple[bool, bool]
-    """Total, and surjective."""
-
-
-ARROWS = {
-    Op.RELATIONS: Arrow((False, False), (False, False)),
-    Op.TOTAL_RELATIONS: Arrow((False, False), (True, False)),
-    Op.SURJECTIVE_RELATIONS: Arrow((False, False), (False, True)),
-    Op.TOTAL_SURJECTIVE_RELATIONS: Arrow((False, False), (True, True)),
-    Op.PARTIAL_FUNCTIONS: Arrow((True, False), (False, False)),
-    Op.TOTAL_FUNCTIONS: Arrow((True, False), (True, False)),
-    Op.PARTIAL_INJECTIONS: Arrow((True, True), (False, False)),
-    Op.TOTAL_INJECTIONS: Arrow((True, True), (True, False)),
-    Op.PARTIAL_SURJECTIONS: Arrow((True, False), (False, True)),
-    Op.TOTAL_SURJECTIONS: Arrow((True, False), (True, True)),
-    Op.BIJECTIONS: Arrow((True, True), (True, True)),
-}
-
-
-class Space(Filter):
+class RelationSpace(Filter):
     """The relations between two sets that an arrow admits."""
 
-    def __init__(self, arrow: Arrow, source: Set, target: Set) -> None:
+    def __init__(self, arrow: ArrowKind, source: Set, target: Set) -> None:
         super().__init__(Subsets(Product(source, target)), self._admits)
-        self.arrow, self.ends = arrow, (source, target)
+        self.ends = source, target
+        self._unique = arrow.functional, arrow.injective
+        self._covered = arrow.total, arrow.surjective
 
     def has(self, value: Value) -> str:
         relation = as_set(value)
@@ -233,23 +210,23 @@ class Space(Filter):
     def _admits(self, value: Value) -> str:
         relation, demands = as_set(value), []
         for side in LEFT, RIGHT:
-            if self.arrow.unique[side]:
+            if self._unique[side]:
                 demands.append(relation.unique(side))
-            if self.arrow.covered[side]:
+            if self._covered[side]:
                 demands.append(self.ends[side].within(projection(relation, side)))
         return smt.all_of(demands)
 
     def example(self) -> Set:
         """A relation that is in the space unless that depends on the sizes of its ends."""
         source, target = self.ends
-        if self.arrow.covered[RIGHT]:
+        if self._covered[RIGHT]:
             return Product(source, target)
-        if self.arrow.covered[LEFT]:
+        if self._covered[LEFT]:
             return Product(source, Maybe(self.words, target.element, TRUE, target.pick()))
         return Listed(self.words, ProductType(source.element, target.element), [])
 
     def _is_plain(self) -> bool:
-        unique, covered = self.arrow
+        unique, covered = self._unique, self._covered
         return not (covered[LEFT] and unique[RIGHT]) and not (covered[RIGHT] and unique[LEFT])
 
     def nonempty(self) -> str:
@@ -258,14 +235,14 @@ class Space(Filter):
         return smt.all_of(
             smt.implies(self.ends[side].nonempty(), self.ends[1 - side].nonempty())
             for side in (LEFT, RIGHT)
-            if self.arrow.covered[side]
+            if self._covered[side]
         )
 
     def pick(self) -> Value:
         return self.example() if self._is_plain() else super().pick()
 
 
-def whole(words: Vocabulary, type_: Type) -> Set:
+def whole(words: Signature, type_: Type) -> Set:
     """All the values of a type."""
     match type_:
         case IntType():

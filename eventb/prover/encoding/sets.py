@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from eventb.formula.types import PowerType, ProductType, Type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.smt import FALSE, TRUE, Variable
-from eventb.prover.encoding.vocabulary import Vocabulary
+from eventb.prover.encoding.vocabulary import Signature
 
 Value: TypeAlias = "str | tuple[Value, Value] | Set"
 Test = Callable[[Value], str]
@@ -20,7 +20,7 @@ Test = Callable[[Value], str]
 LEFT, RIGHT = 0, 1
 
 
-class Case(NamedTuple):
+class Guarded(NamedTuple):
     """The elements `value`, for all `variables` that meet `condition`."""
 
     variables: Sequence[Variable]
@@ -29,26 +29,26 @@ class Case(NamedTuple):
 
 
 class Set:
-    def __init__(self, words: Vocabulary, element: Type) -> None:
+    def __init__(self, words: Signature, element: Type) -> None:
         self.words = words
         self.element = element
 
     def has(self, value: Value) -> str:
         raise NotImplementedError
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         """Cases without variables that give all the elements, if there are few enough."""
         values = all_values(self.words, self.element, self.words.copies)
-        return None if values is None else possible([Case((), self.has(v), v) for v in values])
+        return None if values is None else possible([Guarded((), self.has(v), v) for v in values])
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[Guarded]:
         """Cases that give all the elements, with as few variables as the set's form allows."""
         listing = self.listing()
         return self.open_cases() if listing is None else listing
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         variables, value = fresh(self.words, self.element)
-        return [Case(variables, self.has(value), value)]
+        return [Guarded(variables, self.has(value), value)]
 
     def every(self, test: Test) -> str:
         cases = self.cases()
@@ -132,7 +132,7 @@ class Set:
 class Described(Set):
     """The values that pass a test."""
 
-    def __init__(self, words: Vocabulary, element: Type, test: Test) -> None:
+    def __init__(self, words: Signature, element: Type, test: Test) -> None:
         super().__init__(words, element)
         self._test = test
 
@@ -143,7 +143,7 @@ class Described(Set):
 class Maybe(Set):
     """One value if a condition holds, and otherwise none."""
 
-    def __init__(self, words: Vocabulary, element: Type, condition: str, value: Value) -> None:
+    def __init__(self, words: Signature, element: Type, condition: str, value: Value) -> None:
         super().__init__(words, element)
         self.condition = condition
         self.value = value
@@ -153,8 +153,8 @@ class Maybe(Set):
             return FALSE
         return smt.both(self.condition, equal(value, self.value))
 
-    def listing(self) -> list[Case]:
-        return possible([Case((), self.condition, self.value)])
+    def listing(self) -> list[Guarded]:
+        return possible([Guarded((), self.condition, self.value)])
 
     def at_most_one(self) -> str:
         return TRUE
@@ -170,7 +170,7 @@ class Maybe(Set):
 class Listed(Set):
     """Values that are each in the set under a condition."""
 
-    def __init__(self, words: Vocabulary, element: Type, cases: list[Case]) -> None:
+    def __init__(self, words: Signature, element: Type, cases: list[Guarded]) -> None:
         super().__init__(words, element)
         self._cases = possible(cases)
 
@@ -178,18 +178,18 @@ class Listed(Set):
         found = smt.any_of(smt.both(c, equal(value, v)) for _, c, v in self._cases)
         return self.words.spend(found)
 
-    def listing(self) -> list[Case]:
+    def listing(self) -> list[Guarded]:
         return self._cases
 
     def related(self, side: int, value: Value) -> Set:
         cases = [
-            Case((), smt.both(c, equal(value, part(v, side))), part(v, 1 - side))
+            Guarded((), smt.both(c, equal(value, part(v, side))), part(v, 1 - side))
             for _, c, v in self._cases
         ]
         return listed(self.words, self.side(1 - side), cases)
 
 
-def listed(words: Vocabulary, element: Type, cases: list[Case]) -> Set:
+def listed(words: Signature, element: Type, cases: list[Guarded]) -> Set:
     cases = possible(cases)
     if len(cases) == 1:
         return Maybe(words, element, cases[0].condition, cases[0].value)
@@ -259,7 +259,7 @@ class Symbolic(Set):
 class Stored(Symbolic):
     """An array. Only `select` is ever used on it."""
 
-    def __init__(self, words: Vocabulary, element: Type, array: str) -> None:
+    def __init__(self, words: Signature, element: Type, array: str) -> None:
         super().__init__(words, element)
         self._array = array
 
@@ -300,17 +300,17 @@ class Choice(Set):
     def _each(self, ask: Callable[[Set], str]) -> str:
         return self.words.spend(smt.ite(self.condition, ask(self.then), ask(self.otherwise)))
 
-    def _guarded(self, then: list[Case], otherwise: list[Case]) -> list[Case]:
+    def _guarded(self, then: list[Guarded], otherwise: list[Guarded]) -> list[Guarded]:
         return under(self.condition, then) + under(smt.negate(self.condition), otherwise)
 
     def has(self, value: Value) -> str:
         return self._each(lambda branch: branch.has(value))
 
-    def listing(self) -> list[Case] | None:
+    def listing(self) -> list[Guarded] | None:
         then, otherwise = self.then.listing(), self.otherwise.listing()
         return None if then is None or otherwise is None else self._guarded(then, otherwise)
 
-    def open_cases(self) -> list[Case]:
+    def open_cases(self) -> list[Guarded]:
         return self._guarded(self.then.cases(), self.otherwise.cases())
 
     def nonempty(self) -> str:
@@ -334,12 +334,12 @@ class Choice(Set):
         return as_set(choose(self.condition, *branches))
 
 
-def possible(cases: list[Case]) -> list[Case]:
+def possible(cases: list[Guarded]) -> list[Guarded]:
     return [case for case in cases if case.condition != FALSE]
 
 
-def under(condition: str, cases: list[Case]) -> list[Case]:
-    return possible([Case(v, smt.both(condition, c), value) for v, c, value in cases])
+def under(condition: str, cases: list[Guarded]) -> list[Guarded]:
+    return possible([Guarded(v, smt.both(condition, c), value) for v, c, value in cases])
 
 
 def as_set(value: Value) -> Set:
@@ -370,7 +370,7 @@ def flatten(value: Value) -> list[str]:
     return [value.term()]
 
 
-def assemble(words: Vocabulary, type_: Type, terms: Iterator[str]) -> Value:
+def assemble(words: Signature, type_: Type, terms: Iterator[str]) -> Value:
     """The inverse of `flatten`."""
     if isinstance(type_, ProductType):
         return assemble(words, type_.left, terms), assemble(words, type_.right, terms)
@@ -379,12 +379,12 @@ def assemble(words: Vocabulary, type_: Type, terms: Iterator[str]) -> Value:
     return next(terms)
 
 
-def fresh(words: Vocabulary, type_: Type) -> tuple[list[Variable], Value]:
+def fresh(words: Signature, type_: Type) -> tuple[list[Variable], Value]:
     variables = words.variables(type_)
     return variables, assemble(words, type_, (name for name, _ in variables))
 
 
-def all_values(words: Vocabulary, type_: Type, limit: int) -> list[Value] | None:
+def all_values(words: Signature, type_: Type, limit: int) -> list[Value] | None:
     """The values of a type, if they are known and at most `limit`."""
     if isinstance(type_, ProductType):
         lefts = all_values(words, type_.left, limit)
@@ -394,18 +394,18 @@ def all_values(words: Vocabulary, type_: Type, limit: int) -> list[Value] | None
         members = all_values(words, type_.element, limit.bit_length() - 1)
         if members is None:
             return None
-        cases = [Case((), TRUE, member) for member in members]
+        cases = [Guarded((), TRUE, member) for member in members]
         return [case.value for case in subsets_of(words, type_.element, cases)]
     scalars = words.scalars(type_)
     return list(scalars) if scalars and len(scalars) <= limit else None
 
 
-def subsets_of(words: Vocabulary, element: Type, listing: list[Case]) -> list[Case]:
+def subsets_of(words: Signature, element: Type, listing: list[Guarded]) -> list[Guarded]:
     found = []
     for mask in range(1 << len(listing)):
         chosen = [case for i, case in enumerate(listing) if mask >> i & 1]
-        subset = listed(words, element, [Case((), TRUE, case.value) for case in chosen])
-        found.append(Case((), smt.all_of(case.condition for case in chosen), subset))
+        subset = listed(words, element, [Guarded((), TRUE, case.value) for case in chosen])
+        found.append(Guarded((), smt.all_of(case.condition for case in chosen), subset))
     return found
 
 

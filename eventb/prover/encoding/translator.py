@@ -6,7 +6,17 @@ from collections.abc import Container, Sequence
 from functools import reduce
 from itertools import combinations
 
-from eventb.formula import Apply, Binder, Formula, Name, Number, Op, conjuncts, well_definedness
+from eventb.formula import (
+    ARROWS,
+    Apply,
+    Binder,
+    Formula,
+    Name,
+    Number,
+    Op,
+    conjuncts,
+    well_definedness,
+)
 from eventb.formula.types import GivenType, PowerType, ProductType, Type
 from eventb.prover.encoding import numbers, smt
 from eventb.prover.encoding.algebra import (
@@ -22,16 +32,21 @@ from eventb.prover.encoding.algebra import (
     members,
     projection,
 )
-from eventb.prover.encoding.binders import Comprehension, Scope, bound_claimed, quantified, type_of
+from eventb.prover.encoding.binders import (
+    Bindings,
+    Comprehension,
+    bound_claimed,
+    quantified,
+    type_of,
+)
 from eventb.prover.encoding.relations import (
-    ARROWS,
     Composition,
     Graph,
     InhabitedSubsets,
     Named,
     NamedFunction,
     Paired,
-    Space,
+    RelationSpace,
     Subsets,
     common,
     whole,
@@ -39,7 +54,7 @@ from eventb.prover.encoding.relations import (
 from eventb.prover.encoding.sets import (
     LEFT,
     RIGHT,
-    Case,
+    Guarded,
     Listed,
     Maybe,
     Set,
@@ -52,7 +67,7 @@ from eventb.prover.encoding.sets import (
     part,
 )
 from eventb.prover.encoding.smt import FALSE, TRUE
-from eventb.prover.encoding.vocabulary import Vocabulary, escape
+from eventb.prover.encoding.vocabulary import Signature, escape
 
 _NEGATED = {
     Op.NE: Op.EQ,
@@ -73,12 +88,12 @@ _RESTRICTIONS = {
 class Translator:
     """`functions` are the free names that the hypotheses say are functions."""
 
-    def __init__(self, words: Vocabulary, functions: Container[str]) -> None:
+    def __init__(self, words: Signature, functions: Container[str]) -> None:
         self.words = words
         self._functions = functions
         self._conditions: dict[Binder, list[Formula]] = {}
 
-    def truth(self, predicate: Formula, scope: Scope) -> str:
+    def truth(self, predicate: Formula, scope: Bindings) -> str:
         if bound := bound_claimed(predicate):
             return numbers.bounded(as_set(self.value(bound[0], scope)), below=bound[1])
         if isinstance(predicate, Binder):
@@ -105,7 +120,7 @@ class Translator:
             return smt.negate(_relate(_NEGATED[predicate.op], values))
         return _relate(predicate.op, values)
 
-    def value(self, expression: Formula, scope: Scope) -> Value:
+    def value(self, expression: Formula, scope: Bindings) -> Value:
         self.words.spend("")
         if isinstance(expression, Name):
             return scope[expression.name] if expression.name in scope else self._free(expression)
@@ -136,7 +151,7 @@ class Translator:
         kind = NamedFunction if name.name in self._functions else Named
         return kind(words, type_.element, symbol)
 
-    def _gather(self, binder: Binder, scope: Scope) -> Set:
+    def _gather(self, binder: Binder, scope: Bindings) -> Set:
         assert binder.expression is not None
         if binder not in self._conditions:
             # The body is translated anew for each use. Leaving out the values for which it is
@@ -180,7 +195,7 @@ def _partition(total: Set, *parts: Set) -> str:
             singles.append(each.value)
         else:
             others.append(each)
-    listing = Listed(total.words, total.element, [Case((), TRUE, value) for value in singles])
+    listing = Listed(total.words, total.element, [Guarded((), TRUE, value) for value in singles])
     groups = [listing, *others]
     covered = total.every(lambda x: smt.any_of(each.has(x) for each in groups))
     apart = (smt.negate(a.some(b.has)) for a, b in combinations(groups, 2))
@@ -188,7 +203,7 @@ def _partition(total: Set, *parts: Set) -> str:
     return smt.all_of((covered, *inside, smt.distinct(singles), *apart))
 
 
-def _scalar(words: Vocabulary, op: Op, values: Sequence[Value]) -> str:
+def _scalar(words: Signature, op: Op, values: Sequence[Value]) -> str:
     match op, values:
         case Op.TRUE, _:
             return TRUE
@@ -214,7 +229,7 @@ def _scalar(words: Vocabulary, op: Op, values: Sequence[Value]) -> str:
     return numbers.extreme(as_set(values[0]), least=op is Op.MIN)
 
 
-def _set(words: Vocabulary, op: Op, element: Type, values: Sequence[Value]) -> Set:
+def _set(words: Signature, op: Op, element: Type, values: Sequence[Value]) -> Set:
     match op:
         case Op.INTEGER | Op.BOOL:
             return whole(words, element)
@@ -225,14 +240,14 @@ def _set(words: Vocabulary, op: Op, element: Type, values: Sequence[Value]) -> S
         case Op.UPTO:
             return Interval(words, as_term(values[0]), as_term(values[1]))
         case Op.EMPTY | Op.SET:
-            return listed(words, element, [Case((), TRUE, value) for value in values])
+            return listed(words, element, [Guarded((), TRUE, value) for value in values])
     if not values:
         assert isinstance(element, ProductType)
         return _built_in(words, op, element)
     return _combine(op, element, [as_set(value) for value in values])
 
 
-def _built_in(words: Vocabulary, op: Op, element: ProductType) -> Set:
+def _built_in(words: Signature, op: Op, element: ProductType) -> Set:
     if op is Op.ID:
         return Graph(words, element, lambda x: x, lambda x: x)
     if op in (Op.PRJ1, Op.PRJ2):
@@ -280,6 +295,6 @@ def _combine(op: Op, element: Type, sets: Sequence[Set]) -> Set:
         case Op.OVERRIDE:
             return reduce(Override, sets)
     if op in ARROWS:
-        return Space(ARROWS[op], first, last)
+        return RelationSpace(ARROWS[op], first, last)
     side, keep = _RESTRICTIONS[op]
     return Restricted(sets[1 - side], side, sets[side], keep=keep)

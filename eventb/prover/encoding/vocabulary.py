@@ -39,7 +39,7 @@ def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
-class Vocabulary:
+class Signature:
     def __init__(
         self, enumerations: Mapping[str, tuple[str, ...]], copies: int, fuel: int, *, arrays: bool
     ) -> None:

@@ -6,8 +6,19 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, free_names, neg, substitute
-from eventb.prover.encoding.binders import bound_claimed, holds_sets, type_of
+from eventb.formula import (
+    Apply,
+    Binder,
+    Formula,
+    Name,
+    Op,
+    conjuncts,
+    free_names,
+    holds_sets,
+    neg,
+    substitute,
+)
+from eventb.prover.encoding.binders import bound_claimed, type_of
 
 _MOST_CASES = 32
 

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable
 
-from eventb.formula import Apply, Formula, GivenType, Name, Number, Op, conjuncts, free_names
-from eventb.prover.encoding.relations import ARROWS
-from eventb.prover.encoding.sets import LEFT
+from eventb.formula import (
+    ARROWS,
+    Apply,
+    Formula,
+    GivenType,
+    Name,
+    Op,
+    conjuncts,
+    enumerated_carriers,
+    free_names,
+)
 
 _TOLERANCE = 2
 """A hypothesis is about its rarest name, and about those at most so many times as common."""
@@ -28,9 +35,11 @@ class HypothesisIndex:
         self._subjects: dict[str, list[Formula]] | None = None
         self.enumerations: dict[str, tuple[str, ...]] = parent.enumerations if parent else {}
         """The carrier sets that are known to hold just these constants, all different."""
-        for carrier, elements in self._enumerations():
-            if carrier not in self.enumerations:
-                self.enumerations = {**self.enumerations, carrier: elements}
+        facts = (hypothesis for block in self.chain for hypothesis in block.own)
+        for carrier, members in enumerated_carriers(self.own, facts):
+            if carrier.name not in self.enumerations:
+                elements = tuple(member.name for member in members)
+                self.enumerations = {**self.enumerations, carrier.name: elements}
 
     @property
     def chain(self) -> tuple[HypothesisIndex, ...]:
@@ -74,45 +83,9 @@ class HypothesisIndex:
                         self._subjects.setdefault(name, []).append(hypothesis)
         return self._subjects
 
-    def _enumerations(self) -> Iterator[tuple[str, tuple[str, ...]]]:
-        for hypothesis in self.own:
-            match hypothesis:
-                case Apply(Op.PARTITION, (Name(carrier) as whole, *parts)) if whole.is_carrier:
-                    singletons = [_listed_names(each) for each in parts]
-                    names = tuple(each[0] for each in singletons if len(each) == 1)
-                    if 0 < len(set(names)) == len(parts):
-                        yield carrier, names
-                case Apply(Op.EQ, (Name(carrier) as whole, listing)) if whole.is_carrier:
-                    names = _listed_names(listing)
-                    if 0 < len(set(names)) == len(names) and self._all_differ(whole, names):
-                        yield carrier, names
-
-    def _all_differ(self, carrier: Name, names: Sequence[str]) -> bool:
-        for hypothesis in self.uses(carrier.name):
-            match hypothesis:
-                case Apply(Op.EQ, (Apply(Op.CARD, (counted,)), Number(size))):
-                    if counted == carrier and size == len(names):
-                        return True
-        known = {_differing(each) for name in names for each in self.uses(name)}
-        return all(frozenset(two) in known for two in combinations(names, 2))
-
 
 def _function_named(hypothesis: Formula) -> str | None:
     match hypothesis:
-        case Apply(Op.IN, (Name(name), Apply(op))) if op in ARROWS and ARROWS[op].unique[LEFT]:
+        case Apply(Op.IN, (Name(name), Apply(op))) if op in ARROWS and ARROWS[op].functional:
             return name
-    return None
-
-
-def _listed_names(expression: Formula) -> tuple[str, ...]:
-    if not isinstance(expression, Apply) or expression.op is not Op.SET:
-        return ()
-    names = tuple(each.name for each in expression.args if isinstance(each, Name))
-    return names if len(names) == len(expression.args) else ()
-
-
-def _differing(hypothesis: Formula) -> frozenset[str] | None:
-    match hypothesis:
-        case Apply(Op.NE, (Name(a), Name(b))) | Apply(Op.NOT, (Apply(Op.EQ, (Name(a), Name(b))),)):
-            return frozenset((a, b))
     return None

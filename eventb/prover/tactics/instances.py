@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from eventb.formula import (
@@ -14,7 +14,9 @@ from eventb.formula import (
     PowerType,
     conj,
     empty_set,
+    fits_pattern,
     free_names,
+    holds_sets,
     implies,
     is_predicate,
     make,
@@ -24,7 +26,7 @@ from eventb.formula import (
     walk,
     well_definedness,
 )
-from eventb.prover.encoding.binders import bound_claimed, holds_sets, type_of
+from eventb.prover.encoding.binders import bound_claimed, type_of
 from eventb.prover.tactics.terms import MEASURES, all_ground_terms, operators
 
 _Values = dict[str, Formula]
@@ -118,19 +120,3 @@ def _candidates(name: Name, terms: Sequence[Formula]) -> list[Formula]:
         others = [make(Op.SET_MINUS, whole, each) for each in fitting if isinstance(each, Name)]
         return [*fitting, empty_set(name.type), whole, *others]
     return fitting
-
-
-def fits_pattern(pattern: Formula, term: Formula, unknown: Container[str], values: _Values) -> bool:
-    """Whether the term is an instance of the pattern. The unknowns' values go into `values`."""
-    if pattern.type != term.type:
-        return False
-    if isinstance(pattern, Name) and pattern.name in unknown:
-        return values.setdefault(pattern.name, term) == term
-    if isinstance(pattern, Apply) and isinstance(term, Apply):
-        if pattern.op is not term.op or len(pattern.args) != len(term.args):
-            return False
-        return all(
-            fits_pattern(p, t, unknown, values)
-            for p, t in zip(pattern.args, term.args, strict=True)
-        )
-    return pattern == term

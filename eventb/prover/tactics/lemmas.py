@@ -24,6 +24,7 @@ from eventb.formula import (
     free_names,
     implies,
     make,
+    maplet_leaves,
     type_set,
 )
 from eventb.prover.encoding.algebra import members
@@ -345,9 +346,7 @@ def _is_membership_in_infinite_set(condition: Formula) -> bool:
 
 def _fixed_by(pattern: Formula) -> set[str]:
     """The names whose values follow from that of the expression."""
-    if isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
-        return _fixed_by(pattern.args[0]) | _fixed_by(pattern.args[1])
-    return {pattern.name} if isinstance(pattern, Name) else set()
+    return {leaf.name for leaf in maplet_leaves(pattern) if isinstance(leaf, Name)}
 
 
 def _operands(chain: Apply) -> tuple[Formula, Formula]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from eventb.formula import Formula, free_names, size
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.translator import Translator
-from eventb.prover.encoding.vocabulary import Untranslatable, Vocabulary, renumber
+from eventb.prover.encoding.vocabulary import Signature, Untranslatable, renumber
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 
 _USUAL_FUEL = 10_000
@@ -80,7 +80,7 @@ def _translate(
 ) -> tuple[Translation | None, int]:
     """The translation, and how much more fuel it took than is usual for its size."""
     usual = _USUAL_FUEL + _FUEL_PER_NODE * size(predicate)
-    words = Vocabulary(dict(enumerations), copies, usual + _SPARE_FUEL, arrays=arrays)
+    words = Signature(dict(enumerations), copies, usual + _SPARE_FUEL, arrays=arrays)
     try:
         translator = Translator(words, functions)
         scope = {name: translator.value(value, {}) for name, value in arguments}

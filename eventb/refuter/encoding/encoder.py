@@ -14,21 +14,12 @@ from eventb.formula.nodes import Apply, Binder, Formula, Name, Number
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import PowerType, ProductType, Type
 from eventb.refuter.encoding import measures, terms
-from eventb.refuter.encoding.meanings import (
-    FUNCTIONAL,
-    FUNCTIONS,
-    INJECTIVE,
-    MEANINGS,
-    OPERANDS,
-    SURJECTIVE,
-    TOTAL,
-    meaning,
-)
+from eventb.refuter.encoding.meanings import FUNCTIONAL, MEANINGS, OPERANDS, meaning
 from eventb.refuter.encoding.symbolic import (
     LARGEST_TABLE,
+    ImplicitSet,
     Interval,
     Product,
-    Rule,
     Space,
     Symbolic,
     SymbolicSet,
@@ -42,7 +33,7 @@ from eventb.refuter.encoding.symbolic import (
     union,
 )
 from eventb.refuter.encoding.terms import Term, Unencodable, all_of, any_of, both, implies, negate
-from eventb.refuter.encoding.unfolding import Scope, Unfolder, Unlisted, conditions
+from eventb.refuter.encoding.unfolding import SymbolicState, Unfolder, Unlisted, conditions
 
 _GIVEN = "#given"
 
@@ -116,7 +107,7 @@ class Encoder:
         self._unfolder = Unfolder(self)
         self._done: dict[tuple[Symbolic, ...], Symbolic] = {}
 
-    def encode(self, formula: Formula, scope: Scope) -> Symbolic:
+    def encode(self, formula: Formula, scope: SymbolicState) -> Symbolic:
         if isinstance(formula, Name):
             return scope[formula.name] if formula.name in scope else self._free(formula)
         if isinstance(formula, Number):
@@ -131,7 +122,7 @@ class Encoder:
             self._done[key] = self._operation(formula, scope)
         return self._done[key]
 
-    def _operation(self, formula: Apply, scope: Scope) -> Symbolic:
+    def _operation(self, formula: Apply, scope: SymbolicState) -> Symbolic:
         self.space.spend(1)
         op, args = formula.op, formula.args
         if op is Op.AND or op is Op.OR:
@@ -151,7 +142,7 @@ class Encoder:
     ) -> Symbolic:
         """One operator on encoded operands, given their types and that of the result."""
         space = self.space
-        if op in _RESTRICTIONS and isinstance(values[op is Op.DOM_RESTRICT], Rule):
+        if op in _RESTRICTIONS and isinstance(values[op is Op.DOM_RESTRICT], ImplicitSet):
             return self._meaning(_RESTRICTIONS[op], values, types, result)
         if op in _DIRECT:
             return _DIRECT[op](*values)
@@ -193,11 +184,15 @@ class Encoder:
         encoded = self.encode(
             meaning(text, result, *types), dict(zip(OPERANDS, values, strict=False))
         )
-        if values and isinstance(encoded, Rule) and all(isinstance(v, Table) for v in values):
+        if (
+            values
+            and isinstance(encoded, ImplicitSet)
+            and all(isinstance(v, Table) for v in values)
+        ):
             return encoded.table() or encoded
         return encoded
 
-    def _binder(self, binder: Binder, scope: Scope) -> Symbolic:
+    def _binder(self, binder: Binder, scope: SymbolicState) -> Symbolic:
         op, names, expression = binder.op, binder.names, binder.expression
         if expression is None:
             found = self._unfolder.exists(
@@ -212,11 +207,15 @@ class Encoder:
         return self.apply(combine, [members], [PowerType(expression.type)], binder.type)
 
     def _comprehension(
-        self, names: Sequence[Name], conjuncts: Sequence[Formula], member: Formula, scope: Scope
-    ) -> Rule:
+        self,
+        names: Sequence[Name],
+        conjuncts: Sequence[Formula],
+        member: Formula,
+        scope: SymbolicState,
+    ) -> ImplicitSet:
         assert member.type is not None
 
-        def given(part: Formula, value: Symbolic) -> tuple[list[Formula], Scope]:
+        def given(part: Formula, value: Symbolic) -> tuple[list[Formula], SymbolicState]:
             key = f"{_GIVEN}{len(scope)}"
             return [Apply(Op.EQ, (part, Name(key, part.type))), *conjuncts], {**scope, key: value}
 
@@ -236,9 +235,11 @@ class Encoder:
         def test(value: Symbolic) -> Term:
             return self._unfolder.exists(names, *given(member, value))
 
-        return Rule(self.space, member.type, test, lister, forward)
+        return ImplicitSet(self.space, member.type, test, lister, forward)
 
-    def _arrow(self, op: Op, source: SymbolicSet, target: SymbolicSet, relation: PowerType) -> Rule:
+    def _arrow(
+        self, op: Op, source: SymbolicSet, target: SymbolicSet, relation: PowerType
+    ) -> ImplicitSet:
         pair = relation.element
         assert isinstance(pair, ProductType)
         pairs = Product(self.space, pair, source, target)
@@ -251,24 +252,24 @@ class Encoder:
                 return self.apply(op, [value], [relation], result)
 
             demands = [subset(value, pairs)]
-            if op in FUNCTIONS:
+            if ARROWS[op].functional:
                 demands.append(self._functional(value, relation))
-            if op in INJECTIVE:
+            if ARROWS[op].injective:
                 demands.append(self._functional(derived(Op.CONVERSE, inverse), inverse))
-            if op in TOTAL:
+            if ARROWS[op].total:
                 demands.append(subset(source, derived(Op.DOM, PowerType(pair.left))))
-            if op in SURJECTIVE:
+            if ARROWS[op].surjective:
                 demands.append(subset(target, derived(Op.RAN, PowerType(pair.right))))
             return all_of(demands)
 
         def lister() -> Table | None:
-            if op in FUNCTIONS:
+            if ARROWS[op].functional:
                 candidates = _mappings(source.table(), target.table())
             else:
                 candidates = power_set(self.space, relation, pairs).table()
             return candidates and candidates.where(test)
 
-        return Rule(self.space, relation, test, lister)
+        return ImplicitSet(self.space, relation, test, lister)
 
     def _functional(self, relation: SymbolicSet, type_: Symbolic) -> Term:
         if not isinstance(relation, Table):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from eventb.formula import canonical, parse_expression, parse_predicate, substitute, typecheck
 from eventb.formula.nodes import Formula, Name
-from eventb.formula.operators import ARROWS, Op
+from eventb.formula.operators import Op
 from eventb.formula.types import Type
 
 OPERANDS = ("#a", "#b")
@@ -32,11 +32,6 @@ MEANINGS = {
     Op.PRED: "{x,y·y=x−1∧x=y+1∣x↦y}",
 }
 FUNCTIONAL = "∀x,y,z·x↦y∈a∧x↦z∈a⇒y=z"
-
-TOTAL = frozenset(op for op in ARROWS if op.name.startswith("TOTAL")) | {Op.BIJECTIONS}
-SURJECTIVE = frozenset(op for op in ARROWS if "SURJECTI" in op.name) | {Op.BIJECTIONS}
-INJECTIVE = frozenset({Op.PARTIAL_INJECTIONS, Op.TOTAL_INJECTIONS, Op.BIJECTIONS})
-FUNCTIONS = frozenset(op for op in ARROWS if not op.name.endswith("RELATIONS"))
 
 
 @lru_cache(maxsize=2048)

@@ -5,7 +5,14 @@ from __future__ import annotations
 from functools import reduce
 
 from eventb.formula.types import INT, GivenType, IntType, PowerType, ProductType, Type
-from eventb.refuter.encoding.symbolic import Interval, Product, Rule, Space, SymbolicSet, Variables
+from eventb.refuter.encoding.symbolic import (
+    ImplicitSet,
+    Interval,
+    Product,
+    Space,
+    SymbolicSet,
+    Variables,
+)
 from eventb.refuter.encoding.terms import (
     Term,
     Unencodable,
@@ -29,7 +36,7 @@ _FAR = 10**12
 def finite(members: SymbolicSet) -> Term:
     if isinstance(members, Interval):
         return members.first is not None and members.last is not None
-    if not isinstance(members, Rule) or _is_finite_type(members.space, members.element):
+    if not isinstance(members, ImplicitSet) or _is_finite_type(members.space, members.element):
         return True
     if members.table() is not None:
         return True

@@ -173,7 +173,7 @@ class Table(SymbolicSet):
         return total(counted)
 
 
-class Rule(SymbolicSet):
+class ImplicitSet(SymbolicSet):
     """A membership test, with ways to list the members and to take images where there are any."""
 
     def __init__(
@@ -204,7 +204,7 @@ class Rule(SymbolicSet):
         return targets or super().related(source)
 
 
-class Interval(Rule):
+class Interval(ImplicitSet):
     """None stands for no bound."""
 
     def __init__(self, space: Space, first: Term, last: Term) -> None:
@@ -233,7 +233,7 @@ class Interval(Rule):
         )
 
 
-class Product(Rule):
+class Product(ImplicitSet):
     def __init__(self, space: Space, element: Type, left: SymbolicSet, right: SymbolicSet) -> None:
         super().__init__(space, element, self._holds, self._list, self._targets)
         self.left, self.right = left, right
@@ -286,7 +286,7 @@ def subset(a: SymbolicSet, b: SymbolicSet) -> Term:
     table = a.table()
     if table is not None:
         return all_of(implies(guard, b.contains(x)) for x, guard in table.entries.items())
-    assert isinstance(a, Rule)
+    assert isinstance(a, ImplicitSet)
     variables: Variables = []
     x = a.space.bound(a.element, variables)
     typed = a.space.universe(a.element).contains(x)
@@ -316,7 +316,7 @@ def _interval_within(a: Interval, b: Interval | Table) -> Term:
 def filtered(base: SymbolicSet, test: Callable[[Symbolic], Term]) -> SymbolicSet:
     if isinstance(base, Table):
         return base.where(test)
-    assert isinstance(base, Rule)
+    assert isinstance(base, ImplicitSet)
 
     def forward(source: Symbolic) -> SymbolicSet | None:
         targets = base.related(source)
@@ -326,7 +326,7 @@ def filtered(base: SymbolicSet, test: Callable[[Symbolic], Term]) -> SymbolicSet
         table = base.table()
         return table and table.where(test)
 
-    return Rule(
+    return ImplicitSet(
         base.space, base.element, lambda x: both(base.contains(x), test(x)), lister, forward
     )
 
@@ -345,10 +345,10 @@ def union(*parts: SymbolicSet) -> SymbolicSet:
         images = [part.related(source) for part in parts]
         return union(*filter(None, images)) if all(images) else None
 
-    rule = next((part for part in parts if isinstance(part, Rule)), None)
+    rule = next((part for part in parts if isinstance(part, ImplicitSet)), None)
     if rule is None:
         return lister() or Table(())
-    return Rule(
+    return ImplicitSet(
         rule.space, rule.element, lambda x: any_of(p.contains(x) for p in parts), lister, forward
     )
 
@@ -359,7 +359,7 @@ def intersection(a: SymbolicSet, b: SymbolicSet) -> SymbolicSet:
     return filtered(b, a.contains)
 
 
-def power_set(space: Space, element: Type, base: SymbolicSet) -> Rule:
+def power_set(space: Space, element: Type, base: SymbolicSet) -> ImplicitSet:
     def lister() -> Table | None:
         table = base.table()
         if table is None or len(table.entries) > _LARGEST_POWER_BASE:
@@ -370,7 +370,7 @@ def power_set(space: Space, element: Type, base: SymbolicSet) -> Rule:
             for chosen in combinations(table.entries.items(), size)
         )
 
-    return Rule(space, element, lambda members: subset(members, base), lister)
+    return ImplicitSet(space, element, lambda members: subset(members, base), lister)
 
 
 def pick(entries: list[tuple[Symbolic, Term]], type_: Type) -> Symbolic:

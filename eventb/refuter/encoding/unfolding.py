@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
-from eventb.formula import free_names, is_type_set
+from eventb.formula import NEGATED, bounds_in, free_names, is_type_set, maplet_leaves
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import Op
 from eventb.formula.types import INT
@@ -22,13 +22,13 @@ from eventb.refuter.encoding.symbolic import (
 )
 from eventb.refuter.encoding.terms import Term, any_of, arithmetic, both, there_is
 
-Scope = Mapping[str, Symbolic]
+SymbolicState = Mapping[str, Symbolic]
 
 
 class Encoding(Protocol):
     space: Space
 
-    def encode(self, formula: Formula, scope: Scope) -> Symbolic: ...
+    def encode(self, formula: Formula, scope: SymbolicState) -> Symbolic: ...
 
 
 class Unlisted(Exception):
@@ -54,7 +54,7 @@ def conditions(predicate: Formula, holds: bool = True) -> tuple[Formula, ...]:
         case Apply(Op.IMPLIES, (premise, conclusion)) if not holds:
             return conditions(premise) + conditions(conclusion, False)
         case Apply(Op.NOT_IN | Op.NE as op, args) if not holds:
-            return (Apply(Op.IN if op is Op.NOT_IN else Op.EQ, args),)
+            return (Apply(NEGATED[op], args),)
     return (predicate if holds else Apply(Op.NOT, (predicate,)),)
 
 
@@ -62,7 +62,9 @@ class Unfolder:
     def __init__(self, encoder: Encoding) -> None:
         self._encode, self._space = encoder.encode, encoder.space
 
-    def exists(self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: Scope) -> Term:
+    def exists(
+        self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: SymbolicState
+    ) -> Term:
         guard, waiting = self._test_closed(names, conjuncts, scope)
         if guard is False or not names:
             return guard
@@ -80,8 +82,8 @@ class Unfolder:
         return both(guard, there_is(variables, both(typed, body)))
 
     def instances(
-        self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: Scope
-    ) -> Iterator[tuple[Term, Scope]]:
+        self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: SymbolicState
+    ) -> Iterator[tuple[Term, SymbolicState]]:
         """Each instance with the condition that it satisfies the conjuncts."""
         guard, waiting = self._test_closed(names, conjuncts, scope)
         if guard is False:
@@ -97,7 +99,7 @@ class Unfolder:
                 yield both(both(guard, held), inner), instance
 
     def _test_closed(
-        self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: Scope
+        self, names: Sequence[Name], conjuncts: Sequence[Formula], scope: SymbolicState
     ) -> tuple[Term, list[Formula]]:
         self._space.spend(1)
         unknown = {name.name for name in names}
@@ -110,11 +112,11 @@ class Unfolder:
         return guard, waiting
 
     def _cases(
-        self, draw: _Draw, names: Sequence[Name], conjuncts: list[Formula], scope: Scope
+        self, draw: _Draw, names: Sequence[Name], conjuncts: list[Formula], scope: SymbolicState
     ) -> Iterator[tuple[Symbolic, ...]]:
         """For each value drawn: its condition, then the names, conjuncts and scope that remain."""
         unknown = {name.name for name in names}
-        leaves = _leaves(draw.pattern)
+        leaves = maplet_leaves(draw.pattern)
         binds = {x.name for x in leaves if isinstance(x, Name)} & unknown
         settled = all(isinstance(x, Name) or unknown.isdisjoint(free_names(x)) for x in leaves)
         rest = [name for name in names if name.name not in binds]
@@ -130,14 +132,16 @@ class Unfolder:
             if guard is not False:
                 yield guard, rest, waiting, inner
 
-    def _draw(self, names: Sequence[Name], conjuncts: list[Formula], scope: Scope) -> _Draw | None:
+    def _draw(
+        self, names: Sequence[Name], conjuncts: list[Formula], scope: SymbolicState
+    ) -> _Draw | None:
         unknown = {name.name for name in names}
         usable = [
             (conjunct, op, pattern, operand)
             for conjunct in conjuncts
-            for op, pattern, operand in _readings(conjunct)
+            for op, pattern, operand in bounds_in(conjunct)
             if unknown.isdisjoint(free_names(operand))
-            and any(isinstance(x, Name) and x.name in unknown for x in _leaves(pattern))
+            and any(isinstance(x, Name) and x.name in unknown for x in maplet_leaves(pattern))
         ]
         for conjunct, op, pattern, operand in usable:
             if op is Op.EQ:
@@ -149,8 +153,8 @@ class Unfolder:
                 assert members is not None and pattern.type is not None
                 if op is not Op.IN:
                     members = power_set(self._space, pattern.type, members)
-                while members and _is_pair(pattern):
-                    source, target = _leaves(pattern, 1)
+                while members and isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
+                    source, target = pattern.args
                     if not unknown.isdisjoint(free_names(source)):
                         break
                     members, pattern = members.related(self._encode(source, scope)), target
@@ -165,7 +169,7 @@ class Unfolder:
                 return _Draw(name, table)
         return None
 
-    def _range(self, bounds: list[tuple[Op, Formula]], scope: Scope) -> Interval:
+    def _range(self, bounds: list[tuple[Op, Formula]], scope: SymbolicState) -> Interval:
         first = last = None
         for op, operand in bounds:
             value = self._encode(operand, scope)
@@ -179,36 +183,14 @@ class Unfolder:
         return Interval(self._space, first, last)
 
 
-_MIRRORED = {Op.EQ: Op.EQ, Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
-
-
-def _readings(conjunct: Formula) -> Iterator[tuple[Op, Formula, Formula]]:
-    if isinstance(conjunct, Apply):
-        op = conjunct.op
-        if op in _MIRRORED or op in (Op.IN, Op.SUBSET_EQ, Op.SUBSET):
-            yield op, conjunct.args[0], conjunct.args[1]
-        if op in _MIRRORED:
-            yield _MIRRORED[op], conjunct.args[1], conjunct.args[0]
-
-
 def _most_basic(names: Sequence[Name], conjuncts: list[Formula]) -> Name:
     """The first name that no equation gives: the others may then follow from it."""
-    given = [x for c in conjuncts for op, x, _ in _readings(c) if op is Op.EQ]
+    given = [x for c in conjuncts for op, x, _ in bounds_in(c) if op is Op.EQ]
     return next((name for name in names if name not in given), names[0])
 
 
 def _is_interval(formula: Formula) -> bool:
     return isinstance(formula, Apply) and formula.op is Op.UPTO
-
-
-def _is_pair(formula: Formula) -> bool:
-    return isinstance(formula, Apply) and formula.op is Op.MAPLET
-
-
-def _leaves(pattern: Formula, depth: int = -1) -> list[Formula]:
-    if depth and isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
-        return _leaves(pattern.args[0], depth - 1) + _leaves(pattern.args[1], depth - 1)
-    return [pattern]
 
 
 def _parts(pattern: Formula, value: Symbolic) -> list[Symbolic]:

@@ -5,20 +5,28 @@ from __future__ import annotations
 from collections import Counter
 from functools import lru_cache
 
-from eventb.formula import carriers_in, free_names, is_type_set, make, substitute, walk
+from eventb.formula import (
+    carriers_in,
+    enumeration,
+    free_names,
+    holds_sets,
+    is_type_set,
+    make,
+    substitute,
+    walk,
+)
 from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import ARROWS, COMPARISONS, Op
 from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
-from eventb.refuter.components import Part, enumeration, equations
-from eventb.refuter.encoding.meanings import FUNCTIONS, TOTAL
-from eventb.refuter.scopes.templates import Case, function_cases, set_definition
+from eventb.refuter.components import Subproblem, equations
+from eventb.refuter.scopes.templates import FunctionCase, function_cases, set_definition
 from eventb.refuter.scopes.unknowns import names_in
 
 _LARGEST_OPEN_CARRIER = 130
 
 
 class Declarations:
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Subproblem) -> None:
         self.settled = {known.name.name: known for known in part.settled}
         self.names: dict[str, Name] = {}
         """Those that are still open."""
@@ -31,7 +39,7 @@ class Declarations:
         self.within: dict[str, Formula] = {}
         self.enumerations: list[tuple[Name, ...]] = []
         self.has_intervals = any(map(_has_interval, part.conjuncts))
-        self.cases: dict[str, list[Case]] = {}
+        self.cases: dict[str, list[FunctionCase]] = {}
         self.finite: set[str] = set()
         """The sets that are said to be finite, or are counted."""
         self._doubted: set[str] = set()
@@ -108,7 +116,7 @@ class Declarations:
             elif isinstance(members, Name) and _is_atomic(conjunct):
                 self.finite.add(members.name)
 
-    def to_satisfy(self, part: Part) -> list[Formula]:
+    def to_satisfy(self, part: Subproblem) -> list[Formula]:
         """The conjuncts other than the definitions, which hold by construction."""
         defining = {conjunct for conjunct, _ in self.definitions.values()}
         return [conjunct for conjunct in part.conjuncts if conjunct not in defining]
@@ -134,12 +142,6 @@ def _has_interval(formula: Formula) -> bool:
     return any(isinstance(x, Apply) and x.op is Op.UPTO and free_names(x) for x in walk(formula))
 
 
-def holds_set(type_: Type | None) -> bool:
-    if isinstance(type_, ProductType):
-        return holds_set(type_.left) or holds_set(type_.right)
-    return isinstance(type_, PowerType)
-
-
 def _is_atomic(predicate: Formula) -> bool:
     return isinstance(predicate, Apply) and predicate.op in (Op.FINITE, *COMPARISONS)
 
@@ -148,14 +150,14 @@ def _is_simple(type_: Type | None) -> bool:
     """Whether solver variables can stand for every value of the type."""
     if isinstance(type_, PowerType):
         return isinstance(type_.element, GivenType | BoolType)
-    return not holds_set(type_)
+    return not holds_sets(type_)
 
 
 def _precision(members: Formula | None) -> int:
     if members is None:
         return 0
-    if isinstance(members, Apply) and members.op in FUNCTIONS:
-        return 4 + (members.op in TOTAL)
+    if isinstance(members, Apply) and members.op in ARROWS and ARROWS[members.op].functional:
+        return 4 + ARROWS[members.op].total
     if isinstance(members, Apply) and members.op in (*ARROWS, Op.POW, Op.POW1, Op.CARTESIAN):
         return 1 if is_type_set(members) else 2
     return 0

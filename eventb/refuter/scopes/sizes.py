@@ -9,13 +9,12 @@ from functools import lru_cache
 from itertools import combinations
 
 from eventb.evaluator import InfiniteCarrier
-from eventb.formula import walk
+from eventb.formula import ARROWS, holds_sets, walk
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.types import GivenType, IntType, PowerType, ProductType, Type
-from eventb.refuter.encoding.meanings import TOTAL
 from eventb.refuter.encoding.terms import Unencodable
 from eventb.refuter.scopes import templates
-from eventb.refuter.scopes.declarations import Declarations, holds_set
+from eventb.refuter.scopes.declarations import Declarations
 from eventb.refuter.scopes.skeletons import DomainTooLarge, free_carrier, free_value
 from eventb.refuter.scopes.unknowns import Defined, Free, Known, Unknown, names_in
 
@@ -84,12 +83,12 @@ class Scale:
                     return free_value(name, within, carriers + self._needs(within), self.window)
                 except DomainTooLarge:
                     return self._from_template(name, self._total(name, within))
-        return free_value(name, None, carriers, self.window if holds_set(name.type) else 1)
+        return free_value(name, None, carriers, self.window if holds_sets(name.type) else 1)
 
     def _template(self, name: Name, within: Formula | None) -> templates.Template | None:
         if self.style is Style.LISTED or not isinstance(name.type, PowerType):
             return None
-        if isinstance(within, Apply) and within.op in TOTAL:
+        if isinstance(within, Apply) and within.op in ARROWS and ARROWS[within.op].total:
             source = within.args[0]
             varies = any(isinstance(x, Name) and x.name in self._names for x in walk(source))
             assert isinstance(source.type, PowerType)

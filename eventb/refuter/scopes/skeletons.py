@@ -6,14 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 from math import inf
 
-from eventb.formula import is_type_set
+from eventb.formula import holds_sets, is_type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import BOOL, BoolType, GivenType, PowerType, ProductType, Type
-from eventb.refuter.encoding.meanings import FUNCTIONS, TOTAL
 from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table
 from eventb.refuter.encoding.terms import Node, Term, Unencodable, both, implies, render, same
-from eventb.refuter.scopes.declarations import holds_set
 from eventb.refuter.scopes.unknowns import Free, Unknown, encoder_over
 
 _WORK = 10_000
@@ -79,7 +77,8 @@ class _Shaper:
                 self.constraints.append(self.space.carrier(type_.name).contains(symbol))
             return symbol
         if op in ARROWS:
-            if outermost and op in TOTAL and self._candidates(_source(type_), args[0]) is None:
+            must_list = outermost and ARROWS[op].total
+            if must_list and self._candidates(_source(type_), args[0]) is None:
                 raise DomainTooLarge
             return self._relation(type_, op, *args)
         members = args[0] if op in (Op.POW, Op.POW1) else None
@@ -106,8 +105,8 @@ class _Shaper:
         pair = type_.element
         assert isinstance(pair, ProductType)
         sources = self._candidates(pair.left, source)
-        row_length = 1
-        if op not in FUNCTIONS:
+        kind, row_length = ARROWS[op], 1
+        if not kind.functional:
             targets = sources and self._candidates(pair.right, target)
             if sources and targets:
                 pairs = _if_few(Product(self.space, pair, sources, targets), pair)
@@ -116,7 +115,7 @@ class _Shaper:
             self.narrowed = True
             row_length = self._window - 1
             if sources and len(sources.entries) > _FEW_SOURCES:
-                sources, row_length = (sources, 1) if op in TOTAL else (None, row_length)
+                sources, row_length = (sources, 1) if kind.total else (None, row_length)
         if sources is None:
             self.narrowed = True
             return Table(
@@ -126,7 +125,7 @@ class _Shaper:
                 )
                 for _ in range(self._window)
             )
-        total = op in TOTAL and op in FUNCTIONS and source is not None and is_type_set(source)
+        total = kind.total and kind.functional and source is not None and is_type_set(source)
         entries = []
         for x, guard in sources.entries.items():
             x = self._atoms(x, pair.left)
@@ -201,5 +200,5 @@ def _source(relation: PowerType) -> Type:
 
 def _if_few(members: SymbolicSet, element: Type) -> Table | None:
     table = members.table()
-    most = _MOST_SET_CANDIDATES if holds_set(element) else _MOST_CANDIDATES
+    most = _MOST_SET_CANDIDATES if holds_sets(element) else _MOST_CANDIDATES
     return table if table and len(table.entries) <= most else None

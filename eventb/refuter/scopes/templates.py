@@ -7,11 +7,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from eventb.formula import conj, conjuncts, free_names, fresh_name, make, rename_bound, type_set
+from eventb.formula import (
+    conj,
+    conjuncts,
+    free_names,
+    fresh_name,
+    make,
+    maplet_leaves,
+    rename_bound,
+    type_set,
+)
 from eventb.formula.nodes import Apply, Binder, Form, Formula, Name
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import BOOL, INT, PowerType, ProductType, Type
-from eventb.refuter.encoding.meanings import FUNCTIONS, INJECTIVE, SURJECTIVE
 from eventb.refuter.scopes.unknowns import names_in
 
 HELPER = "#"
@@ -24,7 +32,7 @@ class Template(NamedTuple):
     """Each with a set that holds its value, where that says something of its shape."""
 
 
-class Case(NamedTuple):
+class FunctionCase(NamedTuple):
     """`∀names · premises ⇒ function(argument) = result`"""
 
     function: str
@@ -35,14 +43,16 @@ class Case(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def function_cases(conjunct: Formula) -> tuple[Case, ...]:
+def function_cases(conjunct: Formula) -> tuple[FunctionCase, ...]:
     """What a universal conjunct says that functions return."""
     if isinstance(conjunct, Binder) and conjunct.op is Op.FORALL:
         return tuple(_cases(conjunct.names, (), conjunct.predicate))
     return ()
 
 
-def _cases(names: tuple[Name, ...], premises: tuple[Formula, ...], body: Formula) -> Iterator[Case]:
+def _cases(
+    names: tuple[Name, ...], premises: tuple[Formula, ...], body: Formula
+) -> Iterator[FunctionCase]:
     for part in conjuncts(body):
         match part:
             case Apply(Op.IMPLIES, (premise, conclusion)):
@@ -52,35 +62,29 @@ def _cases(names: tuple[Name, ...], premises: tuple[Formula, ...], body: Formula
                     match call:
                         case Apply(Op.CALL, (Name(key), argument)):
                             inputs = {k for f in (*premises, result) for k in free_names(f)}
-                            if key not in inputs and set(_leaves(argument)) == set(names):
-                                yield Case(key, names, premises, argument, result)
+                            if key not in inputs and set(maplet_leaves(argument)) == set(names):
+                                yield FunctionCase(key, names, premises, argument, result)
                                 break
-
-
-def _leaves(pattern: Formula) -> list[Formula]:
-    if isinstance(pattern, Apply) and pattern.op is Op.MAPLET:
-        return [leaf for side in pattern.args for leaf in _leaves(side)]
-    return [pattern]
 
 
 def set_definition(conjunct: Formula) -> tuple[Name, Formula] | None:
     """The set and its value, if the conjunct is `∀x · x ∈ s ⇔ P`."""
     match conjunct:
         case Binder(Op.FORALL, names, Apply(Op.IFF, (Apply(Op.IN, (x, Name() as whole)), test))):
-            if set(_leaves(x)) == set(names) and whole.name not in free_names(test):
+            if set(maplet_leaves(x)) == set(names) and whole.name not in free_names(test):
                 return whole, Binder(Op.COMPREHENSION, names, test, x, whole.type)
     return None
 
 
 @lru_cache(maxsize=1024)
-def total_relation(name: Name, arrow: Apply, cases: Sequence[Case]) -> Template:
+def total_relation(name: Name, arrow: Apply, cases: Sequence[FunctionCase]) -> Template:
     """Nearly constant, unless the cases say more or the arrow needs many different values."""
     source, target = arrow.args
     pair = _pair(name)
     usual = _helper(name, "usual", pair.right)
     helpers: list[tuple[Name, Formula | None]] = [(usual, target)]
     value: Formula = make(Op.CARTESIAN, source, make(Op.SET, usual))
-    if arrow.op in INJECTIVE | SURJECTIVE and pair.left == pair.right:
+    if (ARROWS[arrow.op].injective or ARROWS[arrow.op].surjective) and pair.left == pair.right:
         x = Name(fresh_name("x", names_in(source)), pair.left)
         image = make(Op.MAPLET, x, make(Op.PLUS, x, usual) if pair.left == INT else x)
         value = Binder(
@@ -99,7 +103,7 @@ def total_relation(name: Name, arrow: Apply, cases: Sequence[Case]) -> Template:
         )
     if not cases:
         others = _helper(name, "others", PowerType(pair))
-        few = Op.PARTIAL_FUNCTIONS if arrow.op in FUNCTIONS else Op.RELATIONS
+        few = Op.PARTIAL_FUNCTIONS if ARROWS[arrow.op].functional else Op.RELATIONS
         helpers.append((others, make(few, type_set(pair.left), target)))
         value = make(Op.OVERRIDE, value, others)
     return Template(value, tuple(helpers))
@@ -117,7 +121,7 @@ def maybe_infinite(name: Name, within: Formula | None) -> Template:
         allowed = within.args[0]
     elif isinstance(within, Apply) and within.op in ARROWS:
         source, target = within.args
-        if within.op in FUNCTIONS:
+        if ARROWS[within.op].functional:
             usual = _helper(name, "usual", _pair(name).right)
             helpers.append((usual, target))
             target = make(Op.SET, usual)

@@ -14,8 +14,8 @@ from typing import TypeAlias
 
 from eventb.evaluator import Element, InfiniteCarrier, LazySet, Origin, Undecided, Value, ordered
 from eventb.evaluator.sets import Integers
-from eventb.formula import carriers_in, free_names, type_set, walk
-from eventb.formula.nodes import Apply, Binder, Formula, Name
+from eventb.formula import free_names, names_needed, type_set
+from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import Op
 from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
 from eventb.refuter.encoding.encoder import Encoder
@@ -72,16 +72,7 @@ def _is_listed(value: Value) -> bool:
     return not isinstance(value, LazySet)
 
 
-@lru_cache(maxsize=32768)
-def names_in(formula: Formula) -> Mapping[str, Name]:
-    """The free names, then the carrier sets that only the types mention."""
-    types: dict[Type | None, None] = {}
-    for node in walk(formula):
-        types[node.type] = None
-        if isinstance(node, Binder):
-            types.update(dict.fromkeys(name.type for name in node.names))
-    carriers = {c: Name(c, PowerType(GivenType(c))) for t in types if t for c in carriers_in(t)}
-    return {**free_names(formula), **carriers}
+names_in = lru_cache(maxsize=32768)(names_needed)
 
 
 def encoder_over(unknowns: Iterable[Unknown], window: int, work: int) -> Encoder:

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import product
 
-from eventb.evaluator import EvaluationError, State, Value, compile_assignment, evaluate, settled
+from eventb.evaluator import (
+    EvaluationError,
+    State,
+    Value,
+    compile_assignment,
+    evaluate,
+    holds,
+    settled,
+)
 from eventb.formula import (
     TOP,
     Apply,
@@ -23,7 +31,7 @@ from eventb.formula import (
     size,
 )
 from eventb.pog import Kind, Obligation
-from eventb.search.po_tests import Test, failure_test, fingerprint, glance, holds
+from eventb.search.po_tests import Test, failure_test, fingerprint, glance
 from eventb.search.ranking.behaviour import is_idle, uniformly
 from eventb.search.ranking.candidates import Candidate, Features, combined
 from eventb.search.ranking.similarity import Idiom, key_of

@@ -8,7 +8,7 @@ from itertools import product
 
 from eventb.evaluator import State
 from eventb.explore import sample
-from eventb.explore.states.random_walk import Wanderer
+from eventb.explore.states.random_walk import RandomWalk
 from eventb.formula import (
     TOP,
     Apply,
@@ -146,7 +146,7 @@ def _around(site: MachineSite, reachable: Sequence[State], but: CheckedClause) -
         for name, node in site.scope.items()
         if site.role(name) in (Role.VARIABLE, Role.VANISHED) and name in reachable[0]
     }
-    wanderer, found = Wanderer(others, movable), []
+    wanderer, found = RandomWalk(others, movable), []
     for index in range(150 if movable else 0):
         state = reachable[index * 7 % len(reachable)]
         for _ in range(len(movable) // 2 + 1):

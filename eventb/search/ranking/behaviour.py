@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from eventb.evaluator import EvaluationError, State, compile_formula, successors
+from eventb.evaluator import EvaluationError, State, compile_formula, holds, successors
 from eventb.formula import Apply, Assignment, Becomes, Formula, Op, conj, free_names
-from eventb.search.po_tests import glance, holds
+from eventb.search.po_tests import glance
 from eventb.search.ranking.candidates import Features
 from eventb.search.ranking.similarity import Idiom
 from eventb.search.samples import Samples

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from eventb.formula import (
+    MIRRORED,
     Apply,
     Assignment,
     Becomes,
@@ -22,14 +23,14 @@ from eventb.formula import (
     free_names,
     is_predicate,
     neg,
+    transformed,
     walk,
 )
 from eventb.search.ranking.candidates import Features
 from eventb.search.ranking.def_use import Habits
 from eventb.search.site import Clause, Site, clauses_in, formulas_in, written_by
 from eventb.search.synthesis.borrowing import adapted, from_above, reads, siblings
-from eventb.search.synthesis.linear import MIRRORED
-from eventb.search.synthesis.simplification import negated, transformed
+from eventb.search.synthesis.simplification import negated
 from eventb.static import CheckedEvent, Role
 
 _MOST_DENIED = 4

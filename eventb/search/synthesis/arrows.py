@@ -1,8 +1,6 @@
 """What a relation needs to stay under its arrow, given that it was there before the event."""
 
-from eventb.formula import ARROWS, Apply, Formula, Name, Op, conj, make
-from eventb.refuter.encoding.meanings import FUNCTIONS, INJECTIVE
-from eventb.search.synthesis.simplification import transformed
+from eventb.formula import ARROWS, Apply, Formula, Name, Op, conj, make, transformed
 
 
 def without_arrows(goal: Formula) -> Formula:
@@ -25,9 +23,9 @@ def _to_grow(relation: Formula, arrow: Op, source: Formula, target: Formula) -> 
     match relation:
         case Apply(Op.UNION | Op.OVERRIDE, (old, Apply(Op.SET, (Apply(Op.MAPLET, (a, b)),)))):
             needs = [make(Op.IN, a, source), make(Op.IN, b, target)]
-            if arrow in FUNCTIONS and relation.op is Op.UNION:
+            if ARROWS[arrow].functional and relation.op is Op.UNION:
                 needs.append(make(Op.NOT_IN, a, make(Op.DOM, old)))
-            if arrow in INJECTIVE:
+            if ARROWS[arrow].injective:
                 needs.append(make(Op.NOT_IN, b, make(Op.RAN, old)))
             return conj(needs)
     return None

@@ -17,7 +17,7 @@ from eventb.formula import (
     is_type_set,
 )
 from eventb.search.site import Site
-from eventb.search.synthesis.vocabulary import Term, Vocabulary
+from eventb.search.synthesis.vocabulary import CostedTerm, Vocabulary
 
 _Atom = tuple[float, Op, Formula, Formula]
 _MOST = 3500
@@ -58,7 +58,7 @@ def _is_singleton(term: Formula) -> bool:
     return isinstance(term, Apply) and term.op is Op.SET and len(term.args) == 1
 
 
-def _pairs(site: Site, terms: list[Term]) -> Iterator[tuple[float, Formula, Formula]]:
+def _pairs(site: Site, terms: list[CostedTerm]) -> Iterator[tuple[float, Formula, Formula]]:
     """Each pair once, with the term that can change on the left."""
     changing = [term for term in terms if not site.is_fixed(term[1])]
     fixed = [term for term in terms if site.is_fixed(term[1])]
@@ -67,7 +67,7 @@ def _pairs(site: Site, terms: list[Term]) -> Iterator[tuple[float, Formula, Form
             yield one + two, left, right
 
 
-def _memberships(site: Site, elements: list[Term], sets: list[Term]) -> Iterator[_Atom]:
+def _memberships(site: Site, elements: list[CostedTerm], sets: list[CostedTerm]) -> Iterator[_Atom]:
     for one, element in elements[:_MOST_SETS]:
         fixed = site.is_fixed(element)
         for two, members in sets:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from eventb.evaluator import State
+from eventb.evaluator import State, holds
 from eventb.formula import (
     Apply,
     Binder,
@@ -13,12 +13,11 @@ from eventb.formula import (
     Op,
     children,
     conjuncts,
+    fits_pattern,
     free_names,
     substitute,
     with_children,
 )
-from eventb.prover.tactics.instances import fits_pattern
-from eventb.search.po_tests import holds
 from eventb.search.site import Site
 from eventb.search.synthesis.simplification import value_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice, product
 
-from eventb.evaluator import State
+from eventb.evaluator import State, holds
 from eventb.formula import (
     BOTTOM,
     INT,
@@ -23,16 +23,16 @@ from eventb.formula import (
     free_names,
     implies,
     is_predicate,
+    replaced,
     substitute,
     with_children,
 )
 from eventb.pog import Obligation
-from eventb.search.po_tests import holds
 from eventb.search.site import Site
 from eventb.search.synthesis.arrows import without_arrows
 from eventb.search.synthesis.borrowing import event_terms
 from eventb.search.synthesis.gluing import Glue
-from eventb.search.synthesis.simplification import replaced, simplified
+from eventb.search.synthesis.simplification import simplified
 
 _MOST_INSTANCES = 24
 _ENOUGH_STATES = 30

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-
 from eventb.formula import (
     BOTTOM,
     INT,
+    MIRRORED,
+    NEGATED,
     TOP,
     Apply,
     Binder,
@@ -28,21 +28,11 @@ from eventb.formula import (
     neg,
     size,
     substitute,
+    transformed,
     walk,
-    with_children,
 )
-from eventb.search.synthesis.linear import MIRRORED, as_sum, as_term, solved_for, tidy_comparison
+from eventb.formula.linear import as_sum, as_term, solved_for, tidy_comparison
 
-OPPOSITE = {
-    Op.EQ: Op.NE,
-    Op.LT: Op.GE,
-    Op.LE: Op.GT,
-    Op.IN: Op.NOT_IN,
-    Op.SUBSET: Op.NOT_SUBSET,
-    Op.SUBSET_EQ: Op.NOT_SUBSET_EQ,
-    Op.TOP: Op.BOTTOM,
-}
-OPPOSITE |= {b: a for a, b in OPPOSITE.items()}
 _ALGEBRA = (Op.UNION, Op.INTER, Op.SET_MINUS, Op.OVERRIDE)
 _OTHER_TRUTH = {Op.TRUE: Op.FALSE, Op.FALSE: Op.TRUE}
 
@@ -53,8 +43,8 @@ def negated(predicate: Formula) -> Formula:
             return inner
         case Apply(Op.EQ, (left, Apply(Op.TRUE | Op.FALSE as truth))):
             return Apply(Op.EQ, (left, make(_OTHER_TRUTH[truth])))
-        case Apply(op, args) if op in OPPOSITE:
-            return Apply(OPPOSITE[op], args)
+        case Apply(op, args) if op in NEGATED:
+            return Apply(NEGATED[op], args)
     return neg(predicate)
 
 
@@ -67,18 +57,6 @@ def value_of(name: Name, left: Formula, right: Formula) -> Formula | None:
             if one == Apply(Op.EQ, (name, make(truth))) and name.name not in free_names(other):
                 return make(Op.BOOL_OF, condition)
     return None
-
-
-def transformed(formula: Formula, rule: Callable[[Formula], Formula]) -> Formula:
-    """The rule applied to each node, leaves first."""
-    return rule(with_children(formula, [transformed(child, rule) for child in children(formula)]))
-
-
-def replaced(formula: Formula, terms: Mapping[Formula, Formula]) -> Formula:
-    """Whole subterms replaced, outermost first."""
-    if formula in terms:
-        return terms[formula]
-    return with_children(formula, [replaced(child, terms) for child in children(formula)])
 
 
 def simplified(formula: Formula) -> Formula:

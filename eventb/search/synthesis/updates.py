@@ -22,7 +22,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.search.synthesis.simplification import simplified, value_of
-from eventb.search.synthesis.vocabulary import Term, Vocabulary
+from eventb.search.synthesis.vocabulary import CostedTerm, Vocabulary
 
 _MOST = 1500
 _FEW = 14
@@ -55,7 +55,7 @@ def enumerated(target: Name, vocabulary: Vocabulary) -> list[Assignment]:
     ]
 
 
-def _values(target: Name, vocabulary: Vocabulary) -> Iterator[Term]:
+def _values(target: Name, vocabulary: Vocabulary) -> Iterator[CostedTerm]:
     type_ = target.type
     yield from vocabulary.of(type_)
     yield from _changes(target, vocabulary, 2 * _FEW)
@@ -67,7 +67,7 @@ def _values(target: Name, vocabulary: Vocabulary) -> Iterator[Term]:
         yield from _relation_changes(target, type_.element, vocabulary)
 
 
-def _changes(old: Formula, vocabulary: Vocabulary, most: int) -> Iterator[Term]:
+def _changes(old: Formula, vocabulary: Vocabulary, most: int) -> Iterator[CostedTerm]:
     """A value with something added or taken away."""
     type_ = old.type
     if type_ == INT:
@@ -82,7 +82,7 @@ def _changes(old: Formula, vocabulary: Vocabulary, most: int) -> Iterator[Term]:
                 yield cost + extra, Apply(op, (old, members), type_)
 
 
-def _sets(type_: PowerType, vocabulary: Vocabulary, most: int) -> Iterator[Term]:
+def _sets(type_: PowerType, vocabulary: Vocabulary, most: int) -> Iterator[CostedTerm]:
     for cost, element in vocabulary.of(type_.element)[:most]:
         yield cost, Apply(Op.SET, (element,), type_)
     yield from ((cost + 0.5, members) for cost, members in vocabulary.of(type_)[1:most])
@@ -92,7 +92,7 @@ def _with_entry(op: Op, relation: Formula, key: Formula, value: Formula) -> Form
     return make(op, relation, make(Op.SET, make(Op.MAPLET, key, value)))
 
 
-def _entries(row: Formula, vocabulary: Vocabulary) -> Iterator[Term]:
+def _entries(row: Formula, vocabulary: Vocabulary) -> Iterator[CostedTerm]:
     """A row of a table of functions, with one entry set or dropped."""
     match row.type:
         case PowerType(ProductType(left, right)):
@@ -102,7 +102,9 @@ def _entries(row: Formula, vocabulary: Vocabulary) -> Iterator[Term]:
                     yield one + two, _with_entry(Op.OVERRIDE, row, key, value)
 
 
-def _relation_changes(old: Formula, pair: ProductType, vocabulary: Vocabulary) -> Iterator[Term]:
+def _relation_changes(
+    old: Formula, pair: ProductType, vocabulary: Vocabulary
+) -> Iterator[CostedTerm]:
     type_ = old.type
 
     for one, key in vocabulary.of(pair.left)[:8]:

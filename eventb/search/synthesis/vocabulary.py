@@ -31,7 +31,7 @@ from eventb.search.site import Site, clauses_in, formulas_in
 from eventb.search.synthesis.borrowing import adapted, from_above, siblings
 from eventb.static import Role
 
-Term = tuple[float, Formula]
+CostedTerm = tuple[float, Formula]
 """A term after its cost: the lower, the likelier that a clause uses it."""
 
 _MOST_OF_A_TYPE = 70
@@ -72,7 +72,7 @@ class Vocabulary:
     def types(self) -> list[Type]:
         return list(self._sorted)
 
-    def of(self, type_: Type | None) -> list[Term]:
+    def of(self, type_: Type | None) -> list[CostedTerm]:
         """Cheapest first."""
         terms = self._sorted.get(type_, [])[:_MOST_OF_A_TYPE] if type_ else []
         return [(1.0, empty_set(type_)), *terms] if isinstance(type_, PowerType) else terms
@@ -103,12 +103,14 @@ class Vocabulary:
             terms[term] = cost
             self._values.setdefault(key, cost)
 
-    def _seeds(self, type_: Type) -> list[Term]:
+    def _seeds(self, type_: Type) -> list[CostedTerm]:
         terms = [(cost, term) for term, cost in self._terms.get(type_, {}).items()]
         return sorted(terms, key=lambda entry: entry[0])[:_MOST_SEEDS]
 
-    def _built(self) -> Iterator[Term]:
-        numbers: list[Term] = [(c, t) for c, t in self._seeds(INT) if not isinstance(t, Number)]
+    def _built(self) -> Iterator[CostedTerm]:
+        numbers: list[CostedTerm] = [
+            (c, t) for c, t in self._seeds(INT) if not isinstance(t, Number)
+        ]
         for cost, term in numbers:
             yield cost + 1.0, Apply(Op.PLUS, (term, Number(1)), INT)
             yield cost + 1.1, Apply(Op.MINUS, (term, Number(1)), INT)
@@ -126,7 +128,7 @@ class Vocabulary:
                     if isinstance(term, Name):
                         yield cost + 1.2, Apply(Op.SET, (term,), PowerType(type_))
 
-    def _from_set(self, cost: float, members: Name, element: Type) -> Iterator[Term]:
+    def _from_set(self, cost: float, members: Name, element: Type) -> Iterator[CostedTerm]:
         yield cost + 1.5, make(Op.CARD, members)
         if not isinstance(element, ProductType):
             return

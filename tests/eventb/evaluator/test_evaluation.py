@@ -3,13 +3,13 @@ import pickle
 import pytest
 
 from eventb.evaluator import (
-    Effort,
+    Chooser,
     Element,
     IllDefined,
     InfiniteCarrier,
+    StepBudget,
     Undecided,
     carrier_set,
-    compile_choices,
     element_names,
     evaluate,
     successors,
@@ -115,10 +115,10 @@ def test_successors(action, values):
 
 
 def test_sampled_choices_say_that_they_are_incomplete():
-    choices = compile_choices([Name("n", INT)], [typed_predicate("n≥7", TYPES)])
-    effort = Effort(samples=2)
-    assert choices({}, effort) == [(7,), (8,)]
-    assert not effort.complete
+    choices = Chooser([Name("n", INT)], [typed_predicate("n≥7", TYPES)])
+    budget = StepBudget(samples=2)
+    assert choices({}, budget) == [(7,), (8,)]
+    assert not budget.complete
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from benchmarks.soundness import is_wrong, labelled_cases
 from eventb.evaluator import EvaluationError, evaluate, ordered
 from eventb.formula import Name, Number, Op, to_text, typed_expression, typed_predicate, walk
 from eventb.prover import Prover, ProverSettings, Status, Verdict
-from eventb.refuter.confirmation import Finding, solve_exactly
+from eventb.refuter.confirmation import Truth, solve_exactly
 from eventb.refuter.scopes.unknowns import known, names_in
 from eventb.refuter.solver import Limits
 from tests.shared_data import SHARED, needs_shared
@@ -61,11 +61,11 @@ def test_the_evaluator_and_the_exact_encoding_agree_on_infinite_sets():
         formula = typed_predicate(Generator(draw, endless=True).predicate(2), TYPES)
         state = CONSTANTS | {name: draw.choice(values) for name, values in ranges.items()}
         try:
-            expected = Finding.TRUE if evaluate(formula, state) else Finding.FALSE
+            expected = Truth.TRUE if evaluate(formula, state) else Truth.FALSE
         except EvaluationError:
             continue
         used = tuple(known(name, state[key]) for key, name in names_in(formula).items())
         found = solve_exactly(formula, used, Limits(0, time.monotonic() + 120))
-        assert found in (expected, Finding.UNDECIDED), to_text(formula)
+        assert found in (expected, Truth.UNDECIDED), to_text(formula)
         compared += found is expected
     assert compared > 600

@@ -14,9 +14,9 @@ from eventb.formula import (
     typed_expression,
     typed_predicate,
 )
+from eventb.formula.linear import solved_for
 from eventb.search.synthesis.arrows import without_arrows
 from eventb.search.synthesis.equations import linear_equations
-from eventb.search.synthesis.linear import solved_for
 from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.simplification import simplified
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from eventb.formula import INT, Apply, Formula, Name, Number, Op, free_names
+from eventb.formula.binding import free_names
+from eventb.formula.nodes import Apply, Formula, Name, Number
+from eventb.formula.operators import MIRRORED, Op
+from eventb.formula.types import INT
 
 Sum = dict[Formula, int]
 """Each term with its factor. The constant is the factor of `ONE`."""
 
 ONE = Number(1)
-MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE, Op.EQ: Op.EQ, Op.NE: Op.NE}
 
 
 def as_sum(term: Formula, factor: int = 1, total: Sum | None = None) -> Sum:
+    """The term times `factor` as a sum, added to `total` if that is given."""
     total = {} if total is None else total
     match term:
         case Number(value):
@@ -31,6 +34,8 @@ def as_sum(term: Formula, factor: int = 1, total: Sum | None = None) -> Sum:
 
 
 def as_term(total: Sum) -> Formula:
+    """The sum as an expression, with what is added before what is subtracted."""
+
     def scaled(term: Formula, factor: int) -> Formula:
         if term == ONE:
             return Number(factor)
@@ -52,6 +57,7 @@ def _difference(left: Formula, right: Formula) -> Sum:
 
 
 def tidy_comparison(op: Op, left: Formula, right: Formula) -> Formula:
+    """The comparison of integers with like terms gathered, and no negative factor."""
     total = _difference(left, right)
     constant = total.pop(ONE, 0)
     if not total:
@@ -73,12 +79,19 @@ def tidy_comparison(op: Op, left: Formula, right: Formula) -> Formula:
     return Apply(op, (as_term(ours), as_term(theirs)))
 
 
+def isolated(name: Name, op: Op, left: Formula, right: Formula) -> Apply | None:
+    """The comparison of integers as `name op e`, where `e` lacks the name, if it can be put so."""
+    total = _difference(left, right)
+    factor = total.pop(name, 0)
+    if abs(factor) != 1 or any(name.name in free_names(term) for term in total):
+        return None
+    bound = as_term({term: -factor * each for term, each in total.items()})
+    return Apply(op if factor > 0 else MIRRORED[op], (name, bound))
+
+
 def solved_for(name: Name, left: Formula, right: Formula) -> Formula | None:
     """The value that `left = right` gives the name, if it says so plainly."""
+    if left.type == INT and (equation := isolated(name, Op.EQ, left, right)):
+        return equation.args[1]
     value: Formula | None = right if left == name else left if right == name else None
-    if left.type == INT:
-        total = _difference(left, right)
-        factor = total.pop(name, 0)
-        if abs(factor) == 1:
-            value = as_term({term: -factor * each for term, each in total.items()})
     return None if value is None or name.name in free_names(value) else value
