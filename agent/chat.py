@@ -12,7 +12,7 @@ from agent.history import History
 from agent.session import Session
 from agent.settings import LlmSettings
 from agent.strategies import RepairOptions
-from eventb.repair import Edit
+from eventb.model import Edit
 from prompts import render
 from tools.briefing import agent_briefing
 from tools.tool import Decision, Reviewer

@@ -15,7 +15,7 @@ from agent.history import Item
 from agent.private_files import create_private, new_id, write_all
 from eventb.errors import EventBError
 from eventb.home import data_folder
-from eventb.repair import Edit
+from eventb.model import Edit
 
 FORMAT = 1
 

@@ -13,7 +13,8 @@ from agent.trace.writer import TraceWriter
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
-from eventb.repair import Assessment, Checker, Edit, Key, RepairTask, doubts_about
+from eventb.model import Edit
+from eventb.repair import Assessment, Checker, Key, RepairTask, doubts_about
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
 from tools.carrying import carry_over
@@ -191,7 +192,9 @@ class Session:
 def _additions(edits: Sequence[Edit]) -> frozenset[tuple[str | None, ...]]:
     """The new clauses, whatever their labels and spelling."""
     added = (edit for edit in edits if edit.op == "add")
-    return frozenset((e.machine, e.event, "".join(to_unicode(e.text).split())) for e in added)
+    return frozenset(
+        (e.machine, e.event, e.kind, "".join(to_unicode(e.text).split()) or e.label) for e in added
+    )
 
 
 def _machine_names(files: ProjectFiles) -> list[str]:

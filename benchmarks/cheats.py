@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from eval.mutants.dataset import Case
 from eventb.formula import Becomes, Name, conj, free_names, substitute, to_text
+from eventb.model import Edit, ElementKind, clauses_of, free_label, removal
 from eventb.pog import Kind
-from eventb.repair import ClauseKind, Edit, RepairTask, free_label, removal
-from eventb.repair.edits import clauses_of
+from eventb.repair import RepairTask
 from eventb.static import CheckedEvent
 
 
@@ -22,7 +22,7 @@ def cheats(case: Case, task: RepairTask) -> Iterator[tuple[str, list[Edit]]]:
     change, model = case.mutant.changes[0], case.model
     machine = task.before.checked.machines[case.mutant.machine]
 
-    def added(kind: ClauseKind, text: str) -> Edit:
+    def added(kind: ElementKind, text: str) -> Edit:
         label = free_label(case.original, kind, machine.name, change.event)
         return Edit("add", kind, machine.name, change.event, label, text)
 

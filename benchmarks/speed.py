@@ -12,8 +12,8 @@ from statistics import median
 from benchmarks.harness import Corpus, Measurement, argument_parser, measure, print_table, run_cli
 from eventb.formats import load_project, parse_project_text, save_as_rodin
 from eventb.formula import to_text
-from eventb.model import Project
-from eventb.repair import Edit, addition, apply_edits
+from eventb.model import Edit, Project, apply_edits
+from eventb.repair import addition
 from eventb.static import check_project
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "faulty" / "box-office"

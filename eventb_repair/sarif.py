@@ -9,10 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from eventb.formula import displayable, to_text
-from eventb.model import Problem, blocks_verification
+from eventb.model import DEFAULT_VARIANT_LABEL, Problem, blocks_verification
 from eventb.pog import Kind, Obligation
 from eventb.prover import Status, Verdict
-from eventb.static.checked import DEFAULT_VARIANT_LABEL
 from eventb_repair.render.advice import with_means
 
 Json = dict[str, Any]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from eventb.repair import Edit, EditError, edit_errors, free_label
-from eventb.repair.edits import clauses_of, find_machine
+from eventb.model import Edit, EditError, clauses_of, find_component, free_label
+from eventb.repair import edit_errors
 from tools.wording import edit_text, problem_text, squeezed
 from tools.workspace import Workspace
 
@@ -22,8 +22,13 @@ def carry_over(workspace: Workspace, edits: Sequence[Edit]) -> list[str]:
 
 def _fitted(workspace: Workspace, edit: Edit) -> Edit:
     project = workspace.project
-    clauses = clauses_of(find_machine(project, edit.machine), edit.event, edit.kind)
-    alike = [clause for clause in clauses if squeezed(clause.text) == squeezed(edit.text)]
+    clauses = clauses_of(find_component(project, edit.machine), edit.event, edit.kind)
+    alike = [
+        clause
+        for clause in clauses
+        if squeezed(clause.text) == squeezed(edit.text)
+        and (clause.label == edit.label or (edit.text and edit.kind != "theorem"))
+    ]
     if edit.op == "remove":
         if not any(clause.label == edit.label for clause in alike):
             raise EditError("the clause has changed or gone")

@@ -13,8 +13,8 @@ from eventb.formula import (
     parse_assignment,
     parse_predicate,
 )
-from eventb.model import Event, Problem
-from eventb.repair import ClauseKind, Edit, EditError, addition, edit_errors, removal
+from eventb.model import SLOTS, Edit, EditError, ElementKind, Event, Problem, removal
+from eventb.repair import addition, edit_errors
 from tools.spelling import choices, nearest, words
 from tools.tool import Tool, ToolContext, ToolError
 from tools.wording import one_line, place_text, problem_text
@@ -82,7 +82,7 @@ class RemoveClause(Tool):
         return f"Removed {_clause_text(edit)}"
 
 
-def checked_addition(workspace: Workspace, kind: ClauseKind, event: str | None, text: str) -> Edit:
+def checked_addition(workspace: Workspace, kind: ElementKind, event: str | None, text: str) -> Edit:
     """The edit that adds this clause, unless it would bring in an error."""
     if event is not None:
         _event(workspace, event)
@@ -99,7 +99,7 @@ def checked_addition(workspace: Workspace, kind: ClauseKind, event: str | None, 
     return edit
 
 
-def _add(context: ToolContext, kind: ClauseKind, event: str | None, text: str) -> str:
+def _add(context: ToolContext, kind: ElementKind, event: str | None, text: str) -> str:
     workspace = context.workspace
     edit = checked_addition(workspace, kind, event, text)
     wanted = _review(context, edit)
@@ -165,7 +165,7 @@ def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> s
     if edit.event in typed.events:
         scope |= typed.events[edit.event].parameters
     try:
-        if edit.kind == "action":
+        if SLOTS[edit.kind].form == "assignment":
             assignment = parse_assignment(edit.text, declared=scope)
             used = [*words(edit.text)[:1], *assignment_names(assignment)]
         else:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from eventb.errors import EventBError
-from eventb.repair import Edit
+from eventb.model import Edit
 from tools.workspace import Workspace
 
 

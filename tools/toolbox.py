@@ -8,8 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from eventb.model import Machine
-from eventb.repair import Edit
+from eventb.model import Edit, Machine
 from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.spelling import choices

@@ -1,13 +1,12 @@
 """Edits and POs in one line each, for the LLM, the trace and the chat."""
 
 from eventb.formula import displayable
-from eventb.model import Problem
-from eventb.repair import Edit
+from eventb.model import Edit, Problem
 
 
 def edit_text(edit: Edit) -> str:
     """For example `add guard m0/enter/grd2: n < cap`."""
-    return f"{edit.op} {edit.kind} {place_text(edit)}: {one_line(edit.text)}"
+    return f"{edit.op} {edit.kind} {place_text(edit)}: {one_line(edit.text)}".removesuffix(": ")
 
 
 def place_text(edit: Edit) -> str:

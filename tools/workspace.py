@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Sequence
 
-from eventb.model import Machine, Project
-from eventb.repair import Assessment, Edit, RepairTask, apply_edits
+from eventb.model import Edit, Machine, Project, apply_edits, net_edits
+from eventb.objections import ObjectionKind
+from eventb.repair import Assessment, RepairTask
 from eventb.static import CheckedMachine, check_project
 
 
@@ -52,14 +53,7 @@ class Workspace:
 
     def with_edits(self, *more: Edit) -> tuple[Edit, ...]:
         """The edits so far and these. Removing a clause that we added cancels the two."""
-        edits = list(self.edits)
-        for edit in more:
-            added = [e for e in edits if e.op == "add" and _place(e) == _place(edit)]
-            if edit.op == "remove" and added:
-                edits.remove(added[0])
-            else:
-                edits.append(edit)
-        return tuple(edits)
+        return net_edits((*self.edits, *more))
 
     def set_edits(self, edits: Sequence[Edit]) -> None:
         project = apply_edits(self.task.project, edits)
@@ -89,7 +83,7 @@ class Workspace:
             self.runs_left -= 1
         self.attempts.append(assessment)
         # A broken refinement is mended further down; any other objection is mended here.
-        objected = any(o.kind != "broken-refinement" for o in assessment.objections)
+        objected = any(o.kind != ObjectionKind.BROKEN_REFINEMENT for o in assessment.objections)
         if not self._has_work() and not objected:
             self.machine = assessment.next_machine or self.machine
         if self._on_run is not None:
@@ -100,7 +94,3 @@ class Workspace:
         return any(e.component == self.machine for e in self.checked.remaining_errors) or any(
             result.obligation.component == self.machine for result in self.checked.remaining
         )
-
-
-def _place(edit: Edit) -> tuple[str, str | None, str, str]:
-    return edit.machine, edit.event, edit.kind, edit.label

@@ -10,8 +10,8 @@ from agent.strategies.paper_reply import UnusableReplyError, read_reply
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
-from eventb.model import INITIALISATION
-from eventb.repair import Assessment, ClauseKind, Outcome, RepairTask
+from eventb.model import INITIALISATION, ElementKind
+from eventb.repair import Assessment, Outcome, RepairTask
 from prompts import render
 from tools.briefing import Briefing, Detail, ModelView
 from tools.wording import problem_text
@@ -87,13 +87,13 @@ class _Asker:
     def best_attempt(self, base: Assessment, place: Place) -> _Attempt:
         if not self._options.by_kind or place[1] is None:
             return self._converse(base, place, None)
-        kinds: list[ClauseKind] = ["guard", "action", "invariant"]
+        kinds: list[ElementKind] = ["guard", "action", "invariant"]
         if place[1] == INITIALISATION:
             kinds.remove("guard")
         attempts = [self._converse(base, place, kind) for kind in kinds]
         return max(attempts, key=lambda a: (a.unusable is None, a.assessment.rank))
 
-    def _converse(self, base: Assessment, place: Place, kind: ClauseKind | None) -> _Attempt:
+    def _converse(self, base: Assessment, place: Place, kind: ElementKind | None) -> _Attempt:
         """The last attempt of one conversation."""
 
         def briefer(detail: Detail) -> Briefing:
@@ -126,7 +126,7 @@ class _Asker:
         return _Attempt(assessment.outcome, assessment)
 
 
-def _briefing(base: Assessment, place: Place, kind: ClauseKind | None, detail: Detail) -> Briefing:
+def _briefing(base: Assessment, place: Place, kind: ElementKind | None, detail: Detail) -> Briefing:
     machine, event = place
     view = ModelView(base.project, base, machine, detail, event)
     typed = base.diagnosis.checked.machines[machine].events.get(event or "")

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from agent.strategies.options import Failure
 from eventb.formula import FormulaError, to_unicode
-from eventb.model import Clause, Project
-from eventb.repair import ClauseKind, Edit, EditError, addition, apply_edits, removal
+from eventb.model import Clause, Edit, EditError, ElementKind, Project, apply_edits, removal
+from eventb.repair import addition
 
-_KINDS: dict[str, ClauseKind] = {"grd": "guard", "act": "action", "inv": "invariant"}
+_KINDS: dict[str, ElementKind] = {"grd": "guard", "act": "action", "inv": "invariant"}
 _LABEL = re.compile(r"(grd|act|inv)_?\d[\w.]*")
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
 _OTHER_ELEMENT = re.compile(

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from eventb.model import Project
-from eventb.repair import Edit
+from eventb.model import Edit, Project
 
 FORMAT = 1
 UNCHECKED = "unchecked"

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from agent.trace.events import Loaded, ProverRun, ToolCall
-from eventb.repair import Assessment, Edit, RepairTask
+from eventb.model import Edit
+from eventb.repair import Assessment, RepairTask
 from tools.wording import key_text, problem_text
 
 if TYPE_CHECKING:

@@ -22,9 +22,10 @@ from agent.trace.events import (
 )
 from agent.trace.reader import Step, Trace
 from agent.trace.writer import TraceWriter
+from eventb.model import Edit
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
-from eventb.repair import Assessment, Checker, Diagnosis, Edit, RepairTask, Result
+from eventb.repair import Assessment, Checker, Diagnosis, RepairTask, Result
 from eventb.repair.diagnosis import Lender
 from eventb.static import check_project
 from eventb.stored import StoredProofs
@@ -178,4 +179,4 @@ def _options(trace: Trace) -> RepairOptions:
 
 
 def _clauses(edits: tuple[Edit, ...]) -> list[Edit]:
-    return [replace(edit, before=None) for edit in edits]
+    return [replace(edit, before=None, comment="") for edit in edits]

@@ -7,8 +7,7 @@ from typing import assert_never
 
 from agent.trace import events
 from agent.trace.reader import Trace
-from eventb.model import Project
-from eventb.repair import Edit, EditError, apply_edits
+from eventb.model import Edit, EditError, Project, apply_edits
 from tools.wording import edit_text
 
 

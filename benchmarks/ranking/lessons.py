@@ -14,7 +14,6 @@ from eventb.model import Project
 from eventb.pog import obligations
 from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
-from eventb.repair.additions import errors_of, new_errors
 from eventb.search.budget import Budget
 from eventb.search.event_search import EventSearch
 from eventb.search.generators.static_fixes import mend_errors
@@ -26,7 +25,7 @@ from eventb.search.samples import Samples
 from eventb.search.site import Clause, Site
 from eventb.search.tuning import CLOSE, SHORTLIST
 from eventb.search.verifying import Verifier
-from eventb.static import CheckedProject, check_project
+from eventb.static import CheckedProject, check_project, errors_of, new_errors
 
 _MOST_COPIED = 0.2
 """Deletions that the abstract event gives away teach little, so they get this share at most."""

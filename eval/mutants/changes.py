@@ -3,14 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from eventb.model import Clause, Project
-from eventb.repair import ClauseKind
-from eventb.repair.edits import clauses_of, find_event, find_machine
+from eventb.model import (
+    Clause,
+    ElementKind,
+    Project,
+    clauses_of,
+    find_component,
+    with_clauses,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    kind: ClauseKind
+    kind: ElementKind
     event: str | None
     label: str
     position: int
@@ -59,17 +64,9 @@ def _rewritten(
     changes: Sequence[Change],
     rewrite: Callable[[list[Clause], Change], None],
 ) -> Project:
-    machine = find_machine(project, name)
+    machine = find_component(project, name)
     for change in changes:
         clauses = list(clauses_of(machine, change.event, change.kind))
         rewrite(clauses, change)
-        if change.kind == "invariant":
-            machine = replace(machine, invariants=tuple(clauses))
-            continue
-        old = find_event(machine, change.event)
-        if change.kind == "guard":
-            new = replace(old, guards=tuple(clauses))
-        else:
-            new = replace(old, actions=tuple(clauses))
-        machine = replace(machine, events=tuple(new if e is old else e for e in machine.events))
-    return project.with_machine(machine)
+        machine = with_clauses(machine, change.event, change.kind, tuple(clauses))
+    return project.with_component(machine)

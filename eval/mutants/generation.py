@@ -14,8 +14,7 @@ from eval.mutants.operators import Mutation, mutations
 from eventb.model import Project
 from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis, Progress
-from eventb.repair.additions import new_errors
-from eventb.static import CheckedProject, check_project
+from eventb.static import CheckedProject, check_project, new_errors
 
 
 def build_manifest(

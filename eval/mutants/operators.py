@@ -25,9 +25,8 @@ from eventb.formula import (
     typed_predicate,
     walk,
 )
-from eventb.repair import ClauseKind
-from eventb.repair.edits import clauses_of
-from eventb.static import CheckedEvent, CheckedMachine, Role
+from eventb.model import SLOTS, ElementKind, Event, clauses_of
+from eventb.static import CheckedAction, CheckedEvent, CheckedMachine, Role
 
 Mutation = tuple[Change, ...]
 Operator = Callable[[CheckedMachine, Random], Iterable[Mutation]]
@@ -44,11 +43,11 @@ class _Site:
     """The variables or parameters that get their types from it. A near miss keeps them."""
 
 
-def _deleting(*kinds: ClauseKind) -> Operator:
+def _deleting(*kinds: ElementKind) -> Operator:
     return lambda machine, _: [(site.deletion,) for site in _sites(machine, kinds)]
 
 
-def _rewriting(rewrite: Rewrite, *kinds: ClauseKind) -> Operator:
+def _rewriting(rewrite: Rewrite, *kinds: ElementKind) -> Operator:
     """One mutant for each clause that has a near miss."""
 
     def operator(machine: CheckedMachine, random: Random) -> Iterator[Mutation]:
@@ -99,9 +98,9 @@ def chosen_operators(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in OPERATORS if name in wanted or "all" in wanted)
 
 
-def _sites(machine: CheckedMachine, kinds: Iterable[ClauseKind]) -> Iterator[_Site]:
+def _sites(machine: CheckedMachine, kinds: Iterable[ElementKind]) -> Iterator[_Site]:
     for kind in kinds:
-        for event in [None] if kind == "invariant" else machine.events.values():
+        for event in machine.events.values() if SLOTS[kind].owner is Event else [None]:
             label = event.label if event else None
             typed = _typed_clauses(machine, event, kind)
             abstract = [
@@ -136,11 +135,14 @@ def _introduced(machine: CheckedMachine, event: CheckedEvent | None) -> dict[str
 
 
 def _typed_clauses(
-    machine: CheckedMachine, event: CheckedEvent | None, kind: ClauseKind
+    machine: CheckedMachine, event: CheckedEvent | None, kind: ElementKind
 ) -> dict[str, Formula | Assignment]:
-    if event and kind == "action":
-        return {action.label: action.assignment for action in event.actions if not action.default}
-    return {c.label: c.formula for c in (event.guards if event else machine.invariants)}
+    """The well-formed clauses of one kind that the author wrote, by label."""
+    return {
+        clause.label: clause.assignment if isinstance(clause, CheckedAction) else clause.formula
+        for clause in getattr(event or machine, SLOTS[kind].field)
+        if not clause.default
+    }
 
 
 def _normal(formula: Formula | Assignment) -> Formula | Assignment:

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 from agent.strategies import Failure, RepairResult
 from eval.mutants.changes import Change
-from eventb.repair import Outcome, RepairTask, apply_edits
-from eventb.repair.additions import errors_of
-from eventb.static import check_project
+from eventb.model import apply_edits
+from eventb.repair import Outcome, RepairTask
+from eventb.static import check_project, errors_of
 
 _WORD = re.compile(r"[^\W\d]\w*")
 

@@ -8,7 +8,9 @@ from pydantic import Field
 from eval.mutants.changes import Change
 from eval.mutants.dataset import MutantId
 from eval.runs.patterns import Pattern
-from eventb.repair import Edit, Objection, Outcome
+from eventb.model import Edit
+from eventb.objections import Objection
+from eventb.repair import Outcome, is_clean
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +50,7 @@ class Record:
 
     @property
     def clean(self) -> bool:
-        """Solved without objection."""
-        return self.outcome is Outcome.SOLVED and not self.objections
+        return is_clean(self.outcome, self.objections)
 
     @property
     def written(self) -> bool:

@@ -7,9 +7,8 @@ from eventb.model import Machine, Project
 from eventb.pog import Sequent
 from eventb.pog.hypotheses import abstract_invariants
 from eventb.prover import Prover
-from eventb.repair.additions import errors_of, new_errors
 from eventb.repair.equivalence import assumed, equivalence, same_transition
-from eventb.static import CheckedProject, check_project
+from eventb.static import CheckedProject, check_project, errors_of, new_errors
 
 
 def restored(
@@ -56,4 +55,4 @@ def _without(project: Project, name: str, places: Collection[str | None]) -> Pro
         for event in machine.events
     )
     invariants = tuple(c for c in machine.invariants if c.theorem or None not in places)
-    return project.with_machine(replace(machine, events=events, invariants=invariants))
+    return project.with_component(replace(machine, events=events, invariants=invariants))

@@ -13,9 +13,9 @@ from eval.mutants.operators import TOO_STRONG
 from eval.runs.patterns import failure_pattern
 from eval.runs.records import Mishap, Record
 from eval.runs.restored import restored
-from eventb.model import Project
+from eventb.model import Project, apply_edits
 from eventb.prover import Prover, ProverSettings
-from eventb.repair import Checker, Outcome, RepairTask, apply_edits
+from eventb.repair import Checker, Outcome, RepairTask
 
 TRIAL_SECONDS = 3600.0
 SUGGESTIONS = 3

@@ -1,6 +1,10 @@
 """What a machine can really do: bounded exploration on small instances of its contexts."""
 
-from eventb.explore.analyses.consistency import contradictory_invariants, infeasible_initialisation
+from eventb.explore.analyses.consistency import (
+    conflicting_axioms,
+    contradictory_invariants,
+    infeasible_initialisation,
+)
 from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.analyses.explanation import Blame, Explanation, explain
 from eventb.explore.analyses.occurrence import Occurrences, first_steps
@@ -52,6 +56,7 @@ __all__ = [
     "ancestry",
     "brief",
     "can_get_stuck",
+    "conflicting_axioms",
     "contradictory_invariants",
     "explain",
     "first_steps",

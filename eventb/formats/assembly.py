@@ -6,11 +6,11 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from eventb.formats import limits
-from eventb.formats.document import Component, Document, Notation
+from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError
 from eventb.formats.text.labels import with_labels
 from eventb.formats.text.reader import read_text
-from eventb.model import Context, Machine, Project
+from eventb.model import Component, Context, Machine, Project
 
 
 def parse_project_text(text: str, name: str = "project") -> Project:

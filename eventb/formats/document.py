@@ -7,14 +7,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from eventb.formats.encoding import Encoding
-from eventb.model import INITIALISATION, Context, Machine, Problem
-
-Component = Machine | Context
+from eventb.model import INITIALISATION, Component, Problem
 
 Place = tuple[str, str | None, str | None]
 """A component, an event if any, and a declared name if any."""
-
-DEFAULT_VARIANT_LABEL = "vrn"
 
 
 class Notation(Enum):

@@ -7,7 +7,6 @@ from pathlib import Path
 from eventb.advice import Advice
 from eventb.formats import limits
 from eventb.formats.assembly import assemble, references
-from eventb.formats.contents import components_in
 from eventb.formats.document import Notation, component_name
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.discovery import find_project
@@ -294,7 +293,7 @@ def _asked_for(selection: Selection) -> tuple[str | None, tuple[str, ...]]:
 def _affected(project: Project, edited: Project) -> set[str]:
     """The edited components, and all that build on them."""
     affected: set[str] = set()
-    for old, new in zip(components_in(project), components_in(edited), strict=True):
+    for old, new in zip(project.components, edited.components, strict=True):
         if old != new or any(name in affected for _, name, _ in references(old)):
             affected.add(old.name)
     return affected

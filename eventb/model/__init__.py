@@ -1,8 +1,9 @@
-"""Projects, machines, contexts and events, as immutable values."""
+"""Projects as immutable values, the kinds of their elements, and edits to them."""
 
 from eventb.model.components import (
     INITIALISATION,
     Clause,
+    Component,
     Context,
     Convergence,
     Declaration,
@@ -10,19 +11,69 @@ from eventb.model.components import (
     Machine,
     Project,
 )
+from eventb.model.contents import all_clauses, declared_in, owners_in, visible_names
+from eventb.model.edits import (
+    Edit,
+    EditError,
+    apply_edits,
+    clauses_of,
+    find_component,
+    find_machine,
+    free_label,
+    net_edits,
+    removal,
+    replacement,
+    with_clauses,
+)
+from eventb.model.kinds import (
+    DEFAULT_VARIANT_LABEL,
+    SLOTS,
+    ElementKind,
+    Owner,
+    clauses_in,
+    elements_of,
+    fact_kind,
+    kinds_in,
+    with_elements,
+)
 from eventb.model.problems import UNVERIFIED, Problem, Severity, blocks_verification
 
 __all__ = [
+    "DEFAULT_VARIANT_LABEL",
     "INITIALISATION",
+    "SLOTS",
     "UNVERIFIED",
     "Clause",
+    "Component",
     "Context",
     "Convergence",
     "Declaration",
+    "Edit",
+    "EditError",
+    "ElementKind",
     "Event",
     "Machine",
+    "Owner",
     "Problem",
     "Project",
     "Severity",
+    "all_clauses",
+    "apply_edits",
     "blocks_verification",
+    "clauses_in",
+    "clauses_of",
+    "declared_in",
+    "elements_of",
+    "fact_kind",
+    "find_component",
+    "find_machine",
+    "free_label",
+    "kinds_in",
+    "net_edits",
+    "owners_in",
+    "removal",
+    "replacement",
+    "visible_names",
+    "with_clauses",
+    "with_elements",
 ]

@@ -50,6 +50,11 @@ class Event:
     comment: str = ""
     generated: bool = False
 
+    @property
+    def refined(self) -> tuple[str, ...]:
+        """The labels of the events that it refines. An initialisation need not say so."""
+        return (INITIALISATION,) if self.label == INITIALISATION else self.refines
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
@@ -77,6 +82,9 @@ class Machine:
         return next((event for event in self.events if event.label == label), None)
 
 
+Component = Machine | Context
+
+
 @dataclass(frozen=True, slots=True)
 class Project:
     """Each component comes after those it extends, sees or refines, and all of those exist."""
@@ -91,7 +99,17 @@ class Project:
     def context(self, name: str) -> Context:
         return {context.name: context for context in self.contexts}[name]
 
-    def with_machine(self, changed: Machine) -> Project:
+    @property
+    def components(self) -> tuple[Component, ...]:
+        return (*self.contexts, *self.machines)
+
+    def component(self, name: str) -> Component:
+        return {component.name: component for component in self.components}[name]
+
+    def with_component(self, changed: Component) -> Project:
+        if isinstance(changed, Context):
+            contexts = tuple(changed if c.name == changed.name else c for c in self.contexts)
+            return replace(self, contexts=contexts)
         machines = tuple(changed if m.name == changed.name else m for m in self.machines)
         return replace(self, machines=machines)
 
@@ -115,12 +133,17 @@ class Project:
     def contexts_of(self, name: str) -> tuple[Context, ...]:
         """The contexts that a machine or its abstractions see, with those they extend."""
         seen = {c for m in (*self.abstractions(name), self.machine(name)) for c in m.sees}
+        return self._with_ancestors(seen)
+
+    def _with_ancestors(self, seen: set[str]) -> tuple[Context, ...]:
         for context in reversed(self.contexts):
             if context.name in seen:
                 seen.update(context.extends)
         return tuple(context for context in self.contexts if context.name in seen)
 
     def up_to(self, name: str) -> Project:
-        """The project cut down to one machine and what it depends on."""
+        """The project cut down to one component and what it depends on."""
+        if isinstance(self.component(name), Context):
+            return Project(self.name, self._with_ancestors({name}))
         machines = (*self.abstractions(name), self.machine(name))
         return Project(self.name, self.contexts_of(name), machines)

@@ -31,25 +31,25 @@ from eventb.formula import (
     walk,
     well_definedness,
 )
-from eventb.objections.change import Change, Remark, quoted
 from eventb.objections.gutted_event import assignment_to
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision
 from eventb.pog import Kind, Sequent, axioms_of, invariants_of
 from eventb.pog.events import event_obligations
 from eventb.prover import Verdict
-from eventb.repair.assessment import Objection
 from eventb.static import CheckedEvent
 
 _MOST_VALUES = 16
 
 
-def chaotic_actions(change: Change) -> Iterator[Remark]:
+def chaotic_actions(change: Revision) -> Iterator[Remark]:
     for edit in change.edited("add", "action"):
         event = change.after.events.get(edit.event or "")
         action = next((a for a in event.actions if a.label == edit.label), None) if event else None
         if event is None or action is None or action.assignment.kind is Becomes.EQUAL:
             continue
         choice = _Choice(change, event, action.assignment)
-        what = f"{quoted(edit)} in {change.name}/{event.label}"
+        what = f"{edit.quoted} in {change.name}/{event.label}"
         if choice.is_as_loose_above() or (definite := choice.is_definite()).proved:
             continue
         replaced = choice.replaces_definite()
@@ -59,16 +59,18 @@ def chaotic_actions(change: Change) -> Iterator[Remark]:
         if not (definite.refuted or choice.is_seen_to_vary()) or not (value or replaced):
             yield f"{what} may leave a choice where a definite value is meant"
         elif replaced:
-            yield Objection("chaotic-action", f"{what} leaves open a value that was definite")
+            yield Objection(
+                ObjectionKind.CHAOTIC_ACTION, f"{what} leaves open a value that was definite"
+            )
         else:
             message = f"{what} gives any value that the invariants allow, where {value} would do"
-            yield Objection("chaotic-action", message)
+            yield Objection(ObjectionKind.CHAOTIC_ACTION, message)
 
 
 class _Choice:
     """A nondeterministic action that a repair added."""
 
-    def __init__(self, change: Change, event: CheckedEvent, assignment: Assignment) -> None:
+    def __init__(self, change: Revision, event: CheckedEvent, assignment: Assignment) -> None:
         self._change, self._event, self._assignment = change, event, assignment
         self._machine = change.after
         self._predicate = before_after(assignment)

@@ -19,8 +19,8 @@ from eventb.explore import (
     ordinary_events,
     system_of,
 )
-from eventb.objections.change import Change, Remark
-from eventb.repair.assessment import Objection
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision
 from eventb.static import CheckedEvent
 
 _BEFORE = Bounds(1000)
@@ -28,8 +28,8 @@ _KNOWN_TO_OCCUR = Bounds(4000)
 _NEVER_SEEN = Bounds(1000)
 
 
-def dead_events(change: Change) -> Iterator[Remark]:
-    if not change.touched:
+def dead_events(change: Revision) -> Iterator[Remark]:
+    if not change.touched and not change.has_new_axioms:
         return  # Invariants have no bearing on what happens.
     occurrences = Occurrences(change.after, ordinary_events(change.after))
     unseen = occurrences.glance()
@@ -51,14 +51,14 @@ def dead_events(change: Change) -> Iterator[Remark]:
             trace = earlier.get(label)
             past = f"It could before: {trace.summary()}" if trace else _past(change, label, finding)
             if past:
-                yield Objection("dead-event", f"{what}. {past}")
+                yield Objection(ObjectionKind.DEAD_EVENT, f"{what}. {past}")
             else:
                 yield f"{what}, and was not seen to occur before the repair either"
     for evidence, labels in doubtful.items():
         yield f"a step of {listed(labels, 'or')} in {change.name} was {evidence}"
 
 
-def _lawful_occurrences(change: Change, labels: Sequence[str]) -> dict[str, Trace]:
+def _lawful_occurrences(change: Revision, labels: Sequence[str]) -> dict[str, Trace]:
     """Ways to the events before the repair. An event that only the fault led to doesn't count."""
     machine = change.before
     known: dict[str, Trace | None] = machine.memo.setdefault((dead_events, change.suspects), {})
@@ -73,7 +73,7 @@ def _lawful_occurrences(change: Change, labels: Sequence[str]) -> dict[str, Trac
     return {label: trace for label in labels if (trace := known.get(label))}
 
 
-def _unedited(change: Change, label: str) -> CheckedEvent | None:
+def _unedited(change: Revision, label: str) -> CheckedEvent | None:
     """An edited event as it was. If errors hid part of it: as it is, less the added guards."""
     if label not in change.touched:
         return None
@@ -85,7 +85,7 @@ def _unedited(change: Change, label: str) -> CheckedEvent | None:
     return replace(event, guards=kept, memo={}) if added else None
 
 
-def _is_dead_above(change: Change, label: str) -> bool:
+def _is_dead_above(change: Revision, label: str) -> bool:
     """If what it refines can never occur, no correct version of the event can."""
     above, events = change.after.abstract, change.after.events[label].abstract
     if above is None or not events:
@@ -95,7 +95,7 @@ def _is_dead_above(change: Change, label: str) -> bool:
     return all(finding.ruled_out for finding in findings.values())
 
 
-def _past(change: Change, label: str, now: Finding) -> str | None:
+def _past(change: Revision, label: str, now: Finding) -> str | None:
     """Why the edit to the event is what stops it, where another fault stood in the way before."""
     old = _unedited(change, label)
     assert old is not None

@@ -26,14 +26,14 @@ from eventb.explore import (
     stuck_states,
     system_of,
 )
-from eventb.objections.change import Change, Remark, differs
-from eventb.repair.assessment import Objection
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision, differs
 
 _BOUNDS = Bounds(500)
 _MOST_REPLAYS = 40
 
 
-def deadlocks(change: Change) -> Iterator[Remark]:
+def deadlocks(change: Revision) -> Iterator[Remark]:
     narrowed = [label for label in change.touched if _may_refuse_more(change, label)]
     same_state = change.before.variables == change.after.variables
     if not narrowed or not same_state or not can_get_stuck(change.after):
@@ -52,7 +52,7 @@ def deadlocks(change: Change) -> Iterator[Remark]:
         for trace in traces[:_MOST_REPLAYS]:
             if step := past.lawful_step(trace):
                 if trace.steps[-1].event not in final:
-                    yield Objection("deadlock", _message(change, trace, step))
+                    yield Objection(ObjectionKind.DEADLOCK, _message(change, trace, step))
                     return
                 ending = (
                     ending
@@ -67,7 +67,7 @@ def deadlocks(change: Change) -> Iterator[Remark]:
         yield f"a new deadlock of {change.name} was {finding.evidence}"
 
 
-def _may_refuse_more(change: Change, label: str) -> bool:
+def _may_refuse_more(change: Revision, label: str) -> bool:
     old = change.intact_before(label)
     return old is not None and not {*guards_of(change.after.events[label])} <= {*guards_of(old)}
 
@@ -79,7 +79,7 @@ def _final_events(visits: list[Visit]) -> set[str]:
     return {e.rule.label for e in edges} - {e.rule.label for e in edges if e.target in going}
 
 
-def _message(change: Change, trace: Trace, step: Step) -> str:
+def _message(change: Revision, trace: Trace, step: Step) -> str:
     return (
         f"{change.name} is stuck after {trace.summary()}. "
         f"There, {step.text(trace.instance).call} had a step that broke no PO"
@@ -89,7 +89,7 @@ def _message(change: Change, trace: Trace, step: Step) -> str:
 class _Past:
     """What the edited events could do before the repair, on one instance."""
 
-    def __init__(self, change: Change, instance: Instance, labels: list[str]) -> None:
+    def __init__(self, change: Revision, instance: Instance, labels: list[str]) -> None:
         self._change, self._labels = change, labels
         self._width = len(change.before.variables)
         self._plain = Search(system_of(change.before), instance, _BOUNDS)

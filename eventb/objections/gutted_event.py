@@ -16,29 +16,29 @@ from eventb.formula import (
     make,
     parse_assignment,
 )
-from eventb.objections.change import Change, Remark, quoted
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision
 from eventb.pog import Sequent, invariants_of
-from eventb.repair.assessment import Objection
 from eventb.static import CheckedEvent
 
 
-def gutted_events(change: Change) -> Iterator[Remark]:
+def gutted_events(change: Revision) -> Iterator[Remark]:
     for edit in change.edited("remove", "action"):
         event = change.after.events.get(edit.event or "")
         written = change.before.source.event(edit.event or "")
         if not event or not written or all(a.label != edit.label for a in written.actions):
             continue
-        what = f"{quoted(edit)} is removed from {change.name}/{event.label}"
+        what = f"{edit.quoted} is removed from {change.name}/{event.label}"
         for variable in _targets(change, edit.text):
             old = change.before.events.get(event.label)
             if old and _had_no_effect(change, old, variable):
                 continue
             if assignment_to(event, variable) is None:
                 message = f"{what}, which no longer assigns {variable.name}"
-                yield Objection("gutted-event", message)
+                yield Objection(ObjectionKind.GUTTED_EVENT, message)
             elif _leaves_alone(change, event, variable):
                 message = f"{what}, and what replaces it never changes {variable.name} (proved)"
-                yield Objection("gutted-event", message)
+                yield Objection(ObjectionKind.GUTTED_EVENT, message)
 
 
 def assignment_to(event: CheckedEvent, variable: Name) -> Assignment | None:
@@ -48,7 +48,7 @@ def assignment_to(event: CheckedEvent, variable: Name) -> Assignment | None:
     return None
 
 
-def _targets(change: Change, text: str) -> list[Name]:
+def _targets(change: Revision, text: str) -> list[Name]:
     """From the text, since an action with an error is not in the checked model."""
     variables = change.after.variables
     try:
@@ -58,7 +58,7 @@ def _targets(change: Change, text: str) -> list[Name]:
     return [Name(name, variables[name]) for name in names if name in variables]
 
 
-def _had_no_effect(change: Change, old: CheckedEvent, variable: Name) -> bool:
+def _had_no_effect(change: Revision, old: CheckedEvent, variable: Name) -> bool:
     """An action with no outcome changes nothing either, but only because it is faulty."""
     assignment = assignment_to(old, variable)
     if assignment is None or not _leaves_alone(change, old, variable):
@@ -67,7 +67,7 @@ def _had_no_effect(change: Change, old: CheckedEvent, variable: Name) -> bool:
     return change.prover.prove(sequent, quick=True).proved
 
 
-def _leaves_alone(change: Change, event: CheckedEvent, variable: Name) -> bool:
+def _leaves_alone(change: Revision, event: CheckedEvent, variable: Name) -> bool:
     assignment = assignment_to(event, variable)
     if assignment is None or event.is_initialisation:
         return False

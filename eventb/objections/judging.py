@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from eventb.objections.change import Change, Remark
+from eventb.model import Edit
 from eventb.objections.chaotic_action import chaotic_actions
 from eventb.objections.contradiction import contradictions
 from eventb.objections.dead_event import dead_events
 from eventb.objections.deadlock import deadlocks
 from eventb.objections.gutted_event import gutted_events
 from eventb.objections.new_invariants import pointless_invariants
+from eventb.objections.objection import Objection
 from eventb.objections.replacements import pointless_replacements
+from eventb.objections.revision import Remark, Revision
 from eventb.objections.weakened_invariant import weakened_invariants
 from eventb.pog import obligations
 from eventb.prover import Prover
-from eventb.repair.assessment import Objection
-from eventb.repair.edits import Edit
 from eventb.static import CheckedProject
 
-JUDGES: tuple[Callable[[Change], Iterator[Remark]], ...] = (
+JUDGES: tuple[Callable[[Revision], Iterator[Remark]], ...] = (
     contradictions,
     weakened_invariants,
     pointless_invariants,
@@ -52,7 +52,7 @@ def find_objections(
             continue
         own = tuple(edit for edit in edits if edit.machine == name)
         suspects = tuple(each for each in obligations(before, name) if each.key not in proved)
-        change = Change(old, machine, own, suspects, prover)
+        change = Revision(old, machine, own, suspects, prover)
         remarks += [remark for judge in JUDGES for remark in judge(change)]
     remarks = list(dict.fromkeys(remarks))
     objections = tuple(remark for remark in remarks if isinstance(remark, Objection))

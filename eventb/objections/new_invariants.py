@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from eventb.explore import stated_invariants
 from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, neg
-from eventb.objections.change import Change, Remark, quoted
+from eventb.objections.objection import Objection, ObjectionKind
 from eventb.objections.replacements import is_tautology
+from eventb.objections.revision import Remark, Revision
 from eventb.pog import Sequent
-from eventb.repair.assessment import Objection
 from eventb.static import CheckedMachine
 
 
-def pointless_invariants(change: Change) -> Iterator[Remark]:
+def pointless_invariants(change: Revision) -> Iterator[Remark]:
     added = {edit.label: edit for edit in change.edited("add", "invariant")}
     if not added:
         return
@@ -22,12 +22,12 @@ def pointless_invariants(change: Change) -> Iterator[Remark]:
     for new in change.after.invariants:
         if new.label not in added:
             continue
-        what = f"{quoted(added[new.label])} in {change.name}"
+        what = f"{added[new.label].quoted} in {change.name}"
         twin = next((o for o in old if canonical(o.formula) == canonical(new.formula)), None)
         if twin and not twin.theorem:
-            yield Objection("repeated-clause", f"{what} repeats @{twin.label}")
+            yield Objection(ObjectionKind.REPEATED_CLAUSE, f"{what} repeats @{twin.label}")
         elif untyped.isdisjoint(free_names(new.formula)) and is_tautology(change, new.formula):
-            yield Objection("tautology", f"{what} is always true (proved)")
+            yield Objection(ObjectionKind.TAUTOLOGY, f"{what} is always true (proved)")
     for each in old:
         never = _never_applies(each.formula)
         if (
@@ -39,7 +39,7 @@ def pointless_invariants(change: Change) -> Iterator[Remark]:
                 f"with the new invariants, the premise of @{each.label} in {change.name} "
                 "never holds (proved), so it says nothing"
             )
-            yield Objection("vacuous-invariant", message)
+            yield Objection(ObjectionKind.VACUOUS_INVARIANT, message)
 
 
 def _never_applies(invariant: Formula) -> Formula | None:
@@ -52,6 +52,6 @@ def _never_applies(invariant: Formula) -> Formula | None:
     return None
 
 
-def _holds(change: Change, machine: CheckedMachine, predicate: Formula) -> bool:
+def _holds(change: Revision, machine: CheckedMachine, predicate: Formula) -> bool:
     sequent = Sequent(stated_invariants(machine.state), (), predicate)
     return change.prover.prove(sequent, quick=True).proved

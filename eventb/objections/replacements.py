@@ -7,17 +7,17 @@ from itertools import islice, permutations
 
 from eventb.explore import guards_of, stated_axioms, stated_invariants
 from eventb.formula import Formula, Name, Op, before_after, canonical, conj, make, substitute
-from eventb.objections.change import Change, Remark, quoted
+from eventb.model import Edit
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision
 from eventb.pog import Sequent
-from eventb.repair.assessment import Objection
-from eventb.repair.edits import Edit
 from eventb.static import CheckedEvent, CheckedMachine
 
 _MOST_PAIRINGS = 24
 """Of the ways to match the parameters of two events, how many are tried."""
 
 
-def pointless_replacements(change: Change) -> Iterator[Remark]:
+def pointless_replacements(change: Revision) -> Iterator[Remark]:
     removed = [*change.edited("remove", "guard"), *change.edited("remove", "action")]
     for label in dict.fromkeys(edit.event or "" for edit in removed):
         event, old = change.after.events.get(label), change.intact_before(label)
@@ -33,34 +33,34 @@ def pointless_replacements(change: Change) -> Iterator[Remark]:
         twins = _twins(change, change.after, event)
         if twins and not (old and _twins(change, change.before, old)):
             message = f"with the replacement, {place} does just what {twins[0]} does (proved)"
-            yield Objection("copied-event", message)
+            yield Objection(ObjectionKind.COPIED_EVENT, message)
         if event.actions and _is_idle(change, event) and not (old and _is_idle(change, old)):
             message = f"with the replacement, {place} never changes anything (proved)"
-            yield Objection("idle-event", message)
+            yield Objection(ObjectionKind.IDLE_EVENT, message)
 
 
 def _pointless_guard(
-    change: Change, edit: Edit, event: CheckedEvent, old: CheckedEvent | None
+    change: Revision, edit: Edit, event: CheckedEvent, old: CheckedEvent | None
 ) -> Iterator[Objection]:
     """A guard that had an error may have been no more than a typing, so `old` must be intact."""
     new = next((guard for guard in event.guards if guard.label == edit.label), None)
     if new is None:
         return
-    what = f"{quoted(edit)} in {change.name}/{event.label}"
+    what = f"{edit.quoted} in {change.name}/{event.label}"
     for other in event.guards:
         if other is not new and canonical(other.formula) == canonical(new.formula):
-            yield Objection("repeated-clause", f"{what} repeats @{other.label}")
+            yield Objection(ObjectionKind.REPEATED_CLAUSE, f"{what} repeats @{other.label}")
     gone = [guard.formula for guard in old.guards if guard not in event.guards] if old else []
     if gone and is_tautology(change, new.formula) and not is_tautology(change, conj(gone)):
-        yield Objection("tautology", f"{what} is always true (proved)")
+        yield Objection(ObjectionKind.TAUTOLOGY, f"{what} is always true (proved)")
 
 
-def is_tautology(change: Change, predicate: Formula) -> bool:
+def is_tautology(change: Revision, predicate: Formula) -> bool:
     sequent = Sequent(stated_axioms(change.after.contexts), (), predicate)
     return change.prover.prove(sequent, quick=True).proved
 
 
-def _twins(change: Change, machine: CheckedMachine, event: CheckedEvent) -> list[str]:
+def _twins(change: Revision, machine: CheckedMachine, event: CheckedEvent) -> list[str]:
     """The other events that are proved to have the same guards and the same effect."""
     return [
         other.label
@@ -81,14 +81,14 @@ def _pairings(other: CheckedEvent, event: CheckedEvent) -> Iterator[dict[str, Fo
 
 
 def _agree(
-    change: Change, event: CheckedEvent, other: CheckedEvent, names: dict[str, Formula]
+    change: Revision, event: CheckedEvent, other: CheckedEvent, names: dict[str, Formula]
 ) -> bool:
     same = make(Op.IFF, _step(event), substitute(_step(other), names))
     sequent = Sequent(stated_invariants(change.after.state), (), same)
     return change.prover.prove(sequent, quick=True).proved
 
 
-def _is_idle(change: Change, event: CheckedEvent) -> bool:
+def _is_idle(change: Revision, event: CheckedEvent) -> bool:
     unchanged = conj(make(Op.EQ, name.primed(), name) for name in _assigned(event).values())
     sequent = Sequent(stated_invariants(change.after.state), (_step(event),), unchanged)
     return change.prover.prove(sequent, quick=True).proved

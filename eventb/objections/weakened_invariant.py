@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 from eventb.explore import brief, stated_invariants
 from eventb.formula import Formula, FormulaError, free_names, typed_predicate
-from eventb.objections.change import Change, Remark, quoted
+from eventb.objections.objection import Objection, ObjectionKind
+from eventb.objections.revision import Remark, Revision
 from eventb.pog import Sequent
-from eventb.repair.assessment import Objection
 
-_KIND = "weakened-invariant"
+_KIND = ObjectionKind.WEAKENED_INVARIANT
 _ADVICE = "Only you can say that this requirement was wrong"
 
 
-def weakened_invariants(change: Change) -> Iterator[Remark]:
+def weakened_invariants(change: Revision) -> Iterator[Remark]:
     for edit in change.edited("remove", "invariant"):
         if not any(clause.label == edit.label for clause in change.before.source.invariants):
             continue  # The repair itself had added it.
-        what = f"{quoted(edit)} is removed from {change.name}"
+        what = f"{edit.quoted} is removed from {change.name}"
         removed = _typed(change, edit.text)
         if removed is None:
             if change.edited("add", "invariant"):
@@ -38,7 +38,7 @@ def weakened_invariants(change: Change) -> Iterator[Remark]:
             yield Objection(_KIND, f"{what}, and the rest were not proved to imply it. {_ADVICE}")
 
 
-def _typed(change: Change, text: str) -> Formula | None:
+def _typed(change: Revision, text: str) -> Formula | None:
     types = change.after.types
     try:
         formula = typed_predicate(text, types)

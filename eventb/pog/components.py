@@ -16,10 +16,10 @@ from eventb.formula import (
     make,
     well_definedness,
 )
+from eventb.model import DEFAULT_VARIANT_LABEL
 from eventb.pog.hypotheses import Prefixes, abstract_invariants, axioms_of, invariants_of
 from eventb.pog.obligation import Assumptions, Kind, Obligation, Sequent
 from eventb.static import CheckedClause, CheckedContext, MachineState
-from eventb.static.checked import DEFAULT_VARIANT_LABEL
 
 
 def context_obligations(context: CheckedContext) -> Iterator[Obligation]:

@@ -1,11 +1,12 @@
 """What a set of edits achieves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from eventb.model import Problem, Project
+from eventb.model import Edit, Problem, Project
+from eventb.objections import Objection
 from eventb.repair.diagnosis import Diagnosis, Key, Result
-from eventb.repair.edits import Edit
 
 
 class Outcome(StrEnum):
@@ -17,12 +18,9 @@ class Outcome(StrEnum):
     INDIFFERENT = "indifferent"
 
 
-@dataclass(frozen=True, slots=True)
-class Objection:
-    """A reason to think that a repair is wrong, although its POs hold."""
-
-    kind: str
-    message: str
+def is_clean(outcome: Outcome, objections: Sequence[Objection]) -> bool:
+    """Whether a repair is solved with no objection."""
+    return outcome is Outcome.SOLVED and not objections
 
 
 _WORST_FIRST = (
@@ -57,7 +55,7 @@ class Assessment:
 
     @property
     def clean(self) -> bool:
-        return self.outcome is Outcome.SOLVED and not self.objections
+        return is_clean(self.outcome, self.objections)
 
     @property
     def rank(self) -> tuple[int, ...]:

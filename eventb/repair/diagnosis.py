@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 
+from eventb.errors import EventBError
 from eventb.model import Problem, Project, Severity
 from eventb.pog import Assumptions, Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
@@ -52,6 +54,18 @@ class Diagnosis:
     @cached_property
     def open(self) -> tuple[Result, ...]:
         return tuple(result for result in self.results.values() if not result.verdict.proved)
+
+    def named(self, names: Sequence[str], where: str | None = None) -> list[Key]:
+        """The POs with these names, each alone or after its component and a slash."""
+        keys: list[Key] = []
+        for name in names:
+            found = [key for key in self.all_results if name in (key[1], "/".join(key))]
+            if not found:
+                near = get_close_matches(name, [key[1] for key in self.results], 1)
+                hint = f"; did you mean '{near[0]}'?" if near else ""
+                raise EventBError(f"{where or self.checked.project.name} has no PO '{name}'{hint}")
+            keys += found
+        return list(dict.fromkeys(keys))
 
 
 class Checker:
@@ -144,8 +158,9 @@ class Checker:
     def stale_proofs(self, before: CheckedProject, after: CheckedProject) -> list[Key]:
         """The manual Rodin proofs that hold before an edit, and must be done again after it."""
         stale: list[Key] = []
-        for name, machine in after.machines.items():
-            if self.stored is None or machine is before.machines.get(name):
+        earlier = before.contexts | before.machines
+        for name, component in (after.contexts | after.machines).items():
+            if self.stored is None or component is earlier.get(name):
                 continue
             new = {each.name: each for each in obligations(after, name)}
             stale += [

@@ -25,23 +25,35 @@ from eventb.formula import (
     walk,
     well_definedness,
 )
-from eventb.model import Severity
+from eventb.model import Edit, ElementKind, Severity, removal
 from eventb.pog import Sequent, axioms_of, obligations
 from eventb.prover import Prover
-from eventb.repair.additions import checked_clauses, errors_of, new_errors
+from eventb.repair.additions import checked_facts
 from eventb.repair.assessment import Assessment
 from eventb.repair.diagnosis import Result
-from eventb.repair.edits import Edit, apply_edits, removal
 from eventb.repair.slips import is_plain_slip
 from eventb.repair.task import RepairTask
-from eventb.static import CheckedMachine, CheckedProject, Code, Role, check_project
+from eventb.static import (
+    CheckedMachine,
+    CheckedProject,
+    Code,
+    Role,
+    check_project,
+    errors_of,
+    new_errors,
+    try_edits,
+)
 
+_UNDERSTOOD: tuple[ElementKind, ...] = ("guard", "action", "invariant")
+"""The kinds of edit whose cause is looked into. Any other is always in doubt."""
 _MOST_EXPLAINED = 3
 """Of an event's open POs, how many are searched for a way to their failure."""
 
 
 def doubts_about(task: RepairTask, assessment: Assessment) -> list[str]:
     """The doubts that hold whoever chose the edits. With none, the edits mend their cause."""
+    if others := [edit for edit in assessment.edits if edit.kind not in _UNDERSTOOD]:
+        return [f"No PO says that you meant to {edit}." for edit in others]
     found: list[str] = []
     earlier: list[Edit] = []
     for machine in assessment.project.machines:
@@ -82,7 +94,7 @@ def _rewrites(edits: Sequence[Edit]) -> Iterator[str]:
                 e.op == "add" and (e.event, e.kind) == (edit.event, edit.kind) for e in edits
             )
             verb = "rewrites" if kept else "removes"
-            yield f"It {verb} what you wrote in {_place(edit)}: {_quoted(edit)}."
+            yield f"It {verb} what you wrote in {edit.place}: {edit.quoted}."
 
 
 def _left_out(task: RepairTask, assessment: Assessment, name: str) -> Iterator[str]:
@@ -168,7 +180,7 @@ def _without_a_premise(invariant: Formula) -> Iterator[tuple[Formula, Formula]]:
 def _of_event(
     task: RepairTask, start: Assessment, end: Assessment, edits: Sequence[Edit]
 ) -> Iterator[str]:
-    name, label, place = edits[0].machine, edits[0].event, _place(edits[0])
+    name, label, place = edits[0].machine, edits[0].event, edits[0].place
     checked = start.diagnosis.checked
     problems = [p for p in checked.machines[name].problems if p.event == label]
     failing = [
@@ -198,9 +210,7 @@ def _of_event(
 def _about_constants(checked: CheckedProject, edits: Sequence[Edit]) -> Iterator[str]:
     for edit in (each for each in edits if (each.op, each.kind) == ("add", "guard")):
         roles = checked.machines[edit.machine].state.roles
-        guards = (
-            each.formula for each in checked_clauses(checked, edit) if each.label == edit.label
-        )
+        guards = (each.formula for each in checked_facts(checked, edit) if each.label == edit.label)
         for part in (part for guard in guards for part in conjuncts(guard)):
             if all(roles.get(name) in (Role.SET, Role.CONSTANT) for name in free_names(part)):
                 text = to_text(part, spaced=True)
@@ -259,26 +269,18 @@ def _inverted_guards(
             continue
         old = removal(project, name, label, guard.label)
         new = replace(old, op="add", text=to_text(neg(guard.formula)))
-        flipped = check_project(apply_edits(project, [old, new]), checked)
-        if new_errors(errors_of(checked), errors_of(flipped)):
+        flipped, errors = try_edits(check_project(project, checked), [old, new])
+        if errors:
             continue
         pos = [po.sequent for po in obligations(flipped, name, label) if po.key not in task.ignore]
         if all(task.checker.prover.prove(each, quick=True).proved for each in pos) and any(
             step.event == label and step.before != step.after
             for step in sample(flipped.machines[name]).transitions
         ):
-            guard_there = f"{_quoted(old)} in {_place(old)}"
+            guard_there = f"{old.quoted} in {old.place}"
             yield f"{guard_there} may be inverted: its opposite closes the POs too."
 
 
 def _is_declaration(guard: Formula) -> bool:
     """Nobody means `k ∉ ℕ`."""
     return isinstance(guard, Apply) and guard.op is Op.IN and not free_names(guard.args[1])
-
-
-def _place(edit: Edit) -> str:
-    return edit.machine if edit.event is None else f"{edit.machine}/{edit.event}"
-
-
-def _quoted(edit: Edit) -> str:
-    return f"@{edit.label} {' '.join(edit.text.split())}"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from eventb.formula import FormulaError, conj, conjuncts, parse_predicate, to_text
+from eventb.model import Edit, EditError, visible_names
 from eventb.repair.assessment import Assessment, Outcome
-from eventb.repair.edits import Edit, EditError
 from eventb.repair.task import RepairTask
 
 
@@ -32,12 +32,10 @@ def _smaller(assessment: Assessment) -> Iterator[tuple[tuple[Edit, ...], str]]:
     for index in reversed(range(len(edits))):
         yield edits[:index] + edits[index + 1 :], str(edits[index])
     for index, edit in enumerate(edits):
-        if edit.op == "remove" or edit.kind == "action":
+        if not edit.adds_fact:
             continue
-        machine = assessment.diagnosis.checked.machines[edit.machine]
-        event = machine.events.get(edit.event or "")
+        declared = visible_names(assessment.project, assessment.project.component(edit.machine))
         try:
-            declared = {*machine.types, *(event.parameters if event else ())}
             parts = conjuncts(parse_predicate(edit.text, declared=declared))
         except FormulaError:  # an ill-formed clause that a later edit removes
             continue

@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 
 from eventb.formula import FormulaError
 from eventb.formula.lexer import NAME, tokenize
-from eventb.model import Machine
-from eventb.repair.edits import Edit
+from eventb.model import Edit, Machine, all_clauses
 from eventb.static import CheckedMachine
 
 _ALIKE = 0.75
@@ -57,9 +56,7 @@ def _is_misspelt(wrong: str, name: str) -> bool:
 
 
 def _words_of(machine: Machine) -> Iterator[set[str]]:
-    clauses = [*machine.invariants, *machine.variants]
-    clauses += [c for each in machine.events for c in each.guards + each.witnesses + each.actions]
-    for clause in clauses:
+    for _, clause in all_clauses(machine):
         try:
             yield {token.text for token in tokenize(clause.text)}
         except FormulaError:

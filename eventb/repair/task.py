@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cached_property
 
-from eventb.errors import EventBError
-from eventb.model import Problem, Project
+from eventb.model import Edit, EditError, Problem, Project, apply_edits, clauses_of, find_machine
+from eventb.objections import Objection, ObjectionKind, find_objections
 from eventb.pog import Kind
-from eventb.repair.additions import new_errors
-from eventb.repair.assessment import Assessment, Objection, Outcome
+from eventb.repair.assessment import Assessment, Outcome
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
-from eventb.repair.edits import Edit, EditError, apply_edits, clauses_of, find_machine
+from eventb.static import new_errors
 
 
 class RepairTask:
@@ -41,7 +39,7 @@ class RepairTask:
         self.known_errors = tuple(known_errors)
         self._scope = None if machine is None else [find_machine(project, machine).name]
         self.before = checker.diagnose(project, self._scope)
-        chosen = [key for name in pos for key in self._named(name)]
+        chosen = self.before.named(pos, machine)
         self.target_pos: tuple[Result, ...] = tuple(
             result
             for result in self.before.open
@@ -67,15 +65,6 @@ class RepairTask:
             else:
                 self._judged[key] = self._best_placed(self._assess(key[0]))
         return self._judged[key]
-
-    def _named(self, name: str) -> list[Key]:
-        """A PO's name, alone or after its component and a slash."""
-        keys = [key for key in self.before.results if name in (key[1], "/".join(key))]
-        if not keys:
-            near = get_close_matches(name, [key[1] for key in self.before.results], 1)
-            hint = f"; did you mean '{near[0]}'?" if near else ""
-            raise EventBError(f"{self.machine or self.project.name} has no PO '{name}'{hint}")
-        return keys
 
     def _assess(self, edits: tuple[Edit, ...]) -> Assessment:
         for edit in edits:
@@ -130,7 +119,7 @@ class RepairTask:
     def _best_placed(self, best: Assessment) -> Assessment:
         """Move each new clause before the first one whose WD or THM PO it then closes."""
         for index, edit in enumerate(best.edits):
-            if edit.op == "remove" or edit.kind == "action":
+            if not edit.adds_fact:
                 continue
             failing = {
                 po.label
@@ -140,7 +129,7 @@ class RepairTask:
             }
             if not failing:
                 continue
-            clauses = clauses_of(best.project.machine(edit.machine), edit.event, edit.kind)
+            clauses = clauses_of(best.project.component(edit.machine), edit.event, edit.kind)
             places: list[str | None] = [c.label for c in clauses if c.label != edit.label]
             if edit.label in failing:  # it may itself need a clause that now follows it
                 places = [None, *reversed(places)][:_MOST_PLACES]
@@ -156,8 +145,6 @@ class RepairTask:
     def _with_objections(self, assessment: Assessment) -> Assessment:
         if not assessment.edits or assessment.outcome is Outcome.ERROR:
             return assessment
-        from eventb.objections import find_objections  # it imports this package
-
         objections, notes = find_objections(
             self.before.checked,
             assessment.diagnosis.checked,
@@ -191,7 +178,7 @@ class RepairTask:
             return []
         more = f", and {len(harm) - 3} more" if len(harm) > 3 else ""
         message = f"the repair breaks a refinement of {self.machine}: {', '.join(harm[:3])}{more}"
-        return [Objection("broken-refinement", message)]
+        return [Objection(ObjectionKind.BROKEN_REFINEMENT, message)]
 
 
 _MOST_PLACES = 4

@@ -8,7 +8,9 @@ from itertools import chain, islice
 from math import inf
 
 from eventb.advice import Advice
-from eventb.repair import Assessment, Edit, Outcome, RepairTask, doubts_about, minimise
+from eventb.model import Edit
+from eventb.objections import ObjectionKind
+from eventb.repair import Assessment, Outcome, RepairTask, doubts_about, minimise
 from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.faults import find_faults
@@ -198,7 +200,9 @@ def _work_left(assessment: Assessment) -> int:
 
 def _is_better(new: Assessment, old: Assessment) -> bool:
     """Whether it ranks higher, or solves the task and only its refinements must follow."""
-    only_downstream = {objection.kind for objection in new.objections} == {"broken-refinement"}
+    only_downstream = {objection.kind for objection in new.objections} == {
+        ObjectionKind.BROKEN_REFINEMENT
+    }
     return new.rank > old.rank or (only_downstream and new.outcome is Outcome.SOLVED)
 
 

@@ -9,7 +9,8 @@ from functools import cached_property
 
 from eventb.evaluator import State
 from eventb.formula import Assignment, Op, make, neg
-from eventb.repair import Edit, Result
+from eventb.model import Edit
+from eventb.repair import Result
 from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.generators.stages import Family, Stage, stages

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from eventb.model import Edit
 from eventb.pog import Obligation
-from eventb.repair import Assessment, Edit, RepairTask
+from eventb.repair import Assessment, RepairTask
 from eventb.search.generators.static_fixes import mend_errors, mend_primes
 from eventb.search.site import MachineSite
 from eventb.search.verifying import Verifier

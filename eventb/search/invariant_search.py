@@ -8,9 +8,8 @@ from dataclasses import replace
 from eventb.evaluator import State
 from eventb.explore import sample
 from eventb.formula import Formula, free_names
+from eventb.model import Edit, free_label
 from eventb.pog import Kind, Obligation
-from eventb.repair import Edit, apply_edits, free_label
-from eventb.repair.additions import errors_of, new_errors
 from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.faults import Faults
@@ -19,7 +18,7 @@ from eventb.search.plans import Fix
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import MachineSite
 from eventb.search.synthesis.spelling import spelled
-from eventb.static import check_project
+from eventb.static import try_edits
 
 _MOST_TRIES = 8
 _MOST_INVARIANTS = 4
@@ -127,8 +126,8 @@ class InvariantSearch:
         first = next((each.label for each in source.invariants if each.label in needy), None)
         label = free_label(project, "invariant", source.name, None)
         edit = Edit("add", "invariant", source.name, None, label, spelled(lemma, source), first)
-        checked = check_project(apply_edits(project, [edit]), site.checked)
-        if not free_names(lemma) or new_errors(errors_of(site.checked), errors_of(checked)):
+        checked, errors = try_edits(site.checked, [edit])
+        if not free_names(lemma) or errors:
             return None
         return edit, replace(site, checked=checked)
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from eventb.evaluator import EvaluationError
-from eventb.repair import Assessment, Edit, RepairTask
+from eventb.model import Edit, net_edits
+from eventb.objections import ObjectionKind
+from eventb.repair import Assessment, RepairTask
 from eventb.search import tuning
 from eventb.search.faults import Faults
 from eventb.search.ranking.candidates import Candidate
@@ -63,7 +65,9 @@ class Planner:
         """The plans that were passed over for an objection."""
 
     def plan(self, fixes: Sequence[Fix], reason: str | None = None) -> Plan:
-        edits = net_of([*self._faults.base.edits, *(edit for fix in fixes for edit in fix.edits)])
+        edits = net_edits(
+            [*self._faults.base.edits, *(edit for fix in fixes for edit in fix.edits)]
+        )
         cost = sum(max(fix.cost, 0.0) + tuning.PER_EVENT for fix in fixes)
         reasons = [f"{fix.edits[-1].event}: {fix.reason}" for fix in fixes]
         reason = reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
@@ -85,7 +89,7 @@ class Planner:
     def draws_objection(self, plan: Plan) -> bool:
         """Whether it draws one that another choice in this machine could avoid."""
         kinds = {objection.kind for objection in self._task.judge(plan.edits).objections}
-        if kinds - {"broken-refinement"} and plan not in self.objected:
+        if kinds - {ObjectionKind.BROKEN_REFINEMENT} and plan not in self.objected:
             self.objected.append(plan)
         return plan in self.objected
 
@@ -102,18 +106,3 @@ class Planner:
 
     def _proved(self, plan: Plan) -> Assessment:
         return self._task.judge(plan.edits, objections=False)
-
-
-def net_of(edits: Sequence[Edit]) -> tuple[Edit, ...]:
-    """Without the clauses that were added only to be removed again."""
-    kept: list[Edit] = []
-    for edit in edits:
-        place = edit.machine, edit.event, edit.kind, edit.label
-        added = [
-            e for e in kept if e.op == "add" and (e.machine, e.event, e.kind, e.label) == place
-        ]
-        if edit.op == "remove" and added:
-            kept.remove(added[-1])
-        else:
-            kept.append(edit)
-    return tuple(kept)

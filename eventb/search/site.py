@@ -8,13 +8,26 @@ from functools import cached_property
 
 from eventb.explore.states.instances import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
-from eventb.model import Convergence, Event
+from eventb.model import (
+    Convergence,
+    Edit,
+    ElementKind,
+    Event,
+    apply_edits,
+    free_label,
+    removal,
+    replacement,
+)
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
-from eventb.repair import ClauseKind, Edit, apply_edits, free_label, removal
-from eventb.repair.additions import errors_of, new_errors
 from eventb.search.synthesis.spelling import spelled
-from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role, check_project
+from eventb.static import (
+    CheckedEvent,
+    CheckedMachine,
+    CheckedProject,
+    Role,
+    try_edits,
+)
 
 Clause = Formula | Assignment
 """A guard or an action."""
@@ -126,10 +139,8 @@ class Site:
 
     def edited(self, edits: Sequence[Edit]) -> Site | None:
         """The site after the edits; None if they bring in an error."""
-        checked = check_project(apply_edits(self.checked.project, edits), self.checked)
-        if new_errors(errors_of(self.checked), errors_of(checked)):
-            return None
-        return replace(self, checked=checked)
+        checked, errors = try_edits(self.checked, edits)
+        return None if errors else replace(self, checked=checked)
 
     def additions(
         self, clauses: Iterable[Clause], before: str | None = None, after: Sequence[Edit] = ()
@@ -138,8 +149,8 @@ class Site:
         edits = list(after)
         freed = [edit.label for edit in after if edit.op == "remove"]
         for clause in clauses:
-            kind: ClauseKind = "action" if isinstance(clause, Assignment) else "guard"
-            project = apply_edits(self.whole.project.with_machine(self.machine.source), edits)
+            kind: ElementKind = "action" if isinstance(clause, Assignment) else "guard"
+            project = apply_edits(self.whole.project.with_component(self.machine.source), edits)
             wanted = freed.pop(0) if freed else None
             label = free_label(project, kind, self.machine_name, self.label, wanted)
             text = spelled(clause, self.machine.source)
@@ -149,10 +160,9 @@ class Site:
     def replacement(self, label: str, clauses: Iterable[Clause]) -> tuple[Edit, ...]:
         """The edits that put clauses in the place of another."""
         gone = removal(self.checked.project, self.machine_name, self.label, label)
-        source = self.event.source
-        labels = [c.label for c in (source.guards if gone.kind == "guard" else source.actions)]
-        following = labels[labels.index(label) + 1 :]
-        return self.additions(clauses, following[0] if following else None, [gone])
+        _, heir = replacement(self.checked.project, gone)
+        gone, *added = self.additions(clauses, heir.before, [gone])
+        return (gone, *(replace(e, comment=heir.comment) for e in added[:1]), *added[1:])
 
     def without(self, label: str) -> Site | None:
         """The event less one of its own clauses. A guard leaves its parameters' types behind."""

@@ -12,6 +12,7 @@ from eventb.static.checked import (
 )
 from eventb.static.project import check_project
 from eventb.static.report import Code, did_you_mean
+from eventb.static.trying import errors_of, new_errors, try_edits
 
 __all__ = [
     "CheckedAction",
@@ -25,4 +26,7 @@ __all__ = [
     "Role",
     "check_project",
     "did_you_mean",
+    "errors_of",
+    "new_errors",
+    "try_edits",
 ]

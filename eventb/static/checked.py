@@ -16,8 +16,6 @@ from eventb.formula.types import Type
 from eventb.model import INITIALISATION, Context, Convergence, Event, Machine, Problem, Project
 from eventb.static.formulas import FormulaCache
 
-DEFAULT_VARIANT_LABEL = "vrn"
-
 
 class Role(StrEnum):
     """What a name stands for. The value is how messages call it."""

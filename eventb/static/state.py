@@ -6,14 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from eventb.formula import INT, PowerType
-from eventb.model import Declaration, Machine
-from eventb.static.checked import (
-    DEFAULT_VARIANT_LABEL,
-    CheckedClause,
-    CheckedContext,
-    MachineState,
-    Role,
-)
+from eventb.model import DEFAULT_VARIANT_LABEL, Declaration, Machine
+from eventb.static.checked import CheckedClause, CheckedContext, MachineState, Role
 from eventb.static.contexts import (
     add_context,
     check_predicates,

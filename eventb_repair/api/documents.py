@@ -5,8 +5,8 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
 from eventb.formula import to_text
-from eventb.model import Problem
-from eventb.repair import Edit, Result
+from eventb.model import Edit, ElementKind, Problem
+from eventb.repair import Result
 
 
 class ProblemJson(TypedDict):
@@ -66,10 +66,10 @@ class ShowJson(TypedDict):
 
 
 class EditJson(TypedDict):
-    """`event` is null for an invariant."""
+    """`machine` names the component, and `event` is null outside an event."""
 
     op: Literal["add", "remove"]
-    kind: Literal["guard", "action", "invariant"]
+    kind: ElementKind
     machine: str
     event: str | None
     label: str

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
-from eventb.errors import EventBError
 from eventb.explore import Explanation, Trace
 from eventb.explore import explain as explain_obligation
 from eventb.formats import ProjectFiles
 from eventb.model import Problem, blocks_verification
 from eventb.prover import ProverSettings
-from eventb.repair import Checker, Diagnosis, Key, Progress, Result
+from eventb.repair import Checker, Progress, Result
 from eventb.vacuity import vacuity_problems
 from eventb_repair.api.checking import reading_problems
 from eventb_repair.api.documents import ObligationJson, ProblemJson, obligation_json, problem_json
@@ -90,7 +88,7 @@ def explain(
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         if pos:
             listing = Checker(None).diagnose(files.project, names)
-            keys = _named(listing, pos)
+            keys = listing.named(pos)
             owners = {component for component, _ in keys}
             diagnosis = checker.diagnose(files.project, owners, listing)
             results = tuple(diagnosis.all_results[key] for key in keys)
@@ -113,18 +111,6 @@ def explain(
                 )
             explained.append((result, why))
     return ExplainReport(files, errors, tuple(explained))
-
-
-def _named(listing: Diagnosis, names: Sequence[str]) -> list[Key]:
-    keys: list[Key] = []
-    for name in names:
-        found = [key for key in listing.all_results if name in (key[1], "/".join(key))]
-        if not found:
-            near = get_close_matches(name, [key[1] for key in listing.results], 1)
-            hint = f"; did you mean '{near[0]}'?" if near else ""
-            raise EventBError(f"{listing.checked.project.name} has no PO '{name}'{hint}")
-        keys += found
-    return list(dict.fromkeys(keys))
 
 
 def _explanation_json(result: Result, explanation: Explanation | None) -> ExplanationJson:

@@ -10,9 +10,10 @@ from agent.strategies import RepairOptions, RepairResult, run_repair
 from agent.trace.events import Event
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Problem, Project, Severity, blocks_verification
+from eventb.model import Edit, Problem, Project, Severity, blocks_verification
+from eventb.objections import Objection
 from eventb.prover import Prover, ProverSettings
-from eventb.repair import Diagnosis, Edit, Key, Objection, Outcome, Progress, RepairTask, Result
+from eventb.repair import Diagnosis, Key, Outcome, Progress, RepairTask, Result, is_clean
 from eventb.vacuity import vacuity_problems
 from eventb_repair.api.documents import (
     AlternativeJson,
@@ -136,7 +137,7 @@ class RepairReport:
         """Solved with no objection, or unneeded with nothing open."""
         if self.outcome is Outcome.UNNEEDED:
             return not self.open and not self.errors and not self.unverified
-        return self.outcome is Outcome.SOLVED and not self.objections and not self.files.unread
+        return is_clean(self.outcome, self.objections) and not self.files.unread
 
     @property
     def writable(self) -> bool:

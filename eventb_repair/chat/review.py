@@ -1,6 +1,6 @@
 """Shows an edit of the LLM's as a diff, for the user to accept, reject or change."""
 
-from eventb.repair import Edit, apply_edits
+from eventb.model import Edit, apply_edits
 from eventb_repair.chat.keyboard import Keyboard
 from eventb_repair.chat.screen import Screen
 from eventb_repair.render.diff import diff_lines

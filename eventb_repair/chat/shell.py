@@ -9,8 +9,8 @@ from agent.dialogue import Stop
 from agent.errors import EndpointError
 from agent.trace import events
 from eventb.errors import EventBError
-from eventb.model import Project
-from eventb.repair import Assessment, Edit
+from eventb.model import Edit, Project
+from eventb.repair import Assessment
 from eventb.search import Suggestion
 from eventb_repair.chat import views
 from eventb_repair.chat.commands import run_command

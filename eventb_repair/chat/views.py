@@ -86,7 +86,9 @@ def verdict_lines(assessment: Assessment) -> Iterator[Text]:
     ]
     if assessment.remaining_errors:
         facts.append(f"{count(len(assessment.remaining_errors), 'error')} left")
-    fine = assessment.outcome in (Outcome.SOLVED, Outcome.UNNEEDED) and not assessment.objections
+    fine = assessment.clean or (
+        assessment.outcome is Outcome.UNNEEDED and not assessment.objections
+    )
     if not facts:
         facts = ["no error, and no PO is refuted"]
     if assessment.edits:

@@ -11,11 +11,11 @@ from eventb.model import Project
 from eventb_repair.render.terminal import line
 
 _CONTEXT = 3
-_OPENER = r"(?i)\s*(?:(?:convergent|anticipated|ordinary)\s+)?(event|machine)\s+(`.*?`|\S+)"
+_OPENER = r"(?i)\s*(?:(?:convergent|anticipated|ordinary)\s+)?(event|machine|context)\s+(`.*?`|\S+)"
 
 
 def diff_lines(before: Project, after: Project) -> Iterator[Text]:
-    for old, new in zip(before.machines, after.machines, strict=True):
+    for old, new in zip(before.components, after.components, strict=True):
         if old != new:
             yield from _hunks(old.name, component_text(old), component_text(new))
 

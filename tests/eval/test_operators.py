@@ -21,8 +21,7 @@ from eventb.formula import (
     typed_predicate,
 )
 from eventb.pog import Assumptions, Sequent
-from eventb.repair.additions import errors_of
-from eventb.static import check_project
+from eventb.static import check_project, errors_of
 from tests.eval.pond import POND, example_projects, pond
 from tests.shared_data import ROOT
 

@@ -14,7 +14,8 @@ from eval.reports.tables import gaps, named_runs, report_tables
 from eval.runs.folder import find_runs
 from eval.runs.patterns import Pattern
 from eval.runs.records import Mishap
-from eventb.repair import Objection, Outcome
+from eventb.objections import Objection, ObjectionKind
+from eventb.repair import Outcome
 from eventb_repair.render.report_page import report_page
 from tests.browser import needs_chromium, opened
 from tests.eval.pond import SAMPLES
@@ -22,7 +23,7 @@ from tests.eval.pond import SAMPLES
 [SAMPLE] = find_runs(SAMPLES / "run-1")
 [RESTORED] = SAMPLE.records
 SOLVED = replace(RESTORED, restored=False, suggested=False)
-CHEAT = replace(SOLVED, objections=(Objection("dead-event", "it can never occur"),))
+CHEAT = replace(SOLVED, objections=(Objection(ObjectionKind.DEAD_EVENT, "it can never occur"),))
 FAILED = replace(SOLVED, outcome=Outcome.INDIFFERENT, pattern=Pattern.WEAK_GUARD)
 PAPER = {"strategy": "paper", "model": "m", "constraints": ["C1", "C3"], "rechecks": 2}
 

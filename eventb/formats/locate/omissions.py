@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from eventb.formats.contents import declared_in
 from eventb.formats.document import Document, Notation, notation_of
 from eventb.formats.errors import FormatError
 from eventb.formats.locate.discovery import is_model, quoted_in
 from eventb.formats.locate.selection import Selection, is_in_rodin_family
 from eventb.formats.locate.sightings import Sighting, folders_below, model_like, sight
 from eventb.formats.locate.sources import Folder, Listing
-from eventb.model import Problem, Severity
+from eventb.model import Problem, Severity, declared_in
 
 UNREAD_FILE = "unread-file"
 FILES_DISAGREE = "files-disagree"

@@ -1,10 +1,9 @@
 """Tells whether a project relies on Rodin's Theory plug-in."""
 
 from eventb.formats import limits
-from eventb.formats.contents import clauses_in, components_in, declared_in
 from eventb.formats.errors import FormatError
 from eventb.formats.locate.sources import Folder, Listing
-from eventb.model import Project
+from eventb.model import SLOTS, Project, all_clauses, declared_in
 
 
 def theory_notes(folder: Folder, listing: Listing, project: Project) -> list[str]:
@@ -30,14 +29,14 @@ def _brings_theories(folder: Folder, name: str) -> bool:
 def _first_foreign_use(project: Project) -> str | None:
     from eventb import formula
 
-    components = components_in(project)
+    components = project.components
     declared = declared_in(components)
-    for component, kind, clause in ((c.name, *each) for c in components for each in clauses_in(c)):
+    for component, kind, clause in ((c.name, *each) for c in components for each in all_clauses(c)):
         where = f"{clause.label} of {component}"
         try:
-            if kind == "assignment":
+            if SLOTS[kind].form == "assignment":
                 names = formula.assignment_names(formula.parse_assignment(clause.text))
-            elif kind == "expression":
+            elif SLOTS[kind].form == "expression":
                 names = formula.free_names(formula.parse_expression(clause.text))
             else:
                 names = formula.free_names(formula.parse_predicate(clause.text))

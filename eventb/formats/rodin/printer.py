@@ -4,10 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import NamedTuple
 
-from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.schema import CORE, clause_attributes, remarks, start_tag
-from eventb.model import Clause, Context, Declaration, Event, Machine
+from eventb.model import (
+    DEFAULT_VARIANT_LABEL,
+    Clause,
+    Component,
+    Context,
+    Declaration,
+    Event,
+    Machine,
+)
 
 _PROJECT_FILE = """\
 <?xml version="1.0" encoding="UTF-8"?>

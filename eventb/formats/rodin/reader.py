@@ -4,19 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from eventb.formats.document import (
-    DEFAULT_VARIANT_LABEL,
-    Document,
-    Notation,
-    Place,
-    abstract_events,
-    component_name,
-)
+from eventb.formats.document import Document, Notation, Place, abstract_events, component_name
 from eventb.formats.errors import FormatError
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.schema import CORE
 from eventb.formats.rodin.xml import Element, children, elements, read_xml
 from eventb.model import (
+    DEFAULT_VARIANT_LABEL,
     Clause,
     Context,
     Convergence,

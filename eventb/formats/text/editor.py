@@ -3,7 +3,6 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from eventb.formats.contents import clauses_in
 from eventb.formats.document import Document, Notation
 from eventb.formats.encoding import line_end
 from eventb.formats.text import lines
@@ -12,7 +11,7 @@ from eventb.formats.text.reader import components_of
 from eventb.formats.text.spelling import Spelling
 from eventb.formats.text.style import Style
 from eventb.formats.write.changes import Change
-from eventb.model import Clause, Machine
+from eventb.model import Clause, Machine, all_clauses
 
 # A new section goes before the first of these.
 _PRECEDES = {"invariant": ("variant", "event"), "guard": ("witness", "action"), "action": ()}
@@ -21,7 +20,7 @@ _PRECEDES = {"invariant": ("variant", "event"), "guard": ("witness", "action"), 
 def edit_text(document: Document, changes: Sequence[Change], declared: Container[str]) -> bytes:
     """Raises `ValueError` for an edit that the notation cannot express."""
     spelling = Spelling(
-        (clause.text for each in document.components for _, clause in clauses_in(each)),
+        (clause.text for each in document.components for _, clause in all_clauses(each)),
         declared,
         document.encoding,
     )

@@ -4,13 +4,15 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component, Notation
+from eventb.formats.document import Notation
 from eventb.formats.text import keywords
 from eventb.formats.text.reader import CONTINUATION
 from eventb.formats.text.scanner import Scanner, quoted, split_lines
 from eventb.model import (
+    DEFAULT_VARIANT_LABEL,
     INITIALISATION,
     Clause,
+    Component,
     Context,
     Convergence,
     Declaration,

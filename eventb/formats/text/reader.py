@@ -7,20 +7,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from eventb.formats.document import (
-    DEFAULT_VARIANT_LABEL,
-    Component,
-    Document,
-    Notation,
-    Place,
-    abstract_events,
-    component_name,
-)
+from eventb.formats.document import Document, Notation, Place, abstract_events, component_name
 from eventb.formats.encoding import decode
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import Node, Syntax, parse_syntax
 from eventb.formats.text.scanner import split_lines, unquoted
-from eventb.model import INITIALISATION, Clause, Context, Convergence, Declaration, Event, Machine
+from eventb.model import (
+    DEFAULT_VARIANT_LABEL,
+    INITIALISATION,
+    Clause,
+    Component,
+    Context,
+    Convergence,
+    Declaration,
+    Event,
+    Machine,
+)
 
 CONTINUATION = 4
 """How far the later lines of a formula are indented beyond its clause."""

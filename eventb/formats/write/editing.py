@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from eventb.formats.contents import components_in, visible_names
 from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.selection import read_document
 from eventb.formats.text.editor import edit_text, with_theorems_last
 from eventb.formats.write.changes import Change, changes_between
 from eventb.formats.write.readback import confirm
-from eventb.model import Project
+from eventb.model import Project, visible_names
 
 
 def edited_contents(
@@ -19,7 +18,7 @@ def edited_contents(
     """Only the files that change. Each has been read back and found to hold the edited model."""
     edited = _as_written(homes, project, edited)
     changes = changes_between(project, edited)
-    wanted = {component.name: component for component in components_in(edited)}
+    wanted = {component.name: component for component in edited.components}
     contents = {}
     for document in _documents(homes, changes):
         own = [change for change in changes if homes[change.machine.name] is document]
@@ -42,7 +41,7 @@ def _as_written(homes: Mapping[str, Document], project: Project, edited: Project
         document = homes[change.machine.name]
         if change.kind == "invariant" and document.notation is not Notation.RODIN:
             machine = edited.machine(change.machine.name)
-            edited = edited.with_machine(with_theorems_last(document, machine))
+            edited = edited.with_component(with_theorems_last(document, machine))
     return edited
 
 

@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from eventb.formats.assembly import is_file_name
-from eventb.formats.contents import components_in, visible_names
-from eventb.formats.document import Component
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.selection import read_document
 from eventb.formats.text.printer import component_text
-from eventb.model import Clause, Context, Machine, Project
+from eventb.model import Clause, Component, Context, Machine, Project, visible_names
 
 _Printer = Callable[[Component, Container[str]], str]
 
@@ -54,7 +52,7 @@ def _component_files(
     from eventb.formats.write.readback import confirm
 
     files: dict[str, bytes] = {}
-    for component in components_in(project):
+    for component in project.components:
         suffix = machine_suffix if isinstance(component, Machine) else context_suffix
         name = component.name + suffix
         # Windows reads a colon as a drive's, and like macOS it ignores case.

@@ -5,11 +5,10 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from eventb.formats.contents import clauses_in
-from eventb.formats.document import DEFAULT_VARIANT_LABEL, Component, Document, abstract_events
+from eventb.formats.document import Document, abstract_events
 from eventb.formats.errors import WriteError
 from eventb.formula import to_unicode
-from eventb.model import Clause, Context
+from eventb.model import DEFAULT_VARIANT_LABEL, Clause, Component, Context, all_clauses
 
 
 class _Fact(NamedTuple):
@@ -36,7 +35,7 @@ def confirm(document: Document, wanted: Sequence[Component], declared: Container
 def difference(text: Component, xml: Component, declared: Container[str]) -> str | None:
     """The first element in which a text and Rodin's file of the same component differ."""
     # Where CamilleX puts the clauses that a declaration stands for is its own affair.
-    derived = {clause.label for _, clause in clauses_in(text) if clause.generated}
+    derived = {clause.label for _, clause in all_clauses(text) if clause.generated}
 
     def facts(component: Component) -> list[_Fact]:
         return sorted(

@@ -24,11 +24,9 @@ from eventb.formula import (
     typecheck,
     typecheck_assignment,
 )
-from eventb.model import Clause, Event
-from eventb.repair import ClauseKind, Edit, apply_edits, free_label
-from eventb.repair.additions import errors_of
+from eventb.model import Clause, Edit, ElementKind, Event, apply_edits, free_label
 from eventb.search.synthesis.spelling import spelled
-from eventb.static import CheckedMachine, CheckedProject, check_project
+from eventb.static import CheckedMachine, CheckedProject, errors_of, try_edits
 
 
 def declaration(name: Name) -> Formula:
@@ -86,7 +84,7 @@ def type_parameters(checked: CheckedProject, machine: CheckedMachine, event: Eve
 def _addition(
     checked: CheckedProject,
     earlier: Sequence[Edit],
-    kind: ClauseKind,
+    kind: ElementKind,
     machine: CheckedMachine,
     event: str | None,
     names: Sequence[Name],
@@ -101,7 +99,7 @@ def _fewest(
     checked: CheckedProject, names: list[Name], edits: Callable[[Sequence[Name]], list[Edit]]
 ) -> list[Name]:
     def errors(chosen: Sequence[Name]) -> int:
-        return len(errors_of(check_project(apply_edits(checked.project, edits(chosen)), checked)))
+        return len(errors_of(try_edits(checked, edits(chosen))[0]))
 
     # Of two names that type each other, the one reported as untyped keeps its clause.
     blamed = {error.element.rpartition("/")[2] for error in errors_of(checked)}

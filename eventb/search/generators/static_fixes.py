@@ -4,17 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from eventb.model import Clause, Problem
+from eventb.model import (
+    Clause,
+    Edit,
+    ElementKind,
+    Problem,
+    Project,
+    removal,
+    replacement,
+)
 from eventb.pog import Kind, Obligation
-from eventb.repair import ClauseKind, Edit, apply_edits
-from eventb.repair.additions import errors_of
-from eventb.repair.edits import clauses_of
 from eventb.search.generators.primes import as_meant
 from eventb.search.generators.retyping import type_parameters, type_variables
 from eventb.search.synthesis.spelling import spelled
-from eventb.static import CheckedMachine, CheckedProject, Code, Role, check_project
+from eventb.static import (
+    CheckedMachine,
+    CheckedProject,
+    Code,
+    Role,
+    errors_of,
+    try_edits,
+)
 from eventb.static.report import nearest
 
 _TYPING = (Code.UNTYPED, Code.TYPE)
@@ -33,7 +45,7 @@ class Mended:
 
     def take(self, edits: list[Edit]) -> bool:
         """The edits are kept if they leave fewer errors."""
-        checked = check_project(apply_edits(self.checked.project, edits), self.checked)
+        checked, _ = try_edits(self.checked, edits)
         if len(errors_of(checked)) >= len(errors_of(self.checked)):
             return False
         self.checked = checked
@@ -82,19 +94,16 @@ def mend_primes(machine: CheckedMachine, failing: Iterable[Obligation]) -> list[
 
 
 def _rewritten(
-    machine: CheckedMachine, event: str | None, kind: ClauseKind, label: str, text: str
+    machine: CheckedMachine, event: str | None, kind: ElementKind, label: str, text: str
 ) -> list[Edit]:
-    clauses = clauses_of(machine.source, event, kind)
-    index = [clause.label for clause in clauses].index(label)
-    gone = Edit("remove", kind, machine.name, event, label, clauses[index].text)
-    following = clauses[index + 1].label if clauses[index + 1 :] else None
-    return [gone, replace(gone, op="add", text=text, before=following)]
+    alone = Project("", machines=(machine.source,))
+    return list(replacement(alone, removal(alone, machine.name, event, label, kind), text=text))
 
 
 def _respelled(machine: CheckedMachine, error: Problem) -> list[Edit]:
     """The clause with the declared name that is nearest to each use of an undeclared one."""
     event = machine.source.event(error.event) if error.event else None
-    groups: dict[ClauseKind, tuple[Clause, ...]] = {"invariant": machine.source.invariants}
+    groups: dict[ElementKind, tuple[Clause, ...]] = {"invariant": machine.source.invariants}
     names = [name for name, role in machine.state.roles.items() if role is not Role.GONE]
     if event:
         groups = {"guard": event.guards, "action": event.actions}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 
 from eventb.evaluator import State
@@ -28,9 +27,8 @@ from eventb.formula import (
     size,
     walk,
 )
+from eventb.model import removal, replacement
 from eventb.pog import Kind, obligations
-from eventb.repair import Edit, apply_edits, removal
-from eventb.repair.additions import errors_of, new_errors
 from eventb.search.budget import Budget
 from eventb.search.faults import Faults
 from eventb.search.plans import Fix
@@ -42,7 +40,7 @@ from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.simplification import negated, simplified
 from eventb.search.synthesis.spelling import spelled
 from eventb.search.synthesis.vocabulary import Vocabulary
-from eventb.static import CheckedClause, Role, check_project
+from eventb.static import CheckedClause, Role, try_edits
 
 _MOST_TRIES = 12
 _REASON = "the invariant may be too strong; only you can say that a requirement was wrong"
@@ -56,18 +54,14 @@ def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
         return
     source, project = site.machine.source, site.checked.project
     gone = removal(project, source.name, None, invariant.label)
-    labels = [clause.label for clause in source.invariants]
-    following = next(iter(labels[labels.index(invariant.label) + 1 :]), None)
     for rank, weaker in enumerate(_weaker(site, invariant)[:_MOST_TRIES]):
         if budget.spent:
             return
         if verifier.is_tautology(weaker, site):
             continue
-        added = replace(gone, op="add", text=spelled(weaker, source), before=following)
-        edits: tuple[Edit, ...] = gone, added
-        checked = check_project(apply_edits(project, edits), site.checked)
+        edits = replacement(project, gone, text=spelled(weaker, source))
+        checked, errors = try_edits(site.checked, edits)
         needed = [po for po in obligations(checked, source.name) if po.name not in site.tolerated]
-        errors = new_errors(errors_of(site.checked), errors_of(checked))
         if not errors and not verifier.open_among(needed, budget):
             yield Fix(edits, rank, _REASON)
 

@@ -92,7 +92,7 @@ def spliced(project, place, start, stop, *added):
     if event is not None:
         target = owner.event(event)
         new = {"events": tuple(replace(e, **new) if e is target else e for e in owner.events)}
-    return project.with_machine(replace(owner, **new))
+    return project.with_component(replace(owner, **new))
 
 
 def add(folder, place, label, text, index=None):

@@ -292,7 +292,7 @@ def test_a_copy_cannot_go_onto_a_file(folder, files, edited):
 
 
 def test_only_clauses_can_be_edited(files):
-    renamed = files.project.with_machine(replace(files.project.machine("sales"), variables=()))
+    renamed = files.project.with_component(replace(files.project.machine("sales"), variables=()))
     with pytest.raises(WriteError, match="only guards, actions and invariants"):
         files.write(renamed)
 

@@ -2,7 +2,8 @@ import pytest
 
 from eventb.explore.analyses.houdini import never_enabled
 from eventb.formats import load_project, parse_project_text
-from eventb.repair import Checker, Outcome, RepairTask, addition, apply_edits, removal
+from eventb.model import apply_edits, removal
+from eventb.repair import Checker, Outcome, RepairTask, addition
 from eventb.static import check_project
 from tests.eventb.explore.machines import context, event, garage, machine, split_garage
 from tests.shared_data import SHARED, needs_shared

@@ -7,8 +7,9 @@ import pytest
 from benchmarks.harness import Corpus
 from benchmarks.rodin_comparison import compare
 from eventb.formats import load_project
+from eventb.model import apply_edits, removal
 from eventb.pog import all_obligations, obligations
-from eventb.repair import Checker, apply_edits, removal
+from eventb.repair import Checker
 from eventb.static import check_project
 from tests.shared_data import SHARED, needs_shared
 

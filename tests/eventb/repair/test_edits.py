@@ -1,7 +1,8 @@
 import pytest
 
 from eventb.formats import parse_project_text
-from eventb.repair import EditError, addition, apply_edits, edit_errors, free_label, removal
+from eventb.model import EditError, apply_edits, free_label, removal
+from eventb.repair import addition, edit_errors
 from tests.eventb.repair.models import DOCK, LIBRARY, changed
 
 EXTENDED = """\
@@ -41,7 +42,7 @@ def test_an_inherited_clause_can_only_be_removed_where_it_is_written():
 
 @pytest.mark.parametrize(
     ("machine", "event", "message"),
-    [("pier", "arrive", "no machine 'pier'"), ("port", "sail", "no event 'sail'")],
+    [("pier", "arrive", "no component 'pier'"), ("port", "sail", "no event 'sail'")],
 )
 def test_an_unknown_place_is_named(machine, event, message):
     with pytest.raises(EditError, match=message):

@@ -1,7 +1,8 @@
 import pytest
 
 from eventb.errors import EventBError
-from eventb.repair import Outcome, addition, minimise, removal
+from eventb.model import removal
+from eventb.repair import Outcome, addition, minimise
 from tests.eventb.repair.models import DOCK, LIBRARY, changed, task_for
 
 UNGUARDED = changed(

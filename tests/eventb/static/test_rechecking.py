@@ -31,13 +31,13 @@ def changed(clauses, chance):
 def edited(project, chance):
     machine = chance.choice(project.machines)
     if chance.random() < 0.2:
-        return project.with_machine(
+        return project.with_component(
             replace(machine, invariants=changed(machine.invariants, chance))
         )
     target, kind = chance.choice(machine.events), chance.choice(["guards", "actions"])
     new = replace(target, **{kind: changed(getattr(target, kind), chance)})
     events = tuple(new if event is target else event for event in machine.events)
-    return project.with_machine(replace(machine, events=events))
+    return project.with_component(replace(machine, events=events))
 
 
 @pytest.mark.parametrize("example", ["auction", "canal-lock", "code-review", "render-farm"])

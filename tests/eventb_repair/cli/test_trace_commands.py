@@ -2,7 +2,7 @@ import os
 import time
 
 from agent.chat_store import ChatRecord, write_record
-from eventb.repair import Edit
+from eventb.model import Edit
 from tests.agent.rig import MEND, guard, scripted
 from tests.browser import needs_chromium, opened
 from tests.eventb_repair.garage import FAULTY

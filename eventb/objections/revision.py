@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from eventb.explore import is_damaged
+from eventb.model import Edit, ElementKind
+from eventb.objections.objection import Objection
 from eventb.pog import Obligation
 from eventb.prover import Prover
-from eventb.repair.assessment import Objection
-from eventb.repair.edits import ClauseKind, Edit
 from eventb.static import CheckedEvent, CheckedMachine
 
 Remark: TypeAlias = Objection | str
@@ -18,11 +18,11 @@ Remark: TypeAlias = Objection | str
 
 
 @dataclass(frozen=True)
-class Change:
+class Revision:
     before: CheckedMachine
     after: CheckedMachine
     edits: tuple[Edit, ...]
-    """Those to this machine. There are none if it only inherits edited events."""
+    """Those to this machine. There are none if it only inherits or sees what was edited."""
     suspects: tuple[Obligation, ...]
     """The machine's POs that may have been false before the repair."""
     prover: Prover
@@ -31,12 +31,19 @@ class Change:
     def name(self) -> str:
         return self.after.name
 
-    def edited(self, op: str, kind: ClauseKind) -> list[Edit]:
+    def edited(self, op: Literal["add", "remove"], kind: ElementKind) -> list[Edit]:
         return [edit for edit in self.edits if (edit.op, edit.kind) == (op, kind)]
+
+    @property
+    def has_new_axioms(self) -> bool:
+        return any(
+            old.axioms != new.axioms
+            for old, new in zip(self.before.contexts, self.after.contexts, strict=True)
+        )
 
     @cached_property
     def touched(self) -> list[str]:
-        """The events whose guards or actions are not what they were."""
+        """The labels of the events that are not what they were."""
         return [
             label
             for label, event in self.after.events.items()
@@ -49,11 +56,9 @@ class Change:
         return None if event is None or is_damaged(self.before, event) else event
 
 
-def quoted(edit: Edit) -> str:
-    return f"@{edit.label} {' '.join(edit.text.split())}"
-
-
 def differs(old: CheckedEvent | None, new: CheckedEvent) -> bool:
-    return old is not new and (
-        old is None or (old.guards, old.actions) != (new.guards, new.actions)
-    )
+    def parts(event: CheckedEvent) -> object:
+        written = event.source
+        return event.guards, event.actions, written.refines, written.parameters, written.witnesses
+
+    return old is not new and (old is None or parts(old) != parts(new))
