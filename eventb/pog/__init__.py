@@ -2,7 +2,8 @@
 
 from eventb.pog.generate import all_obligations, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
-from eventb.pog.obligation import Assumptions, Kind, Obligation, Sequent
+from eventb.pog.obligation import Kind, Obligation
+from eventb.sequents import Assumptions, Sequent
 
 __all__ = [
     "Assumptions",

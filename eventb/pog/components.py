@@ -18,7 +18,8 @@ from eventb.formula import (
 )
 from eventb.model import DEFAULT_VARIANT_LABEL
 from eventb.pog.hypotheses import Prefixes, abstract_invariants, axioms_of, invariants_of
-from eventb.pog.obligation import Assumptions, Kind, Obligation, Sequent
+from eventb.pog.obligation import Kind, Obligation
+from eventb.sequents import Assumptions, Sequent
 from eventb.static import CheckedClause, CheckedContext, MachineState
 
 

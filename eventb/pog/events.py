@@ -28,9 +28,10 @@ from eventb.formula import (
 from eventb.model import Convergence
 from eventb.pog.components import own_goals, po_name, variant_label
 from eventb.pog.hypotheses import axioms_of, invariants_of
-from eventb.pog.obligation import Kind, Obligation, Sequent
+from eventb.pog.obligation import Kind, Obligation
 from eventb.pog.simulation import simulations
 from eventb.pog.transition import AfterValues, Transition, apply, witnessed_value
+from eventb.sequents import Sequent
 from eventb.static import CheckedClause, CheckedEvent, MachineState
 from eventb.static.refinement import assignment_key, weakest_convergence
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from eventb.formula import Formula
-from eventb.pog.obligation import Assumptions
+from eventb.sequents import Assumptions
 from eventb.static import CheckedContext, MachineState
 
 _NOTHING = Assumptions()

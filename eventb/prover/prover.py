@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Self
 
 from eventb.home import cache_folder
-from eventb.pog import Sequent
 from eventb.processes import cores
 from eventb.prover.runtime.audit import AuditFolder
 from eventb.prover.runtime.cache import DiskCache, decoded, encoded, prover_version
@@ -20,6 +19,7 @@ from eventb.prover.runtime.monotone_cache import MonotoneCache
 from eventb.prover.runtime.pool import Pool
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Mode, Task, TaskResult
 from eventb.prover.verdict import PROVED, Status, Verdict
+from eventb.sequents import Sequent
 
 OnVerdict = Callable[[int, Verdict], None]
 _DOUBT_SECONDS = 2.0

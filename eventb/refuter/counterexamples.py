@@ -12,13 +12,13 @@ from eventb.evaluator import EvaluationError, State, evaluate
 from eventb.formula import TOP, conj, conjuncts, make, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
-from eventb.pog import Assumptions, Sequent
 from eventb.refuter.confirmation import Truth, definedness, judge
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
 from eventb.refuter.scopes.unknowns import known, names_in, typing
 from eventb.refuter.solver import GIVING_UP, Limits
+from eventb.sequents import Assumptions, Sequent
 
 Proves = Callable[[Sequent], bool]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from math import inf
 from string import digits
+from typing import TYPE_CHECKING
 
 from eventb.evaluator import (
     Element,
@@ -21,12 +22,15 @@ from eventb.evaluator import (
 from eventb.formula import FormulaError, enumeration, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
-from eventb.pog import Obligation, Sequent
 from eventb.refuter.confirmation import compute
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.scopes.templates import HELPER
 from eventb.refuter.scopes.unknowns import Known, names_in
 from eventb.refuter.solver import GIVING_UP, Limits
+from eventb.sequents import Sequent
+
+if TYPE_CHECKING:  # The workers would spend time on importing it.
+    from eventb.pog import Obligation
 
 Values = tuple[tuple[str, str], ...]
 

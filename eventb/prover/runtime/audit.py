@@ -8,8 +8,8 @@ from pathlib import Path
 from eventb.errors import EventBError
 from eventb.formula import to_text
 from eventb.outputs import require_replaceable
-from eventb.pog import Sequent
 from eventb.prover.tasks import Query, TaskResult
+from eventb.sequents import Sequent
 
 _UNSAFE = re.compile(r"[^\w.-]", re.ASCII)
 _LONGEST_STEM = 150

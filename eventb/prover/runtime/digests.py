@@ -6,8 +6,8 @@ from hashlib import blake2b
 from weakref import WeakKeyDictionary
 
 from eventb.formula import Apply, Formula, Name, Number
-from eventb.pog import Assumptions, Sequent
 from eventb.prover.tasks import Block
+from eventb.sequents import Assumptions, Sequent
 
 
 def digest(*parts: bytes) -> bytes:

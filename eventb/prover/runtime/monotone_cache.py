@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from eventb.formula import Formula
-from eventb.pog import Sequent
 from eventb.prover.monotonicity import Monotonicity
 from eventb.prover.runtime.cache import DiskCache
 from eventb.prover.runtime.digests import Digests, digest
+from eventb.sequents import Sequent
 
 
 class _Digested(NamedTuple):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from eventb.pog import Assumptions, Sequent
 from eventb.processes import serve
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.proofs import Solvers
 from eventb.prover.tactics.steps import decide
 from eventb.prover.tasks import Batch, TaskResult, failure
+from eventb.sequents import Assumptions, Sequent
 
 
 def main() -> None:

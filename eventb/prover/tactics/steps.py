@@ -20,7 +20,6 @@ from eventb.formula import (
     type_set,
     walk,
 )
-from eventb.pog import Sequent
 from eventb.prover.encoding.binders import type_of
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
@@ -29,6 +28,7 @@ from eventb.prover.tactics.proofs import ProofSearch, Solvers
 from eventb.prover.tactics.terms import MEASURES, operators
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Mode, Task, TaskResult
 from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
+from eventb.sequents import Sequent
 from eventb.smt import Answer
 
 _UNHINDERED = 0.5

@@ -93,3 +93,9 @@ def test_verdicts_keep_their_order_and_each_is_reported_once():
         verdicts = prover.prove_all(claims, lambda *report: reported.append(report))
     assert [verdict.proved for verdict in verdicts] == [n % 7 >= 3 for n in range(40)]
     assert sorted(reported, key=lambda report: report[0]) == list(enumerate(verdicts))
+
+
+def test_a_worker_imports_nothing_that_reads_models_or_keeps_verdicts():
+    program = "import sys, eventb.prover.runtime.worker, eventb.refuter; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
+    assert {"eventb.model", "eventb.static", "eventb.pog", "sqlite3"}.isdisjoint(loaded)
