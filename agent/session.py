@@ -14,7 +14,8 @@ from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
 from eventb.model import Edit
-from eventb.repair import Assessment, Checker, Key, RepairTask, doubts_about
+from eventb.repair import Assessment, Checker, Key, RepairTask
+from eventb.repair.doubts import doubts_about
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
 from tools.carrying import carry_over

@@ -13,7 +13,8 @@ from agent.strategies.symbolic import search
 from agent.trace import records
 from agent.trace.events import Event, Failed, Finished, Note
 from agent.trace.writer import TraceWriter
-from eventb.repair import Outcome, RepairTask, doubts_about, minimise
+from eventb.repair import Outcome, RepairTask, minimise
+from eventb.repair.doubts import doubts_about
 
 if TYPE_CHECKING:
     from eventb.prover import Prover

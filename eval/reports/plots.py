@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
+from eval import published
 from eval.mutants.operators import OPERATORS
-from eval.reports import published
 from eval.reports.statistics import Rate, rate
 from eval.reports.tables import MEASURES, Runs, outcome_counts, rated
 

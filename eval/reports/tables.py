@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean, median
 
+from eval import published
 from eval.documents import EvalError
 from eval.mutants.dataset import Manifest
 from eval.mutants.operators import OPERATORS, TOO_STRONG
-from eval.reports import published
 from eval.reports.statistics import Measure, Rate, compare, rate
 from eval.runs.folder import Run
 from eval.runs.patterns import Pattern

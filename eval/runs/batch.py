@@ -9,7 +9,7 @@ from eval.mutants.dataset import Dataset, Mutant
 from eval.runs.folder import Run
 from eval.runs.plan import Configuration
 from eval.runs.records import Mishap, Record
-from eval.runs.trial import Attempt, Trial
+from eval.runs.trial import Trial, TrialResult
 from eval.runs.workers import Runner
 from eventb.errors import EventBError
 
@@ -53,7 +53,7 @@ def run_trials(
 ) -> str | None:
     """Returns why it stopped early, if it did. Trials under way are always finished and kept."""
     waiting = deque(wanted)
-    running: dict[Future[Attempt], Wanted] = {}
+    running: dict[Future[TrialResult], Wanted] = {}
     spent = endpoint_failures = 0
 
     def reason_to_stop() -> str | None:
@@ -80,14 +80,16 @@ def run_trials(
             on_result(result)
 
 
-def _submit(wanted: Wanted, dataset: Dataset, runner: Runner, timeout: float) -> Future[Attempt]:
+def _submit(
+    wanted: Wanted, dataset: Dataset, runner: Runner, timeout: float
+) -> Future[TrialResult]:
     try:
         case = dataset.case(wanted.mutant)
     except EventBError as error:
-        unreadable: Future[Attempt] = Future()
+        unreadable: Future[TrialResult] = Future()
         mutant, repeat = wanted.mutant.id, wanted.repeat
         mishap = Mishap(mutant=mutant, repeat=repeat, cause="crash", message=str(error))
-        unreadable.set_result(Attempt(mishap))
+        unreadable.set_result(TrialResult(mishap))
         return unreadable
     cell = wanted.configuration
     return runner.submit(Trial(case, wanted.repeat, cell.options, cell.prover, timeout))

@@ -10,7 +10,7 @@ from typing import Any
 
 from eval.documents import EvalError
 from eval.runs.plan import release
-from eval.runs.trial import Attempt, Trial
+from eval.runs.trial import Trial, TrialResult
 from eval.runs.workers import Workers
 
 _CONNECT_SECONDS = 10
@@ -42,8 +42,8 @@ class ClusterRunner:
         # A cluster that scales with its load starts no worker until a task is waiting.
         return self._jobs or max(1, threads)
 
-    def submit(self, trial: Trial) -> Future[Attempt]:
-        answer: Future[Attempt] = Future()
+    def submit(self, trial: Trial) -> Future[TrialResult]:
+        answer: Future[TrialResult] = Future()
 
         def finish(remote: Any) -> None:
             try:
@@ -51,7 +51,7 @@ class ClusterRunner:
             except (Exception, CancelledError) as error:
                 if self._client.status == "running" and not remote.cancelled():
                     message = f"on the cluster: {type(error).__name__}: {error}"
-                    answer.set_result(Attempt(trial.mishap("crash", message)))
+                    answer.set_result(TrialResult(trial.mishap("crash", message)))
                 else:
                     answer.set_exception(self._lost())
 

@@ -41,7 +41,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TrialResult:
     result: Record | Mishap
     trace: bytes = b""
 

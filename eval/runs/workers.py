@@ -10,7 +10,7 @@ from typing import Protocol
 
 from eval.documents import EvalError
 from eval.runs.records import Mishap, Record
-from eval.runs.trial import Attempt, Trial, run_trial
+from eval.runs.trial import Trial, TrialResult, run_trial
 from eventb.processes import Child, cores, serve
 
 _TRIALS_PER_PROCESS = 50
@@ -23,7 +23,7 @@ class Runner(Protocol):
     def capacity(self) -> int:
         """How many trials to keep under way."""
 
-    def submit(self, trial: Trial) -> Future[Attempt]: ...
+    def submit(self, trial: Trial) -> Future[TrialResult]: ...
 
     def close(self) -> None: ...
 
@@ -37,7 +37,7 @@ class LocalRunner:
     def capacity(self) -> int:
         return self._jobs
 
-    def submit(self, trial: Trial) -> Future[Attempt]:
+    def submit(self, trial: Trial) -> Future[TrialResult]:
         return self._threads.submit(self._workers.run, trial)
 
     def close(self) -> None:
@@ -55,10 +55,10 @@ class Workers:
         self._all: list[_Worker] = []
         self._closed = False
 
-    def run(self, trial: Trial) -> Attempt:
+    def run(self, trial: Trial) -> TrialResult:
         with self._lock:
             if self._closed:
-                return Attempt(trial.mishap("crash", "the run was stopped"))
+                return TrialResult(trial.mishap("crash", "the run was stopped"))
             if not self._idle:
                 self._all.append(_Worker())
                 self._idle.append(self._all[-1])
@@ -90,14 +90,14 @@ class _Worker(Child[Trial, Record | Mishap]):
     def usable(self) -> bool:
         return self._trials < _TRIALS_PER_PROCESS and self.process.poll() is None
 
-    def run(self, trial: Trial) -> Attempt:
+    def run(self, trial: Trial) -> TrialResult:
         """The trial's result and trace. The trace is in our hands, so that it outlives a crash."""
         self._trials += 1
         try:
             with tempfile.TemporaryDirectory(prefix="eventb-repair-") as scratch:
                 trace = Path(scratch, "trace.jsonl")
                 result = self._ask(replace(trial, options=replace(trial.options, trace=trace)))
-                return Attempt(result, trace.read_bytes() if trace.exists() else b"")
+                return TrialResult(result, trace.read_bytes() if trace.exists() else b"")
         except OSError as error:
             raise EvalError(f"can't use the folder for temporary files: {error}") from None
 

@@ -13,11 +13,7 @@ from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.engine.checks import StepFilter
 from eventb.explore.engine.choosing import after_values
 from eventb.explore.engine.findings import Finding, Reach, Tally
-from eventb.explore.engine.rules import Row
-from eventb.explore.engine.search import Bounds, Edge, Search, Visit
-from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
-from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
-from eventb.explore.states.instances import (
+from eventb.explore.engine.instances import (
     MEDIUM,
     SMALL,
     SMALLEST,
@@ -27,6 +23,10 @@ from eventb.explore.states.instances import (
     is_lemma,
     reads_tables,
 )
+from eventb.explore.engine.rules import Row
+from eventb.explore.engine.search import Bounds, Edge, Search, Visit
+from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
+from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
 from eventb.explore.states.reachable import ReachableSample, SampledStep, sample
 
 __all__ = [

@@ -13,9 +13,7 @@ from eventb.formula import Formula, GivenType, IntType, Type, conj
 from eventb.refuter import soft_constraints
 from eventb.refuter.confirmation import Truth, compute, definedness, judge
 from eventb.refuter.encoding.terms import Unencodable, all_of, render
-from eventb.refuter.scopes.sizes import Scale, Style
-from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
-from eventb.refuter.scopes.unknowns import (
+from eventb.refuter.encoding.unknowns import (
     Defined,
     Free,
     Known,
@@ -26,6 +24,8 @@ from eventb.refuter.scopes.unknowns import (
     names_in,
     with_needs,
 )
+from eventb.refuter.scopes.sizes import Scale, Style
+from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
 

@@ -12,7 +12,7 @@ from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import Op
 from eventb.formula.types import GivenType, PowerType
 from eventb.refuter.confirmation import compute
-from eventb.refuter.scopes.unknowns import Known, known, names_in
+from eventb.refuter.encoding.unknowns import Known, known, names_in
 from eventb.refuter.solver import Limits
 
 _LARGEST_CARRIER = 70_000

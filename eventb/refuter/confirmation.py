@@ -24,8 +24,8 @@ from eventb.formula import conjuncts, walk, well_definedness
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
 from eventb.refuter.encoding.terms import Unencodable, render
+from eventb.refuter.encoding.unknowns import Known, encoder_over, known, names_in
 from eventb.refuter.induction import holds_by_induction
-from eventb.refuter.scopes.unknowns import Known, encoder_over, known, names_in
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
 

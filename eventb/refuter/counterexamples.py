@@ -14,9 +14,9 @@ from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.refuter.confirmation import Truth, definedness, judge
 from eventb.refuter.encoding.unfolding import conditions
+from eventb.refuter.encoding.unknowns import known, names_in, typing
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
-from eventb.refuter.scopes.unknowns import known, names_in, typing
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Assumptions, Sequent
 

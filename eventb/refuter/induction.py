@@ -8,7 +8,7 @@ from eventb.formula import INT, Binder, Formula, Op, PowerType, forall
 from eventb.refuter.encoding.meanings import OPERANDS, meaning
 from eventb.refuter.encoding.symbolic import ImplicitSet
 from eventb.refuter.encoding.terms import Node, Unencodable, all_of, negate, render
-from eventb.refuter.scopes.unknowns import Known, encoder_over
+from eventb.refuter.encoding.unknowns import Known, encoder_over
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
 

@@ -11,9 +11,9 @@ from eventb.refuter.attempts import WINDOW, ModelSearch, NoModel, Solution
 from eventb.refuter.components import Subproblem, independent_parts
 from eventb.refuter.confirmation import Truth, judge
 from eventb.refuter.encoding.terms import Unencodable
+from eventb.refuter.encoding.unknowns import Known
 from eventb.refuter.scopes.declarations import Declarations
 from eventb.refuter.scopes.sizes import Scale, Style
-from eventb.refuter.scopes.unknowns import Known
 from eventb.refuter.solver import Limits, Solver
 
 _GROWTH = (2, 3, 5, 8, 12, 20, 33)

@@ -24,8 +24,8 @@ from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.refuter.confirmation import compute
 from eventb.refuter.encoding.unfolding import conditions
+from eventb.refuter.encoding.unknowns import Known, names_in
 from eventb.refuter.scopes.templates import HELPER
-from eventb.refuter.scopes.unknowns import Known, names_in
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Sequent
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType
 from eventb.refuter.encoding.symbolic import Table
 from eventb.refuter.encoding.terms import any_of, render
-from eventb.refuter.scopes.unknowns import Free
+from eventb.refuter.encoding.unknowns import Free
 from eventb.refuter.solver import Solver
 from eventb.smt import Answer
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from eventb.evaluator import State, Value, value_text
 from eventb.formula.nodes import Formula, Name
 from eventb.refuter.encoding.unfolding import conditions
+from eventb.refuter.encoding.unknowns import known, names_in, typing
 from eventb.refuter.models import satisfy
-from eventb.refuter.scopes.unknowns import known, names_in, typing
 from eventb.refuter.solver import GIVING_UP, Limits
 
 _SPARE_TRIES = 2

@@ -3,7 +3,6 @@
 from eventb.repair.additions import addition, edit_errors
 from eventb.repair.assessment import Assessment, Outcome, is_clean
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Progress, Result
-from eventb.repair.doubts import doubts_about
 from eventb.repair.minimise import minimise
 from eventb.repair.task import RepairTask
 
@@ -17,7 +16,6 @@ __all__ = [
     "RepairTask",
     "Result",
     "addition",
-    "doubts_about",
     "edit_errors",
     "is_clean",
     "minimise",

@@ -10,7 +10,8 @@ from math import inf
 from eventb.advice import Advice
 from eventb.model import Edit
 from eventb.objections import ObjectionKind
-from eventb.repair import Assessment, Outcome, RepairTask, doubts_about, minimise
+from eventb.repair import Assessment, Outcome, RepairTask, minimise
+from eventb.repair.doubts import doubts_about
 from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.faults import find_faults

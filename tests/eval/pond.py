@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agent.strategies import RepairOptions
 from eval.mutants.bundled import example_folders
-from eval.runs.trial import Attempt, Trial, run_trial
+from eval.runs.trial import Trial, TrialResult, run_trial
 from eventb.formats import load_project, parse_project_text, save_as_text
 from eventb.prover import ProverSettings
 
@@ -88,7 +88,7 @@ class InProcess:
 
     def submit(self, trial):
         future = Future()
-        future.set_result(Attempt(run_trial(trial), b"{}\n"))
+        future.set_result(TrialResult(run_trial(trial), b"{}\n"))
         return future
 
     def close(self):

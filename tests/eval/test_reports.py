@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from eval import published
 from eval.documents import EvalError
 from eval.mutants.dataset import load_dataset
-from eval.reports import published
 from eval.reports.export import report_csv, report_json
 from eval.reports.statistics import compare, rate, wilson_interval
 from eval.reports.tables import gaps, named_runs, report_tables

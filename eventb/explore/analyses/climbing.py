@@ -9,9 +9,9 @@ from math import inf
 
 from eventb.evaluator import Value
 from eventb.explore.engine.choosing import Definite
+from eventb.explore.engine.instances import Instance
 from eventb.explore.engine.rules import Row
 from eventb.explore.engine.system import System
-from eventb.explore.states.instances import Instance
 from eventb.formula import INT, TOP, Apply, Formula, Number, Op, conj, free_names, substitute, walk
 
 Gauge = Callable[[Row], float]

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from eventb.explore.assumptions import stated_above, stated_axioms
 from eventb.explore.engine.checks import Invariants
+from eventb.explore.engine.instances import instances_of
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import system_of
-from eventb.explore.states.instances import instances_of
 from eventb.formula import TOP, Formula, conj, feasibility, neg
 from eventb.model import INITIALISATION
 from eventb.pog import Assumptions, Sequent

@@ -14,11 +14,7 @@ from eventb.explore.engine.choosing import Valuation
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.frontiers import ByDistance, Frontier
 from eventb.explore.engine.goal_distance import towards
-from eventb.explore.engine.rules import Row
-from eventb.explore.engine.search import Bounds, Search
-from eventb.explore.engine.system import system_of
-from eventb.explore.engine.traces import Step, Trace, equations
-from eventb.explore.states.instances import (
+from eventb.explore.engine.instances import (
     MEDIUM,
     SMALL,
     SMALLEST,
@@ -27,6 +23,10 @@ from eventb.explore.states.instances import (
     instance_starting_with,
     instances_of,
 )
+from eventb.explore.engine.rules import Row
+from eventb.explore.engine.search import Bounds, Search
+from eventb.explore.engine.system import system_of
+from eventb.explore.engine.traces import Step, Trace, equations
 from eventb.formula import Formula, conj, free_names
 from eventb.model import INITIALISATION
 from eventb.pog import Obligation, obligations

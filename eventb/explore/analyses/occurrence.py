@@ -7,10 +7,7 @@ from collections.abc import Iterator, Sequence
 from eventb.explore.analyses.houdini import disablings, inductive, never_enabled, obstacles
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.goal_distance import towards
-from eventb.explore.engine.search import Bounds, Search
-from eventb.explore.engine.system import guards_of, slice_for, system_of
-from eventb.explore.engine.traces import Trace
-from eventb.explore.states.instances import (
+from eventb.explore.engine.instances import (
     MEDIUM,
     SMALL,
     Instance,
@@ -20,6 +17,9 @@ from eventb.explore.states.instances import (
     instances_of,
     reads_tables,
 )
+from eventb.explore.engine.search import Bounds, Search
+from eventb.explore.engine.system import guards_of, slice_for, system_of
+from eventb.explore.engine.traces import Trace
 from eventb.prover import Prover
 from eventb.static import CheckedEvent, CheckedMachine
 

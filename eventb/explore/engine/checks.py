@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from eventb.evaluator import EvaluationError, Value
 from eventb.explore.engine.choosing import BoundedChooser, Definite, Valuation, truth
+from eventb.explore.engine.instances import Instance
 from eventb.explore.engine.rules import Row, projection
 from eventb.explore.engine.search import Edge, Search
 from eventb.explore.engine.system import System, ancestry
-from eventb.explore.states.instances import Instance
 from eventb.formula import Name, free_names
 from eventb.pog import Obligation
 from eventb.static import Role

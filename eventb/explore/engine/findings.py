@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from eventb.explore.engine.instances import Instance
 from eventb.explore.engine.search import Search
 from eventb.explore.engine.traces import Trace
-from eventb.explore.states.instances import Instance
 
 
 class Reach(StrEnum):

@@ -8,9 +8,9 @@ from functools import partial
 from eventb.evaluator import Value
 from eventb.explore.engine.choosing import Definite
 from eventb.explore.engine.frontiers import ByNearness
+from eventb.explore.engine.instances import Instance
 from eventb.explore.engine.rules import Row, projection
 from eventb.explore.engine.system import System
-from eventb.explore.states.instances import Instance
 from eventb.formula import INT, Apply, Formula, Op, conj, free_names
 
 Measure = Callable[[Row], float]

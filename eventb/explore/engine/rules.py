@@ -22,7 +22,7 @@ from eventb.explore.engine.choosing import (
     Valuation,
     after_values,
 )
-from eventb.explore.states.instances import Instance
+from eventb.explore.engine.instances import Instance
 from eventb.formula import Assignment, Name, assignment_names, free_names
 from eventb.static import CheckedEvent, MachineState
 

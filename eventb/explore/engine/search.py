@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError
 from eventb.explore.engine.frontiers import ByNovelty, Frontier
+from eventb.explore.engine.instances import Instance
 from eventb.explore.engine.rules import Moves, Row, Rule
 from eventb.explore.engine.system import System, names_used
 from eventb.explore.engine.traces import Step, Trace
-from eventb.explore.states.instances import Instance
 
 _WORK_PER_STATE = 25
 _MOST_FOLLOWED = 8

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eventb.evaluator import State
-from eventb.explore.states.instances import Instance
+from eventb.explore.engine.instances import Instance
 
 _LONGEST_SUMMARY = 8
 _LONGEST_VALUES = 120

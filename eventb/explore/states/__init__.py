@@ -1,1 +1,1 @@
-"""Where states come from: instances of the contexts, runs of a machine, and random walks."""
+"""Where states come from: runs of a machine, random walks, and scaled axioms."""

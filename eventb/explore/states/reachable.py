@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from eventb.evaluator import State
 from eventb.explore.engine.checks import StepFilter
+from eventb.explore.engine.instances import Instance, instances_of
 from eventb.explore.engine.rules import Row
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import system_of
-from eventb.explore.states.instances import Instance, instances_of
 from eventb.pog import Obligation
 from eventb.static import CheckedMachine
 

@@ -105,7 +105,7 @@ class Omissions:
         )
 
     def _compare(self, sighting: Sighting, twin: Document) -> None:
-        from eventb.formats.write.readback import difference
+        from eventb.formats.readback import difference
 
         declared = declared_in(c for home in self._homes.values() for c in home.components)
         for component in twin.components:

@@ -7,13 +7,13 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from eventb.formats.changes import Change, Kind
 from eventb.formats.document import Document
 from eventb.formats.encoding import line_end
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.reader import Reader
 from eventb.formats.rodin.schema import CORE
 from eventb.formats.rodin.xml import elements, parse_xml
-from eventb.formats.write.changes import Change, Kind
 from eventb.formula import to_unicode
 from eventb.model import Clause
 

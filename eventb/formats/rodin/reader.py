@@ -8,7 +8,8 @@ from eventb.formats.document import Document, Notation, Place, abstract_events, 
 from eventb.formats.errors import FormatError
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.schema import CORE
-from eventb.formats.rodin.xml import Element, children, elements, read_xml
+from eventb.formats.rodin.upgrade import upgrade
+from eventb.formats.rodin.xml import Element, children, elements, is_true, read_xml
 from eventb.model import (
     DEFAULT_VARIANT_LABEL,
     Clause,
@@ -29,8 +30,6 @@ def read_rodin(path: Path, content: bytes) -> Document:
     version = _version(path, root)
     is_old = version < schema.VERSIONS[root.tag]
     if is_old:
-        from eventb.formats.rodin.upgrade import upgrade
-
         text = upgrade(root, version, text)
     reader = Reader(component_name(path.stem), root)
     component = reader.machine() if root.tag == schema.MACHINE_FILE else reader.context()
@@ -221,10 +220,6 @@ class Reader:
     ) -> None:
         element = "/".join(part for part in (event, label) if part)
         self.problems.append(Problem(self._name, element, severity, code, message, event))
-
-
-def is_true(element: Element, attribute: str) -> bool:
-    return element.get(CORE + attribute, "").lower() == "true"
 
 
 def _generated(element: Element) -> bool:

@@ -7,9 +7,8 @@ from lxml import etree
 
 from eventb.formats.encoding import line_end
 from eventb.formats.rodin import schema
-from eventb.formats.rodin.reader import is_true
 from eventb.formats.rodin.schema import CORE
-from eventb.formats.rodin.xml import Element, children, elements
+from eventb.formats.rodin.xml import Element, children, elements, is_true
 from eventb.formula import (
     FormulaError,
     parse_assignment,

@@ -10,6 +10,7 @@ from lxml import etree
 from eventb.formats import limits
 from eventb.formats.encoding import Encoding, refuse_unfinished, skim
 from eventb.formats.errors import FormatError
+from eventb.formats.rodin.schema import CORE
 
 Element: TypeAlias = etree._Element
 
@@ -73,3 +74,7 @@ def elements(root: Element) -> Iterator[Element]:
 
 def children(parent: Element) -> Iterator[Element]:
     return parent.iterchildren("*")
+
+
+def is_true(element: Element, attribute: str) -> bool:
+    return element.get(CORE + attribute, "").lower() == "true"

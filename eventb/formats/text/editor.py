@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from eventb.formats.changes import Change
 from eventb.formats.document import Document, Notation
 from eventb.formats.encoding import line_end
 from eventb.formats.text import lines
@@ -10,7 +11,6 @@ from eventb.formats.text.parser import Heading, Node, parse_syntax
 from eventb.formats.text.reader import components_of
 from eventb.formats.text.spelling import Spelling
 from eventb.formats.text.style import Style
-from eventb.formats.write.changes import Change
 from eventb.model import Clause, Machine, all_clauses
 
 # A new section goes before the first of these.

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from eventb.formats.changes import Kind
 from eventb.formats.text.lines import margin, starts_line
 from eventb.formats.text.parser import Heading, Node, Syntax
 from eventb.formats.text.printer import formula_lines, label_text
 from eventb.formats.text.scanner import split_lines
-from eventb.formats.write.changes import Kind
 from eventb.model import Clause
 
 _STEP = "  "

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from eventb.formats.changes import Change, changes_between
 from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.selection import read_document
+from eventb.formats.readback import confirm
 from eventb.formats.text.editor import edit_text, with_theorems_last
-from eventb.formats.write.changes import Change, changes_between
-from eventb.formats.write.readback import confirm
 from eventb.model import Project, visible_names
 
 

@@ -49,7 +49,7 @@ def _in_unicode(component: Component, declared: Container[str]) -> Component:
 def _component_files(
     project: Project, folder: Path, render: _Printer, machine_suffix: str, context_suffix: str
 ) -> dict[str, bytes]:
-    from eventb.formats.write.readback import confirm
+    from eventb.formats.readback import confirm
 
     files: dict[str, bytes] = {}
     for component in project.components:

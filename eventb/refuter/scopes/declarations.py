@@ -19,8 +19,8 @@ from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import ARROWS, COMPARISONS, Op
 from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
 from eventb.refuter.components import Subproblem, equations
+from eventb.refuter.encoding.unknowns import names_in
 from eventb.refuter.scopes.templates import FunctionCase, function_cases, set_definition
-from eventb.refuter.scopes.unknowns import names_in
 
 _LARGEST_OPEN_CARRIER = 130
 

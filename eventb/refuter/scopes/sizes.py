@@ -13,10 +13,10 @@ from eventb.formula import ARROWS, holds_sets, walk
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.types import GivenType, IntType, PowerType, ProductType, Type
 from eventb.refuter.encoding.terms import Unencodable
+from eventb.refuter.encoding.unknowns import Defined, Free, Known, Unknown, names_in
 from eventb.refuter.scopes import templates
 from eventb.refuter.scopes.declarations import Declarations
 from eventb.refuter.scopes.skeletons import DomainTooLarge, free_carrier, free_value
-from eventb.refuter.scopes.unknowns import Defined, Free, Known, Unknown, names_in
 
 
 class Style(Enum):

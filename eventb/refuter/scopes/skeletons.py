@@ -12,7 +12,7 @@ from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import BOOL, BoolType, GivenType, PowerType, ProductType, Type
 from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table
 from eventb.refuter.encoding.terms import Node, Term, Unencodable, both, implies, render, same
-from eventb.refuter.scopes.unknowns import Free, Unknown, encoder_over
+from eventb.refuter.encoding.unknowns import Free, Unknown, encoder_over
 
 _WORK = 10_000
 _MOST_CANDIDATES = 320

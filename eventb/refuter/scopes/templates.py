@@ -20,7 +20,7 @@ from eventb.formula import (
 from eventb.formula.nodes import Apply, Binder, Form, Formula, Name
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import BOOL, INT, PowerType, ProductType, Type
-from eventb.refuter.scopes.unknowns import names_in
+from eventb.refuter.encoding.unknowns import names_in
 
 HELPER = "#"
 """In every helper's name, and in no identifier."""

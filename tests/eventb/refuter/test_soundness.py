@@ -10,7 +10,7 @@ from eventb.evaluator import EvaluationError, evaluate, ordered
 from eventb.formula import Name, Number, Op, to_text, typed_expression, typed_predicate, walk
 from eventb.prover import Prover, ProverSettings, Status, Verdict
 from eventb.refuter.confirmation import Truth, solve_exactly
-from eventb.refuter.scopes.unknowns import known, names_in
+from eventb.refuter.encoding.unknowns import known, names_in
 from eventb.refuter.solver import Limits
 from tests.shared_data import SHARED, needs_shared
 

@@ -4,7 +4,8 @@ import pytest
 
 from eventb.formats import parse_project_text
 from eventb.model import apply_edits, removal
-from eventb.repair import Checker, RepairTask, addition, doubts_about
+from eventb.repair import Checker, RepairTask, addition
+from eventb.repair.doubts import doubts_about
 from eventb.search import search_repair
 from tests.eventb_repair.garage import CORRECT, FAULTY
 
