@@ -15,7 +15,6 @@ from eventb.evaluator.solutions import (
     half_lines,
     scope_for_binder,
     split,
-    without_steps,
 )
 from eventb.evaluator.values import Compiled, State, Undecided, Value
 from eventb.formula import maplet_leaves
@@ -36,7 +35,7 @@ def compile_binder(binder: Binder, compiler: Compiling) -> Compiled:
     members = _comprehension(binder, compiler)
     if binder.op is Op.COMPREHENSION:
         return members
-    combine = union_all if binder.op is Op.UNION_OF else intersection_all
+    combine = {Op.UNION_OF: union_all, Op.INTER_OF: intersection_all}[binder.op]
     return lambda state: combine(members(state))
 
 
@@ -77,7 +76,7 @@ def _comprehension(binder: Binder, compiler: Compiling) -> Compiled:
         except Undecided:
             if not compiler.is_total(binder):
                 raise
-            return describe()(without_steps(state))
+            return describe()(dict(state))
 
     return members
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from eventb.evaluator import relations
 from eventb.evaluator.binders import compile_binder
-from eventb.evaluator.operations import BINARY, CONSTANTS, UNARY, partition
+from eventb.evaluator.operations import BINARY, CONSTANTS, TOTAL, UNARY, partition
 from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, State, Value
 from eventb.formula import is_type_set, type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
@@ -17,10 +17,12 @@ from eventb.formula.types import PowerType, ProductType
 
 Operation = Callable[[Value, Value], Value]
 
-_PARTIAL = frozenset(
-    {Op.CALL, Op.CARD, Op.MIN, Op.MAX, Op.DIV, Op.MOD, Op.EXP, Op.INTER_ALL, Op.INTER_OF}
-)
 _BUILT_IN_FUNCTIONS = frozenset({Op.ID, Op.PRJ1, Op.PRJ2, Op.SUCC, Op.PRED})
+_TOTAL = TOTAL | _BUILT_IN_FUNCTIONS | {
+    *ARROWS, Op.AND, Op.OR, Op.IMPLIES, Op.IN, Op.NOT_IN, Op.PARTITION, Op.SET, Op.MAPLET,
+    Op.FORALL, Op.EXISTS, Op.COMPREHENSION, Op.UNION_OF,
+}  # fmt: skip
+"""Any other operator may be ill defined."""
 
 
 def compile_formula(formula: Formula, *, assume_defined: bool = False) -> Compiled:
@@ -52,9 +54,9 @@ def holds(predicate: Formula) -> Callable[[State], bool | None]:
 @lru_cache(maxsize=4096)
 def is_total(formula: Formula) -> bool:
     """Whether the formula is well defined in every state, by its operators alone."""
-    if isinstance(formula, Apply | Binder) and formula.op in _PARTIAL:
-        divisor = children(formula)[-1]
-        if not (formula.op is Op.DIV and isinstance(divisor, Number) and divisor.value != 0):
+    if not isinstance(formula, Name | Number) and formula.op not in _TOTAL:
+        divisor = children(formula)[-1] if formula.op is Op.DIV else None
+        if not isinstance(divisor, Number) or divisor.value == 0:
             return False
     return all(map(is_total, children(formula)))
 
@@ -127,8 +129,9 @@ class Compiler:
             return lambda state: (left(state), right(state))
         if op is Op.CALL:
             return _call(left, right, self._assume_defined)
-        assert op in ARROWS, op
-        return lambda state: relations.Arrow(op, left(state), right(state))
+        if op in ARROWS:
+            return lambda state: relations.Arrow(op, left(state), right(state))
+        raise NotImplementedError(op)
 
     def _true_if_defined(self, expression: Formula) -> Compiled:
         if is_total(expression):

@@ -90,16 +90,12 @@ UNARY: dict[Op, Callable[[Value], Value]] = {
     Op.BOOL_OF: bool,
     Op.NEG: operator.neg,
     Op.FINITE: sets.is_finite,
-    Op.CARD: relations.card,
     Op.POW: Subsets,
     Op.POW1: lambda base: Subsets(base, nonempty=True),
     Op.UNION_ALL: union_all,
-    Op.INTER_ALL: intersection_all,
     Op.DOM: relations.domain,
     Op.RAN: relations.range_of,
     Op.CONVERSE: relations.converse,
-    Op.MIN: _minimum,
-    Op.MAX: _maximum,
 }
 
 BINARY: dict[Op, Callable[[Value, Value], Value]] = {
@@ -132,8 +128,15 @@ BINARY: dict[Op, Callable[[Value, Value], Value]] = {
     Op.PLUS: operator.add,
     Op.MINUS: operator.sub,
     Op.TIMES: operator.mul,
-    Op.DIV: _divide,
-    Op.MOD: _modulo,
-    Op.EXP: _power,
 }
 """An associative operator with more arguments is folded from the left."""
+
+TOTAL = frozenset({*CONSTANTS, *UNARY, *BINARY})
+"""The operators so far, which always have a value. Those below may raise `IllDefined`."""
+UNARY |= {
+    Op.CARD: relations.card,
+    Op.INTER_ALL: intersection_all,
+    Op.MIN: _minimum,
+    Op.MAX: _maximum,
+}
+BINARY |= {Op.DIV: _divide, Op.MOD: _modulo, Op.EXP: _power}

@@ -29,6 +29,7 @@ from eventb.evaluator.sets import (
 from eventb.evaluator.values import IllDefined, Undecided, Value
 from eventb.formula.operators import Op
 
+# Not taken from `ARROWS`, which the encodings read: the evaluator judges them.
 _BOTH_WAYS = {Op.TOTAL_SURJECTIVE_RELATIONS, Op.TOTAL_SURJECTIONS, Op.BIJECTIONS}
 _TOTAL = _BOTH_WAYS | {Op.TOTAL_RELATIONS, Op.TOTAL_FUNCTIONS, Op.TOTAL_INJECTIONS}
 _ONTO = _BOTH_WAYS | {Op.SURJECTIVE_RELATIONS, Op.PARTIAL_SURJECTIONS}

@@ -28,8 +28,6 @@ from eventb.formula.operators import Op
 from eventb.formula.types import INT
 
 _MOST_STEPS = 1_000_000
-_STEPS = "steps left"
-"""Not an identifier. Nested quantifiers find their common budget under it."""
 
 _OPPOSITE = {
     Op.EQ: Op.NE,
@@ -40,6 +38,7 @@ _OPPOSITE = {
     Op.SUBSET_EQ: Op.NOT_SUBSET_EQ,
 }
 _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
+"""The evaluator judges the encodings, so it shares none of their tables of operators."""
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE, Op.EQ: Op.EQ}
 _ALLOWED: dict[Op, Callable[[Value], Set]] = {
     Op.EQ: lambda value: frozenset({value}),
@@ -72,17 +71,26 @@ class StepBudget:
     complete: bool = True
 
 
-def with_steps(state: State, steps: int) -> dict[str, Value]:
-    """A copy of the state, in which all quantifiers together may try only so many values."""
-    return {**state, _STEPS: [steps]}
+class MeteredState(dict[str, Value]):
+    """A state in which all quantifiers together may try only so many values."""
+
+    __slots__ = ("steps",)
+    steps: list[int]
+    """One counter, which the states of nested binders share."""
 
 
-def scope_for_binder(state: State) -> dict[str, Value]:
-    return {_STEPS: [_MOST_STEPS], **state}
+def with_steps(state: State, steps: int) -> MeteredState:
+    """A copy of the state, with a budget of its own."""
+    metered = MeteredState(state)
+    metered.steps = [steps]
+    return metered
 
 
-def without_steps(state: State) -> dict[str, Value]:
-    return {key: value for key, value in state.items() if key != _STEPS}
+def scope_for_binder(state: State) -> MeteredState:
+    """A copy of the state, on the same budget if it has one."""
+    metered = MeteredState(state)
+    metered.steps = state.steps if isinstance(state, MeteredState) else [_MOST_STEPS]
+    return metered
 
 
 @dataclass(slots=True)
@@ -167,7 +175,7 @@ class Solutions:
             )
         following, pattern, binds = source.following, source.pattern, source.binds
         tests = following.tests
-        common = state.get(_STEPS) or [budget.steps]
+        common = state.steps if isinstance(state, MeteredState) else [budget.steps]
         single, two = source.single, source.two
         for value in values:
             budget.steps -= 1

@@ -14,9 +14,6 @@ from eventb.explore.engine.checks import StepFilter
 from eventb.explore.engine.choosing import after_values
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.instances import (
-    MEDIUM,
-    SMALL,
-    SMALLEST,
     Instance,
     instance_for,
     instances_of,
@@ -28,6 +25,7 @@ from eventb.explore.engine.search import Bounds, Edge, Search, Visit
 from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
 from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
 from eventb.explore.states.reachable import ReachableSample, SampledStep, sample
+from eventb.refuter import MEDIUM, SMALL, SMALLEST
 
 __all__ = [
     "MEDIUM",

@@ -1,6 +1,6 @@
 """Well-definedness conditions, read from left to right as Rodin does."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from eventb.formula.binding import canonical, fresh_name, names_needed, substitute
@@ -16,7 +16,7 @@ from eventb.formula.build import (
     type_set,
 )
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
-from eventb.formula.operators import Op
+from eventb.formula.operators import ARROWS, PREDICATES, Op
 from eventb.formula.types import INT, PowerType, ProductType, Type
 
 _TOTAL_FUNCTIONS = (Op.PRED, Op.SUCC, Op.ID, Op.PRJ1, Op.PRJ2)
@@ -46,13 +46,14 @@ def _condition(formula: Formula) -> Formula:
         if formula.expression is not None:
             inside = conj((inside, _given(formula.predicate, _condition(formula.expression))))
         inside = forall(formula.names, inside)
-        if formula.op is Op.INTER_OF:
-            return conj((inside, exists(formula.names, formula.predicate)))
-        return inside
+        if formula.op in _TOTAL:
+            return inside
+        return conj((inside, *_DEMANDS[formula.op](formula)))
     if formula.op in (Op.AND, Op.IMPLIES, Op.OR):
         return _in_turn(formula.op, formula.args, [_condition(arg) for arg in formula.args])
     parts = [part for part in map(_condition, formula.args) if part is not TOP]
-    parts += _own_conditions(formula)
+    if formula.op not in _TOTAL:
+        parts += _DEMANDS[formula.op](*formula.args)
     return conj(parts) if parts else TOP
 
 
@@ -80,26 +81,38 @@ def _unless(alternative: Formula, condition: Formula) -> Formula:
     return TOP if alternative == TOP else Apply(Op.OR, (alternative, condition))
 
 
-def _own_conditions(node: Apply) -> Iterable[Formula]:
-    match node.op, node.args:
-        case Op.CALL, (function, argument):
-            if isinstance(function, Apply) and function.op in _TOTAL_FUNCTIONS:
-                return ()
-            functions = _all_functions(function.type)
-            return make(Op.IN, argument, make(Op.DOM, function)), make(Op.IN, function, functions)
-        case Op.DIV, (_, divisor):
-            return (make(Op.NE, divisor, _ZERO),)
-        case Op.MOD, (dividend, divisor):
-            return make(Op.LE, _ZERO, dividend), make(Op.LT, _ZERO, divisor)
-        case Op.EXP, (base, exponent):
-            return make(Op.LE, _ZERO, base), make(Op.LE, _ZERO, exponent)
-        case Op.CARD, (members,):
-            return (make(Op.FINITE, members),)
-        case Op.INTER_ALL, (members,):
-            return (make(Op.NE, members, empty_set(members.type)),)
-        case Op.MIN | Op.MAX, (members,):
-            return make(Op.NE, members, empty_set(members.type)), _bounded(members, node.op)
-    return ()
+def _of_call(function: Formula, argument: Formula) -> tuple[Formula, ...]:
+    if isinstance(function, Apply) and function.op in _TOTAL_FUNCTIONS:
+        return ()
+    functions = _all_functions(function.type)
+    return make(Op.IN, argument, make(Op.DOM, function)), make(Op.IN, function, functions)
+
+
+def _inhabited(members: Formula) -> Formula:
+    return make(Op.NE, members, empty_set(members.type))
+
+
+_DEMANDS: dict[Op, Callable[..., tuple[Formula, ...]]] = {
+    Op.CALL: _of_call,
+    Op.DIV: lambda _, divisor: (make(Op.NE, divisor, _ZERO),),
+    Op.MOD: lambda dividend, divisor: (make(Op.LE, _ZERO, dividend), make(Op.LT, _ZERO, divisor)),
+    Op.EXP: lambda base, exponent: (make(Op.LE, _ZERO, base), make(Op.LE, _ZERO, exponent)),
+    Op.CARD: lambda members: (make(Op.FINITE, members),),
+    Op.INTER_ALL: lambda members: (_inhabited(members),),
+    Op.INTER_OF: lambda binder: (exists(binder.names, binder.predicate),),
+    Op.MIN: lambda members: (_inhabited(members), _bounded(members, Op.MIN)),
+    Op.MAX: lambda members: (_inhabited(members), _bounded(members, Op.MAX)),
+}
+"""What each partial operator asks of its operands; a binder is given whole."""
+_TOTAL = frozenset({
+    *PREDICATES, *ARROWS, *_TOTAL_FUNCTIONS, Op.INTEGER, Op.NATURAL, Op.NATURAL1, Op.BOOL, Op.TRUE,
+    Op.FALSE, Op.BOOL_OF, Op.EMPTY, Op.SET, Op.POW, Op.POW1, Op.UNION_ALL, Op.UNION, Op.INTER,
+    Op.SET_MINUS, Op.CARTESIAN, Op.MAPLET, Op.DOM, Op.RAN, Op.CONVERSE, Op.IMAGE, Op.OVERRIDE,
+    Op.FORWARD, Op.BACKWARD, Op.DIRECT_PRODUCT, Op.PARALLEL_PRODUCT, Op.DOM_RESTRICT,
+    Op.DOM_SUBTRACT, Op.RAN_RESTRICT, Op.RAN_SUBTRACT, Op.UPTO, Op.PLUS, Op.MINUS, Op.NEG, Op.TIMES,
+    Op.COMPREHENSION, Op.UNION_OF,
+})  # fmt: skip
+"""Listed, so that an operator that is in neither table is an error, and not taken as defined."""
 
 
 @lru_cache(maxsize=1024)

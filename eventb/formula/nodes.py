@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any
+from typing import Any, assert_never
 
 from eventb.formula.operators import PREDICATES, Op
 from eventb.formula.types import INT, GivenType, PowerType, Type
@@ -126,6 +126,7 @@ class Binder(_Node):
 
 
 Formula = Name | Number | Apply | Binder
+_LEAVES = Name, Number
 
 
 class Becomes(Enum):
@@ -148,7 +149,7 @@ class Assignment:
 
 
 def is_predicate(formula: Formula) -> bool:
-    return isinstance(formula, Apply | Binder) and formula.op in PREDICATES
+    return not isinstance(formula, _LEAVES) and formula.op in PREDICATES
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
@@ -159,4 +160,6 @@ def children(formula: Formula) -> tuple[Formula, ...]:
         if formula.expression is None:
             return (formula.predicate,)
         return formula.predicate, formula.expression
-    return ()
+    if isinstance(formula, _LEAVES):
+        return ()
+    assert_never(formula)

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
+from typing import assert_never, cast
 
 from eventb.formula.operators import Level, Op
-from eventb.formula.types import BOOL, INT, PowerType, ProductType, Type, relation_type
+from eventb.formula.types import (
+    BOOL,
+    INT,
+    PowerType,
+    ProductType,
+    ScalarType,
+    Type,
+    parts_of,
+    relation_type,
+)
 
 _INTEGERS = PowerType(INT)
 _ATOMS: dict[Op, Type | None] = {
@@ -53,15 +62,11 @@ def _is_unknown(type_: object) -> bool:
     return isinstance(type_, _Unknown)
 
 
-def _parts(type_: Type) -> tuple[Type, ...]:
-    if isinstance(type_, PowerType):
-        return (type_.element,)
-    return (type_.left, type_.right) if isinstance(type_, ProductType) else ()
-
-
 def _occurs(unknown: Type, type_: Type) -> bool:
     type_ = _head(type_)
-    return type_ is unknown or any(_occurs(unknown, part) for part in _parts(type_))
+    if _is_unknown(type_):
+        return type_ is unknown
+    return any(_occurs(unknown, part) for part in parts_of(type_))
 
 
 def _unify(one: Type, other: Type) -> bool:
@@ -75,8 +80,8 @@ def _unify(one: Type, other: Type) -> bool:
             return False
         cast(_Unknown, one).value = other
         return True
-    parts = _parts(one)
-    return type(one) is type(other) and bool(parts) and all(map(_unify, parts, _parts(other)))
+    parts = parts_of(one)
+    return type(one) is type(other) and bool(parts) and all(map(_unify, parts, parts_of(other)))
 
 
 def resolve(type_: Type) -> Type | None:
@@ -90,7 +95,11 @@ def resolve(type_: Type) -> Type | None:
         if left is type_.left and right is type_.right:
             return type_
         return left and right and ProductType(left, right)
-    return None if _is_unknown(type_) else type_
+    if _is_unknown(type_):
+        return None
+    if isinstance(type_, ScalarType):
+        return type_
+    assert_never(type_)
 
 
 class TypingRules:

@@ -1,4 +1,4 @@
-"""The search at one scale: the solver proposes a model, and the judge accepts it or objects."""
+"""The search at one scale: the solver proposes a model, and the evaluator accepts it or objects."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from eventb.evaluator import State
-from eventb.formula import Formula, GivenType, IntType, Type, conj
+from eventb.formula import BoolType, Formula, PowerType, ScalarType, conj
 from eventb.refuter import soft_constraints
 from eventb.refuter.confirmation import Truth, compute, definedness, judge
 from eventb.refuter.encoding.terms import Unencodable, all_of, render
@@ -20,7 +20,6 @@ from eventb.refuter.encoding.unknowns import (
     Unknown,
     decode,
     encoder_over,
-    known,
     names_in,
     with_needs,
 )
@@ -193,7 +192,8 @@ class ModelSearch:
                     return None
                 values[name.name] = value
             elif isinstance(unknown, Free):
-                values[name.name] = known(name, decode(unknown.symbolic, name.type, model))
+                assert name.type is not None
+                values[name.name] = Known(name, decode(unknown.symbolic, name.type, model))
             else:
                 values[name.name] = unknown
         doubts, wrong = [], False
@@ -214,7 +214,7 @@ class ModelSearch:
 
     def _block(self, formula: Formula, model: dict[str, int]) -> None:
         same = [
-            f"(= {symbol} {render(model.get(symbol, 0 if _is_number(type_) else False))})"
+            f"(= {symbol} {render(model.get(symbol, False if _is_flag(type_) else 0))})"
             for unknown in with_needs(self._used(formula))
             if isinstance(unknown, Free)
             for symbol, type_ in unknown.choices
@@ -223,5 +223,5 @@ class ModelSearch:
         self._solver.add(f"(assert (not (and true {' '.join(same)})))")
 
 
-def _is_number(type_: Type) -> bool:
-    return isinstance(type_, IntType | GivenType)
+def _is_flag(type_: ScalarType | PowerType) -> bool:
+    return isinstance(type_, BoolType | PowerType)

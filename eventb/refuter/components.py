@@ -12,7 +12,7 @@ from eventb.formula.nodes import Apply, Formula, Name, Number
 from eventb.formula.operators import Op
 from eventb.formula.types import GivenType, PowerType
 from eventb.refuter.confirmation import compute
-from eventb.refuter.encoding.unknowns import Known, known, names_in
+from eventb.refuter.encoding.unknowns import Known, names_in
 from eventb.refuter.solver import Limits
 
 _LARGEST_CARRIER = 70_000
@@ -72,7 +72,7 @@ def _settle_carriers(conjuncts: Sequence[Formula], settled: dict[str, Known]) ->
         if carrier.name not in settled:
             settled[carrier.name] = sized_carrier(carrier.name, len(members))
             for index, member in enumerate(members):
-                settled.setdefault(member.name, known(member, Element(carrier.name, index)))
+                settled.setdefault(member.name, Known(member, Element(carrier.name, index)))
     for conjunct in conjuncts:
         match conjunct:
             case Apply(Op.EQ, (Apply(Op.CARD, (Name() as whole,)), Number(size))):

@@ -24,7 +24,7 @@ from eventb.formula import conjuncts, walk, well_definedness
 from eventb.formula.nodes import Apply, Binder, Formula, Name
 from eventb.formula.operators import Op
 from eventb.refuter.encoding.terms import Unencodable, render
-from eventb.refuter.encoding.unknowns import Known, encoder_over, known, names_in
+from eventb.refuter.encoding.unknowns import Known, encoder_over, names_in
 from eventb.refuter.induction import holds_by_induction
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
@@ -95,7 +95,7 @@ def _compute(
         # The expression is easier to read, and to encode, than the steps that built the value.
         value = copy(value)
         value.written = Origin(expression, state)
-    return known(name, value)
+    return Known(name, value)
 
 
 def _is_intricate(node: Formula) -> bool:

@@ -14,7 +14,7 @@ from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.refuter.confirmation import Truth, definedness, judge
 from eventb.refuter.encoding.unfolding import conditions
-from eventb.refuter.encoding.unknowns import known, names_in, typing
+from eventb.refuter.encoding.unknowns import Known, names_in, typing
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
 from eventb.refuter.solver import GIVING_UP, Limits
@@ -63,7 +63,7 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
     limits = Limits(1, time.monotonic() + seconds)
     try:
         formulas = (*sequent.hypotheses, sequent.goal)
-        values = {k: known(name, state[k]) for f in formulas for k, name in names_in(f).items()}
+        values = {k: Known(name, state[k]) for f in formulas for k, name in names_in(f).items()}
         return judge(sequent.goal, values, limits) is Truth.FALSE and all(
             judge(hypothesis, values, limits) is Truth.TRUE for hypothesis in sequent.hypotheses
         )

@@ -9,8 +9,9 @@ from contextlib import suppress
 from eventb.evaluator import State, Value, value_text
 from eventb.formula.nodes import Formula, Name
 from eventb.refuter.encoding.unfolding import conditions
-from eventb.refuter.encoding.unknowns import known, names_in, typing
+from eventb.refuter.encoding.unknowns import Known, names_in, typing
 from eventb.refuter.models import satisfy
+from eventb.refuter.soft_constraints import MEDIUM
 from eventb.refuter.solver import GIVING_UP, Limits
 
 _SPARE_TRIES = 2
@@ -23,20 +24,20 @@ def find_states(
     seconds: float = 5.0,
     names: Iterable[Name] = (),
     given: State | None = None,
-    seed: int | None = 0,
+    seed: int | None = MEDIUM,
     tolerant: bool = False,
 ) -> list[dict[str, Value]]:
     """Up to `limit` different states, each confirmed. An empty list proves nothing.
 
     A state has a value for each free name and carrier set, and for `names`; it extends `given`.
-    Seeds 0 and 1 ask for the liveliest states, and each state takes the next seed; None asks
-    for the smallest. If `tolerant`, a predicate that cannot be decided is taken to hold.
+    Each state takes the next seed, and those beyond `MEDIUM` and `SMALL` draw at random.
+    If `tolerant`, a predicate that cannot be decided is taken to hold.
     """
     limits = Limits(1, time.monotonic() + seconds)
     given = given or {}
     conjuncts = [*map(typing, names), *(c for p in predicates for c in conditions(p))]
     used = {key: name for conjunct in conjuncts for key, name in names_in(conjunct).items()}
-    settled = {key: known(name, given[key]) for key, name in used.items() if key in given}
+    settled = {key: Known(name, given[key]) for key, name in used.items() if key in given}
     found: dict[tuple[str, ...], dict[str, Value]] = {}
     with suppress(*GIVING_UP):
         for attempt in range(limit + _SPARE_TRIES):

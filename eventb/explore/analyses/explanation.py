@@ -15,9 +15,6 @@ from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.frontiers import ByDistance, Frontier
 from eventb.explore.engine.goal_distance import towards
 from eventb.explore.engine.instances import (
-    MEDIUM,
-    SMALL,
-    SMALLEST,
     Instance,
     instance_for,
     instance_starting_with,
@@ -31,6 +28,7 @@ from eventb.formula import Formula, conj, free_names
 from eventb.model import INITIALISATION
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover
+from eventb.refuter import MEDIUM, SMALL, SMALLEST
 from eventb.static import CheckedMachine, CheckedProject
 
 _BY_DISTANCE = Bounds(1500)

@@ -8,8 +8,6 @@ from eventb.explore.analyses.houdini import disablings, inductive, never_enabled
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.goal_distance import towards
 from eventb.explore.engine.instances import (
-    MEDIUM,
-    SMALL,
     Instance,
     instance_for,
     instance_starting_with,
@@ -21,6 +19,7 @@ from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import guards_of, slice_for, system_of
 from eventb.explore.engine.traces import Trace
 from eventb.prover import Prover
+from eventb.refuter import MEDIUM, SMALL
 from eventb.static import CheckedEvent, CheckedMachine
 
 GLANCE = Bounds(400)

@@ -9,12 +9,13 @@ from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.analyses.occurrence import THOROUGH, Occurrences
 from eventb.explore.engine.findings import Finding, Reach, Tally
 from eventb.explore.engine.frontiers import ByDistance, ByNovelty
-from eventb.explore.engine.instances import MEDIUM, SMALL, SMALLEST, instances_of
+from eventb.explore.engine.instances import instances_of
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import ordinary_events, system_of
 from eventb.explore.engine.traces import listed
 from eventb.model import Problem, Severity
 from eventb.prover import Prover
+from eventb.refuter import MEDIUM, SMALL, SMALLEST
 from eventb.static import CheckedMachine, CheckedProject
 
 _DEADLOCK_BOUNDS = Bounds(2000)

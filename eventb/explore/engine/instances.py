@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from eventb.evaluator import Element, ElementNames, State, Value, element_names, value_text
 from eventb.explore.assumptions import stated_axioms, stated_invariants
@@ -26,11 +26,9 @@ from eventb.formula import (
     walk,
 )
 from eventb.model import INITIALISATION
-from eventb.refuter import enumerated_constants, find_states
+from eventb.refuter import MEDIUM, SMALL, SMALLEST, enumerated_constants, find_states
 from eventb.static import CheckedEvent, CheckedMachine, Role
 
-SMALL, SMALLEST, MEDIUM = 1, None, 0
-"""The seeds that ask for sets of two, for the least there is, and for sets of three."""
 _MIXED = (2, 3, 4)
 _MOST_LANDMARKS = 12
 _MODEST = 64
@@ -218,16 +216,14 @@ def is_lemma(axiom: Formula) -> bool:
 
 
 def instances_of(machine: CheckedMachine) -> Instances:
-    memo = machine.state.memo
-    if Instances not in memo:
-        contexts = machine.contexts
+    """The instances of what the machine sees. Kept on a context, they outlast edits to machines."""
+    contexts = machine.contexts
+    memo, key = (contexts[-1] if contexts else machine.state).memo, (Instances, contexts)
+    if key not in memo:
         names = (Name(n, c.types[n]) for c in contexts for n in (*c.sets, *c.constants))
-        memo[Instances] = _instances(tuple(names), stated_axioms(contexts).predicates)
-    found: Instances = memo[Instances]
+        memo[key] = Instances(tuple(names), stated_axioms(contexts).predicates)
+    found: Instances = memo[key]
     return found
-
-
-_instances = lru_cache(maxsize=16)(Instances)
 
 
 def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:

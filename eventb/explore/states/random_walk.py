@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from random import Random
+from typing import assert_never
 
 from eventb.evaluator import EvaluationError, State, Value, compile_formula, holds, samples, settled
 from eventb.formula import (
@@ -107,7 +108,9 @@ class RandomWalk:
                 return self._near_set(value, element, state)
             case PowerType():
                 return value
-        return self._any(type_, state)
+            case GivenType():
+                return self._any(type_, state)
+        assert_never(type_)
 
     def _near_set(self, members: frozenset[Value], element: Type, state: State) -> Value:
         roll = self._random.random()
@@ -136,6 +139,7 @@ class RandomWalk:
                 return self._any(left, state), self._any(right, state)
             case PowerType(element):
                 return frozenset(self._any(element, state) for _ in range(random.randrange(3)))
+        assert_never(type_)
 
 
 def _definitions(predicate: Formula, movable: Collection[str]) -> list[tuple[str, Formula]]:

@@ -375,6 +375,7 @@ def projection(relation: Set, side: int) -> Set:
     return Projection(relation, side)
 
 
-def members(element: Type) -> Type:
-    assert isinstance(element, PowerType)
-    return element.element
+def members(set_type: Type | None) -> Type:
+    """The type of a set's members."""
+    assert isinstance(set_type, PowerType)
+    return set_type.element

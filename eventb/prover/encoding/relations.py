@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from eventb.formula.operators import ArrowKind
-from eventb.formula.types import IntType, PowerType, ProductType, Type
+from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.algebra import (
     Filter,
@@ -251,7 +251,8 @@ def whole(words: Signature, type_: Type) -> Set:
             return Product(whole(words, left), whole(words, right))
         case PowerType(element):
             return Subsets(whole(words, element))
-    return Whole(words, type_)
+        case BoolType() | GivenType():
+            return Whole(words, type_)
 
 
 def common(family: Set, element: Type) -> Set:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from eventb.formula.types import PowerType, ProductType, Type
+from eventb.formula.types import PowerType, ProductType, ScalarType, Type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.smt import FALSE, TRUE, Variable
 from eventb.prover.encoding.vocabulary import Signature
@@ -374,9 +374,9 @@ def assemble(words: Signature, type_: Type, terms: Iterator[str]) -> Value:
     """The inverse of `flatten`."""
     if isinstance(type_, ProductType):
         return assemble(words, type_.left, terms), assemble(words, type_.right, terms)
-    if isinstance(type_, PowerType):
-        return Stored(words, type_.element, next(terms))
-    return next(terms)
+    if isinstance(type_, ScalarType):
+        return next(terms)
+    return Stored(words, type_.element, next(terms))
 
 
 def fresh(words: Signature, type_: Type) -> tuple[list[Variable], Value]:

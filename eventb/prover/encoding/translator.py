@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from functools import reduce
 from itertools import combinations
+from typing import assert_never
 
 from eventb.formula import (
     ARROWS,
+    NEGATED,
     Apply,
     Binder,
     Formula,
     Name,
     Number,
     Op,
+    ScalarType,
     conjuncts,
     well_definedness,
 )
-from eventb.formula.types import GivenType, PowerType, ProductType, Type
+from eventb.formula.types import GivenType, ProductType, Type
 from eventb.prover.encoding import numbers, smt
 from eventb.prover.encoding.algebra import (
     Converse,
@@ -69,21 +72,6 @@ from eventb.prover.encoding.sets import (
 from eventb.prover.encoding.smt import FALSE, TRUE
 from eventb.prover.encoding.vocabulary import Signature, escape
 
-_NEGATED = {
-    Op.NE: Op.EQ,
-    Op.NOT_IN: Op.IN,
-    Op.NOT_SUBSET: Op.SUBSET,
-    Op.NOT_SUBSET_EQ: Op.SUBSET_EQ,
-    Op.GT: Op.LE,
-    Op.GE: Op.LT,
-}
-_RESTRICTIONS = {
-    Op.DOM_RESTRICT: (LEFT, True),
-    Op.DOM_SUBTRACT: (LEFT, False),
-    Op.RAN_RESTRICT: (RIGHT, True),
-    Op.RAN_SUBTRACT: (RIGHT, False),
-}
-
 
 class Translator:
     """`functions` are the free names that the hypotheses say are functions."""
@@ -94,16 +82,13 @@ class Translator:
         self._conditions: dict[Binder, list[Formula]] = {}
 
     def truth(self, predicate: Formula, scope: Bindings) -> str:
+        """The predicate as a formula. Operands after one that decides it are not translated."""
         if bound := bound_claimed(predicate):
             return numbers.bounded(as_set(self.value(bound[0], scope)), below=bound[1])
         if isinstance(predicate, Binder):
             return quantified(self, predicate, scope)
         assert isinstance(predicate, Apply)
         match predicate.op, predicate.args:
-            case Op.TOP, _:
-                return TRUE
-            case Op.BOTTOM, _:
-                return FALSE
             case Op.NOT, (inner,):
                 return smt.negate(self.truth(inner, scope))
             case Op.AND, parts:
@@ -116,9 +101,7 @@ class Translator:
             case Op.IFF, (left, right):
                 return smt.same(self.truth(left, scope), self.truth(right, scope))
         values = [self.value(each, scope) for each in predicate.args]
-        if predicate.op in _NEGATED:
-            return smt.negate(_relate(_NEGATED[predicate.op], values))
-        return _relate(predicate.op, values)
+        return as_term(_operation(self.words, predicate.op, None, values))
 
     def value(self, expression: Formula, scope: Bindings) -> Value:
         self.words.spend("")
@@ -131,27 +114,21 @@ class Translator:
         if expression.op is Op.BOOL_OF:
             return self.truth(expression.args[0], scope)
         values = [self.value(each, scope) for each in expression.args]
-        if expression.op is Op.MAPLET:
-            return values[LEFT], values[RIGHT]
-        if expression.op is Op.CALL:
-            return as_set(values[0]).related(LEFT, values[1]).pick()
-        if isinstance(expression.type, PowerType):
-            return _set(self.words, expression.op, expression.type.element, values)
-        return _scalar(self.words, expression.op, values)
+        return _operation(self.words, expression.op, expression.type, values)
 
     def _free(self, name: Name) -> Value:
         words, type_ = self.words, type_of(name)
         if isinstance(type_, GivenType) and (element := words.element(name.name, type_)):
             return element
         symbol = f"{escape(name.name)}@{words.tag(type_)}"
-        if not isinstance(type_, PowerType):
+        if isinstance(type_, ScalarType | ProductType):
             return assemble(words, type_, iter(words.declare_each(symbol, [], type_)))
         if name.is_carrier:
             return whole(words, type_.element)
         kind = NamedFunction if name.name in self._functions else Named
         return kind(words, type_.element, symbol)
 
-    def _gather(self, binder: Binder, scope: Bindings) -> Set:
+    def _gather(self, binder: Binder, scope: Bindings) -> Value:
         assert binder.expression is not None
         if binder not in self._conditions:
             # The body is translated anew for each use. Leaving out the values for which it is
@@ -160,30 +137,110 @@ class Translator:
             parts_in_order = (*parts, well_definedness(binder.expression))
             self._conditions[binder] = [c for each in parts_in_order for c in conjuncts(each)]
         values = Comprehension(self, binder, self._conditions[binder], scope)
-        if binder.op is Op.COMPREHENSION:
-            return values
-        op = Op.UNION_ALL if binder.op is Op.UNION_OF else Op.INTER_ALL
-        return _set(self.words, op, members(values.element), [values])
+        return _operation(self.words, binder.op, binder.type, [values])
 
 
-def _relate(op: Op, values: Sequence[Value]) -> str:
-    match op, values:
-        case Op.EQ, (left, right):
-            return equal(left, right)
-        case Op.LE, (str(left), str(right)):
-            return smt.at_most(left, right)
-        case Op.LT, (str(left), str(right)):
-            return smt.less(left, right)
-        case Op.IN, (element, Set() as container):
-            return container.has(element)
-        case Op.SUBSET_EQ, (Set() as small, Set() as large):
-            return small.within(large)
-        case Op.SUBSET, (Set() as small, Set() as large):
-            return smt.both(small.within(large), smt.negate(large.within(small)))
-        case Op.FINITE, (Set() as counted,):
-            return numbers.finite(counted)
-    assert op is Op.PARTITION, op
-    return _partition(*map(as_set, values))
+def _operation(words: Signature, op: Op, result: Type | None, values: Sequence[Value]) -> Value:
+    """An operator on translated operands. That of a set binder is the set of its instances."""
+    terms = [value for value in values if isinstance(value, str)]
+    sets = [value for value in values if isinstance(value, Set)]
+    match op:
+        case Op.IN:
+            return as_set(values[1]).has(values[0])
+        case Op.EQ:
+            return equal(*values)
+        case Op.MAPLET:
+            return values[LEFT], values[RIGHT]
+        case Op.CALL:
+            return as_set(values[0]).related(LEFT, values[1]).pick()
+        case Op.EMPTY | Op.SET:
+            return listed(words, members(result), [Guarded((), TRUE, value) for value in values])
+        case Op.NE | Op.NOT_IN | Op.NOT_SUBSET | Op.NOT_SUBSET_EQ | Op.GT | Op.GE:
+            return smt.negate(as_term(_operation(words, NEGATED[op], None, values)))
+        case Op.TOP | Op.TRUE:
+            return TRUE
+        case Op.BOTTOM | Op.FALSE:
+            return FALSE
+        case Op.LE:
+            return smt.at_most(*terms)
+        case Op.LT:
+            return smt.less(*terms)
+        case Op.SUBSET_EQ:
+            return sets[0].within(sets[1])
+        case Op.SUBSET:
+            return smt.both(sets[0].within(sets[1]), smt.negate(sets[1].within(sets[0])))
+        case Op.FINITE:
+            return numbers.finite(*sets)
+        case Op.PARTITION:
+            return _partition(*sets)
+        case Op.PLUS:
+            return smt.total(terms)
+        case Op.TIMES:
+            return smt.product(terms)
+        case Op.NEG:
+            return smt.opposite(*terms)
+        case Op.MINUS:
+            return smt.minus(*terms)
+        case Op.DIV:
+            return words.spend(numbers.quotient(*terms))
+        case Op.MOD:
+            return numbers.remainder(*terms)
+        case Op.EXP:
+            return words.spend(numbers.power(words, *terms))
+        case Op.CARD:
+            return numbers.card(*sets)
+        case Op.MIN | Op.MAX:
+            return numbers.extreme(*sets, least=op is Op.MIN)
+        case Op.INTEGER | Op.BOOL:
+            return whole(words, members(result))
+        case Op.NATURAL | Op.NATURAL1:
+            return Interval(words, "0" if op is Op.NATURAL else "1", None)
+        case Op.UPTO:
+            return Interval(words, *terms)
+        case Op.ID | Op.PRJ1 | Op.PRJ2 | Op.SUCC | Op.PRED:
+            return _built_in(words, op, members(result))
+        case Op.COMPREHENSION:
+            return sets[0]
+        case Op.POW:
+            return Subsets(*sets)
+        case Op.POW1:
+            return InhabitedSubsets(*sets)
+        case Op.UNION_ALL | Op.UNION_OF:
+            return Gathered(sets[0], members(result), as_set)
+        case Op.INTER_ALL | Op.INTER_OF:
+            return common(sets[0], members(result))
+        case Op.DOM | Op.RAN:
+            return projection(sets[0], LEFT if op is Op.DOM else RIGHT)
+        case Op.CONVERSE:
+            return Converse(*sets)
+        case Op.IMAGE:
+            return image(sets[0], LEFT, sets[1])
+        case Op.UNION:
+            return reduce(Union, sets)
+        case Op.INTER | Op.SET_MINUS:
+            return reduce(lambda a, b: Overlap(a, b, keep=op is Op.INTER), sets)
+        case Op.CARTESIAN:
+            return Product(*sets)
+        case Op.DIRECT_PRODUCT | Op.PARALLEL_PRODUCT:
+            return Paired(sets[0], sets[1], members(result), parallel=op is Op.PARALLEL_PRODUCT)
+        case Op.FORWARD | Op.BACKWARD:
+            return reduce(Composition, sets if op is Op.FORWARD else sets[::-1])
+        case Op.OVERRIDE:
+            return reduce(Override, sets)
+        case Op.DOM_RESTRICT | Op.DOM_SUBTRACT:
+            return Restricted(sets[1], LEFT, sets[0], keep=op is Op.DOM_RESTRICT)
+        case Op.RAN_RESTRICT | Op.RAN_SUBTRACT:
+            return Restricted(sets[0], RIGHT, sets[1], keep=op is Op.RAN_RESTRICT)
+        case (
+            Op.RELATIONS | Op.TOTAL_RELATIONS | Op.SURJECTIVE_RELATIONS | Op.BIJECTIONS
+            | Op.TOTAL_SURJECTIVE_RELATIONS | Op.PARTIAL_FUNCTIONS | Op.TOTAL_FUNCTIONS
+            | Op.PARTIAL_INJECTIONS | Op.TOTAL_INJECTIONS | Op.PARTIAL_SURJECTIONS
+            | Op.TOTAL_SURJECTIONS
+        ):  # fmt: skip
+            return RelationSpace(ARROWS[op], *sets)
+        case Op.NOT | Op.AND | Op.OR | Op.IMPLIES | Op.IFF | Op.FORALL | Op.EXISTS | Op.BOOL_OF:
+            raise AssertionError(f"the operands of {op} are predicates")
+    assert_never(op)
 
 
 def _partition(total: Set, *parts: Set) -> str:
@@ -203,51 +260,8 @@ def _partition(total: Set, *parts: Set) -> str:
     return smt.all_of((covered, *inside, smt.distinct(singles), *apart))
 
 
-def _scalar(words: Signature, op: Op, values: Sequence[Value]) -> str:
-    match op, values:
-        case Op.TRUE, _:
-            return TRUE
-        case Op.FALSE, _:
-            return FALSE
-        case Op.PLUS, _:
-            return smt.total(map(as_term, values))
-        case Op.TIMES, _:
-            return smt.product(map(as_term, values))
-        case Op.NEG, (str(inner),):
-            return smt.opposite(inner)
-        case Op.MINUS, (str(left), str(right)):
-            return smt.minus(left, right)
-        case Op.DIV, (str(left), str(right)):
-            return words.spend(numbers.quotient(left, right))
-        case Op.MOD, (str(left), str(right)):
-            return numbers.remainder(left, right)
-        case Op.EXP, (str(left), str(right)):
-            return words.spend(numbers.power(words, left, right))
-        case Op.CARD, (Set() as counted,):
-            return numbers.card(counted)
-    assert op in (Op.MIN, Op.MAX), op
-    return numbers.extreme(as_set(values[0]), least=op is Op.MIN)
-
-
-def _set(words: Signature, op: Op, element: Type, values: Sequence[Value]) -> Set:
-    match op:
-        case Op.INTEGER | Op.BOOL:
-            return whole(words, element)
-        case Op.NATURAL:
-            return Interval(words, "0", None)
-        case Op.NATURAL1:
-            return Interval(words, "1", None)
-        case Op.UPTO:
-            return Interval(words, as_term(values[0]), as_term(values[1]))
-        case Op.EMPTY | Op.SET:
-            return listed(words, element, [Guarded((), TRUE, value) for value in values])
-    if not values:
-        assert isinstance(element, ProductType)
-        return _built_in(words, op, element)
-    return _combine(op, element, [as_set(value) for value in values])
-
-
-def _built_in(words: Signature, op: Op, element: ProductType) -> Set:
+def _built_in(words: Signature, op: Op, element: Type) -> Set:
+    assert isinstance(element, ProductType)
     if op is Op.ID:
         return Graph(words, element, lambda x: x, lambda x: x)
     if op in (Op.PRJ1, Op.PRJ2):
@@ -259,42 +273,3 @@ def _built_in(words: Signature, op: Op, element: ProductType) -> Set:
         lambda n: smt.total((as_term(n), step)),
         lambda n: smt.minus(as_term(n), step),
     )
-
-
-def _combine(op: Op, element: Type, sets: Sequence[Set]) -> Set:
-    first, last = sets[0], sets[-1]
-    match op:
-        case Op.POW:
-            return Subsets(first)
-        case Op.POW1:
-            return InhabitedSubsets(first)
-        case Op.UNION_ALL:
-            return Gathered(first, element, as_set)
-        case Op.INTER_ALL:
-            return common(first, element)
-        case Op.DOM:
-            return projection(first, LEFT)
-        case Op.RAN:
-            return projection(first, RIGHT)
-        case Op.CONVERSE:
-            return Converse(first)
-        case Op.IMAGE:
-            return image(first, LEFT, last)
-        case Op.UNION:
-            return reduce(Union, sets)
-        case Op.INTER | Op.SET_MINUS:
-            return reduce(lambda a, b: Overlap(a, b, keep=op is Op.INTER), sets)
-        case Op.CARTESIAN:
-            return Product(first, last)
-        case Op.DIRECT_PRODUCT | Op.PARALLEL_PRODUCT:
-            return Paired(first, last, element, parallel=op is Op.PARALLEL_PRODUCT)
-        case Op.FORWARD:
-            return reduce(Composition, sets)
-        case Op.BACKWARD:
-            return reduce(Composition, reversed(sets))
-        case Op.OVERRIDE:
-            return reduce(Override, sets)
-    if op in ARROWS:
-        return RelationSpace(ARROWS[op], first, last)
-    side, keep = _RESTRICTIONS[op]
-    return Restricted(sets[1 - side], side, sets[side], keep=keep)

@@ -138,7 +138,7 @@ class Signature:
         return [smt.FALSE, smt.TRUE] if isinstance(type_, BoolType) else None
 
     def is_finite(self, type_: Type) -> bool:
-        """Whether a type is known to be. Any other carrier set may be finite or infinite."""
+        """Whether a type is known to be finite. A carrier set is only if it is enumerated."""
         match type_:
             case GivenType(name):
                 return name in self.enumerations
@@ -146,7 +146,8 @@ class Signature:
                 return self.is_finite(element)
             case ProductType(left, right):
                 return self.is_finite(left) and self.is_finite(right)
-        return isinstance(type_, BoolType)
+            case BoolType() | IntType():
+                return isinstance(type_, BoolType)
 
     def element(self, name: str, type_: GivenType) -> str | None:
         """The value of a constant that is one of the elements of an enumerated set."""

@@ -170,12 +170,16 @@ class Encoder:
                 return power_set(space, result.element, values[0])
             case Op.EXP:
                 return measures.power(space, *values)
-        assert op is Op.CALL, op
-        targets = values[0].related(values[1])
-        table = targets and targets.table()
+            case Op.CALL:
+                return self._call(values[0], values[1], result)
+        raise NotImplementedError(op)
+
+    def _call(self, function: SymbolicSet, argument: Symbolic, result: Type) -> Symbolic:
+        targets = function.related(argument)
+        table = None if targets is None else targets.table()
         if table is None:
             raise Unencodable("a function's values cannot be listed")
-        space.spend(len(table.entries))
+        self.space.spend(len(table.entries))
         return pick(list(table.entries.items()), result)
 
     def _meaning(
@@ -203,7 +207,7 @@ class Encoder:
         members = self._comprehension(names, conditions(binder.predicate), expression, scope)
         if op is Op.COMPREHENSION:
             return members
-        combine = Op.UNION_ALL if op is Op.UNION_OF else Op.INTER_ALL
+        combine = {Op.UNION_OF: Op.UNION_ALL, Op.INTER_OF: Op.INTER_ALL}[op]
         return self.apply(combine, [members], [PowerType(expression.type)], binder.type)
 
     def _comprehension(

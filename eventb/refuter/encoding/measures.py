@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import reduce
+from typing import assert_never
 
-from eventb.formula.types import INT, GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.types import INT, BoolType, GivenType, IntType, PowerType, ProductType, Type
 from eventb.refuter.encoding.symbolic import (
     ImplicitSet,
     Interval,
@@ -67,7 +68,11 @@ def _is_finite_type(space: Space, type_: Type) -> bool:
             return _is_finite_type(space, element)
         case ProductType(left, right):
             return _is_finite_type(space, left) and _is_finite_type(space, right)
-    return not isinstance(type_, IntType)
+        case BoolType():
+            return True
+        case IntType():
+            return False
+    assert_never(type_)
 
 
 def card(members: SymbolicSet) -> Term:

@@ -11,7 +11,16 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias
 
-from eventb.formula.types import INT, BoolType, GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.types import (
+    INT,
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    ScalarType,
+    Type,
+)
 from eventb.refuter.encoding.terms import (
     Term,
     Unencodable,
@@ -92,7 +101,7 @@ class Space:
                 for _ in range(min(self.window, 3))
             )
         self._bound += 1
-        variables.append((f"?{self._bound}", "Bool" if isinstance(type_, BoolType) else "Int"))
+        variables.append((f"?{self._bound}", sort_of(type_)))
         return variables[-1][0]
 
 
@@ -256,6 +265,11 @@ class Product(ImplicitSet):
         return Table(((x, y), both(g, h)) for x, g in left.entries.items() for y, h in rights)
 
 
+def sort_of(type_: ScalarType) -> str:
+    """The solver's sort for a type. An element of a carrier set is its index."""
+    return "Bool" if isinstance(type_, BoolType) else "Int"
+
+
 def is_plain(value: Symbolic) -> bool:
     """Whether it is a constant with no set in it."""
     if isinstance(value, tuple):
@@ -383,7 +397,7 @@ def pick(entries: list[tuple[Symbolic, Term]], type_: Type) -> Symbolic:
     if isinstance(type_, PowerType):
         return union(*(_only_if(members, guard) for members, guard in entries))
     if not entries:
-        return False if isinstance(type_, BoolType) else 0
+        return False if sort_of(type_) == "Bool" else 0
     picked = entries[-1][0]
     for value, guard in reversed(entries[:-1]):
         picked = choose(guard, value, picked)

@@ -1,23 +1,30 @@
 """What a free name stands for in one query: a value, an expression, or solver variables.
 
-These objects are compared by identity and built by cached functions, so a formula is encoded once
-for all the queries that give its names the same meaning.
+These are values: equal if they were made from equal parts. So a formula is encoded once for all the
+queries that give its names the same meaning.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TypeAlias
+from functools import cached_property, lru_cache
+from typing import TypeAlias, assert_never
 
 from eventb.evaluator import Element, InfiniteCarrier, LazySet, Origin, Undecided, Value, ordered
 from eventb.evaluator.sets import Integers
 from eventb.formula import free_names, names_needed, type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import Op
-from eventb.formula.types import BoolType, GivenType, PowerType, ProductType, Type
+from eventb.formula.types import (
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    ScalarType,
+    Type,
+)
 from eventb.refuter.encoding.encoder import Encoder
 from eventb.refuter.encoding.symbolic import Interval, Space, Symbolic, Table, union
 from eventb.refuter.encoding.terms import Term, Unencodable
@@ -25,25 +32,58 @@ from eventb.refuter.encoding.terms import Term, Unencodable
 _LONGEST_LISTED_RUN = 64
 
 
+class _ByRecipe:
+    """Compared by how it and its needs were made. The list is flat, as needs are often shared."""
+
+    needs: tuple[Unknown, ...] = ()
+
+    def recipe(self) -> Hashable:
+        raise NotImplementedError
+
+    @cached_property
+    def _key(self) -> tuple[int, Hashable]:
+        recipes = tuple([each.recipe() for each in (self, *with_needs(self.needs))])
+        return hash(recipes), recipes
+
+    def __hash__(self) -> int:
+        return self._key[0]
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return isinstance(other, type(self)) and self._key == other._key
+        except Undecided:  # Sets with infinite members cannot always be compared.
+            return False
+
+
 @dataclass(frozen=True, eq=False)
-class Known:
+class Known(_ByRecipe):
     name: Name
     value: Value
 
+    def recipe(self) -> Hashable:
+        if isinstance(self.value, InfiniteCarrier):
+            return self.name, self.value.name
+        return self.name, self.value if _is_listed(self.value) else f"@{id(self.value)}"
+
 
 @dataclass(frozen=True, eq=False)
-class Defined:
+class Defined(_ByRecipe):
     name: Name
     expression: Formula
-    needs: tuple[Unknown, ...]
+    needs: tuple[Unknown, ...] = ()
+
+    def recipe(self) -> Hashable:
+        return self.name, self.expression
 
 
 @dataclass(frozen=True, eq=False)
-class Free:
+class Free(_ByRecipe):
     name: Name
+    scope: tuple[Formula | None, int]
+    """A set that holds its value, and the size that bounds it. All else follows from these."""
     symbolic: Symbolic
     """Made of constants and symbols only."""
-    choices: tuple[tuple[str, Type], ...]
+    choices: tuple[tuple[str, ScalarType | PowerType], ...]
     """The symbols that the solver chooses. One that stands for a membership has the set's type."""
     commands: str
     """Their declarations and constraints."""
@@ -51,19 +91,11 @@ class Free:
     narrowed: bool = False
     """Whether a wider window would allow more values."""
 
+    def recipe(self) -> Hashable:
+        return self.name, *self.scope
+
 
 Unknown: TypeAlias = Known | Defined | Free
-
-
-def known(name: Name, value: Value) -> Known:
-    if _is_listed(value):
-        # Sets with infinite members cannot always be compared.
-        with suppress(Undecided):
-            return _interned(name, value)
-    return Known(name, value)
-
-
-_interned = lru_cache(maxsize=8192)(Known)
 
 
 def _is_listed(value: Value) -> bool:
@@ -89,7 +121,7 @@ def encoder_over(unknowns: Iterable[Unknown], window: int, work: int) -> Encoder
                     values[name] = _constant(encoder, constant, type_)
                 case Defined(_, expression):
                     values[name] = encoder.encode(expression, {})
-                case Free(_, symbolic):
+                case Free(symbolic=symbolic):
                     values[name] = symbolic
         return values[name]
 
@@ -120,7 +152,7 @@ def with_needs(unknowns: Iterable[Unknown]) -> list[Unknown]:
 
     def visit(unknown: Unknown) -> None:
         if unknown not in found:
-            for needed in () if isinstance(unknown, Known) else unknown.needs:
+            for needed in unknown.needs:
                 visit(needed)
             found[unknown] = None
 
@@ -132,7 +164,7 @@ def with_needs(unknowns: Iterable[Unknown]) -> list[Unknown]:
 def _constant(encoder: Encoder, value: Value, type_: Type) -> Symbolic:
     if isinstance(type_, ProductType):
         return _constant(encoder, value[0], type_.left), _constant(encoder, value[1], type_.right)
-    if not isinstance(type_, PowerType):
+    if isinstance(type_, ScalarType):
         return value if isinstance(value, bool) else int(value)
     space = encoder.space
     if isinstance(value, frozenset):
@@ -181,7 +213,7 @@ def _operand_types(op: Op, result: PowerType) -> list[Type]:
     raise Unencodable("a value is too intricate")
 
 
-def decode(symbolic: Symbolic, type_: Type | None, model: Mapping[str, int]) -> Value:
+def decode(symbolic: Symbolic, type_: Type, model: Mapping[str, int]) -> Value:
     """The evaluator's value for a `Free` one. A symbol that the model lacks may have any value."""
 
     def atom(term: Term) -> int:
@@ -197,7 +229,9 @@ def decode(symbolic: Symbolic, type_: Type | None, model: Mapping[str, int]) -> 
             return Element(name, atom(symbolic))
         case BoolType():
             return bool(atom(symbolic))
-    return atom(symbolic)
+        case IntType():
+            return atom(symbolic)
+    assert_never(type_)
 
 
 @lru_cache(maxsize=4096)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import combinations
+from typing import assert_never
 
 from eventb.evaluator import InfiniteCarrier
 from eventb.formula import ARROWS, holds_sets, walk
 from eventb.formula.nodes import Apply, Formula, Name
-from eventb.formula.types import GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
 from eventb.refuter.encoding.terms import Unencodable
 from eventb.refuter.encoding.unknowns import Defined, Free, Known, Unknown, names_in
 from eventb.refuter.scopes import templates
@@ -67,11 +67,11 @@ class Scale:
         if name.is_carrier:
             if self._is_infinite(GivenType(key)):
                 self.differs = True
-                return _infinite_carrier(name)
+                return Known(name, InfiniteCarrier(key))
             return free_carrier(name, declarations.largest_size(key, self._spare[key]))
         if key in declarations.definitions:
             expression = declarations.definitions[key][1]
-            return _defined(name, expression, self._needs(expression))
+            return Defined(name, expression, self._needs(expression))
         carriers = tuple([self._unknown(other) for other in names_in(name) if other != key])
         within = self._within.get(key)
         with suppress(Unencodable):
@@ -108,7 +108,7 @@ class Scale:
             self._names[helper.name] = helper
             if within is not None:
                 self._within[helper.name] = within
-        return _defined(name, template.expression, self._needs(template.expression))
+        return Defined(name, template.expression, self._needs(template.expression))
 
     def _is_infinite(self, type_: Type) -> bool:
         match type_:
@@ -118,12 +118,6 @@ class Scale:
                 return self._is_infinite(left) or self._is_infinite(right)
             case PowerType(element):
                 return self._is_infinite(element)
-        return isinstance(type_, IntType)
-
-
-_defined = lru_cache(maxsize=4096)(Defined)
-
-
-@lru_cache(maxsize=256)
-def _infinite_carrier(name: Name) -> Known:
-    return Known(name, InfiniteCarrier(name.name))
+            case IntType() | BoolType():
+                return isinstance(type_, IntType)
+        assert_never(type_)

@@ -5,12 +5,22 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import pairwise
 from math import inf
+from typing import assert_never
 
 from eventb.formula import holds_sets, is_type_set
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.operators import ARROWS, Op
-from eventb.formula.types import BOOL, BoolType, GivenType, PowerType, ProductType, Type
-from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table
+from eventb.formula.types import (
+    BOOL,
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    ScalarType,
+    Type,
+)
+from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table, sort_of
 from eventb.refuter.encoding.terms import Node, Term, Unencodable, both, implies, render, same
 from eventb.refuter.encoding.unknowns import Free, Unknown, encoder_over
 
@@ -34,12 +44,12 @@ def symbol_stem(name: Name) -> str:
 @lru_cache(maxsize=1024)
 def free_carrier(name: Name, most: int) -> Free:
     """A carrier set of any size up to `most`."""
-    assert name.type is not None
+    assert isinstance(name.type, PowerType)
     present = [f"{symbol_stem(name)}.{index}" for index in range(1, most)]
     commands = [f"(declare-const {symbol} Bool)" for symbol in present]
     commands += [f"(assert (=> {b} {a}))" for a, b in pairwise(present)]
     choices = tuple((symbol, name.type) for symbol in present)
-    return Free(name, Table(enumerate([True, *present])), choices, "".join(commands))
+    return Free(name, (None, most), Table(enumerate([True, *present])), choices, "".join(commands))
 
 
 @lru_cache(maxsize=8192)
@@ -53,7 +63,9 @@ def free_value(name: Name, within: Formula | None, needs: tuple[Unknown, ...], w
     ]
     asserted = [f"(assert {render(c)})" for c in constraints if c is not True]
     commands = "".join(shaper.declarations + asserted)
-    return Free(name, symbolic, tuple(shaper.choices), commands, needs, shaper.narrowed)
+    return Free(
+        name, (within, window), symbolic, tuple(shaper.choices), commands, needs, shaper.narrowed
+    )
 
 
 class _Shaper:
@@ -63,7 +75,7 @@ class _Shaper:
         self.space = encoder_over(needs, window, _WORK).space
         self.declarations: list[str] = []
         self.constraints: list[Term] = []
-        self.choices: list[tuple[str, Type]] = []
+        self.choices: list[tuple[str, ScalarType | PowerType]] = []
         self.narrowed = False
 
     def value(self, type_: Type, within: Formula | None, outermost: bool = False) -> Symbolic:
@@ -71,7 +83,7 @@ class _Shaper:
         if isinstance(type_, ProductType):
             left, right = args if op is Op.CARTESIAN else (None, None)
             return self.value(type_.left, left), self.value(type_.right, right)
-        if not isinstance(type_, PowerType):
+        if isinstance(type_, ScalarType):
             symbol = self._choice(type_)
             if isinstance(type_, GivenType):
                 self.constraints.append(self.space.carrier(type_.name).contains(symbol))
@@ -163,10 +175,12 @@ class _Shaper:
                 return self._count(left) * self._count(right)
             case PowerType(element):
                 return float(2 ** min(self._count(element), 64))
-        return 2 if type_ == BOOL else inf
+            case BoolType() | IntType():
+                return 2 if type_ == BOOL else inf
+        assert_never(type_)
 
-    def _choice(self, type_: Type) -> str:
-        symbol = self._declared("Bool" if isinstance(type_, BoolType | PowerType) else "Int")
+    def _choice(self, type_: ScalarType | PowerType) -> str:
+        symbol = self._declared("Bool" if isinstance(type_, PowerType) else sort_of(type_))
         self.choices.append((symbol, type_))
         return symbol
 
@@ -188,7 +202,7 @@ class _Shaper:
             return Table((self._atoms(x, type_.element), self._atoms(g, BOOL)) for x, g in entries)
         if not isinstance(value, Node):
             return value
-        symbol = self._declared("Bool" if type_ == BOOL else "Int")
+        symbol = self._declared(sort_of(type_))
         self.constraints.append(same(symbol, value))
         return symbol
 

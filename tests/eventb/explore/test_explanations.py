@@ -3,11 +3,11 @@ from eventb.pog import obligations
 from tests.eventb.explore.machines import context, event, garage, machine, sound, split_garage
 
 
-def explained(text, component, name, prover, **options):
+def explained(text, component, name, prover, refuted=True):
     project = sound(text)
     [obligation] = [each for each in obligations(project, component) if each.name == name]
-    assert prover.prove(obligation.sequent).refuted or options
-    return explain(project, obligation, prover, **options)
+    assert prover.prove(obligation.sequent).refuted == refuted
+    return explain(project, obligation, prover, refuted=refuted)
 
 
 def test_a_missing_guard_blames_the_event_with_the_shortest_steps(prover):

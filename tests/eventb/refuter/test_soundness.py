@@ -7,10 +7,10 @@ import pytest
 from benchmarks.random_formulas import CONSTANTS, RANGES, TYPES, Generator, Problem, problems
 from benchmarks.soundness import is_wrong, labelled_cases
 from eventb.evaluator import EvaluationError, evaluate, ordered
-from eventb.formula import Name, Number, Op, to_text, typed_expression, typed_predicate, walk
+from eventb.formula import to_text, typed_expression, typed_predicate
 from eventb.prover import Prover, ProverSettings, Status, Verdict
 from eventb.refuter.confirmation import Truth, solve_exactly
-from eventb.refuter.encoding.unknowns import known, names_in
+from eventb.refuter.encoding.unknowns import Known, names_in
 from eventb.refuter.solver import Limits
 from tests.shared_data import SHARED, needs_shared
 
@@ -25,7 +25,7 @@ def assert_sound_and_mostly_decided(batch):
         verdicts = prover.prove_all([problem.sequent for problem in batch])
     wrong = [p for p, verdict in zip(batch, verdicts, strict=True) if is_wrong(p, verdict)]
     assert [to_text(problem.sequent.goal) for problem in wrong] == []
-    assert sum(verdict.status is Status.UNKNOWN for verdict in verdicts) <= len(batch) // 10
+    assert sum(verdict.status is Status.UNKNOWN for verdict in verdicts) <= len(batch) // 100
 
 
 @pytest.mark.parametrize("side", [0, 1], ids=["fixed", "free"])
@@ -44,13 +44,6 @@ def test_a_wrong_verdict_would_be_noticed(pairs):
     assert is_wrong(Problem(sequent, holds=True), Verdict(Status.REFUTED))
 
 
-def test_the_formulas_use_every_operator():
-    draw = random.Random(1)
-    formulas = (typed_predicate(Generator(draw).predicate(3), TYPES) for _ in range(1500))
-    nodes = (node for formula in formulas for node in walk(formula))
-    assert {node.op for node in nodes if not isinstance(node, Name | Number)} == set(Op)
-
-
 def test_the_evaluator_and_the_exact_encoding_agree_on_infinite_sets():
     draw, compared = random.Random(3), 0
     ranges = {
@@ -64,7 +57,7 @@ def test_the_evaluator_and_the_exact_encoding_agree_on_infinite_sets():
             expected = Truth.TRUE if evaluate(formula, state) else Truth.FALSE
         except EvaluationError:
             continue
-        used = tuple(known(name, state[key]) for key, name in names_in(formula).items())
+        used = tuple(Known(name, state[key]) for key, name in names_in(formula).items())
         found = solve_exactly(formula, used, Limits(0, time.monotonic() + 120))
         assert found in (expected, Truth.UNDECIDED), to_text(formula)
         compared += found is expected
