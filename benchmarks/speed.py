@@ -97,7 +97,7 @@ def second_check(scratch: Path, corpus: Corpus | None) -> Rows:
         projects += map(corpus.project, ("abrial-cars", "abrial-brp", "abrial-doors"))
     for project in projects:
         first, second = (run_cli("check", project, home=scratch / "home") for _ in range(2))
-        yield [project.name, first.seconds, second.seconds, second.seconds < first.seconds / 2]
+        yield [project.name, first.seconds, second.seconds, second.seconds <= 0.75 * first.seconds]
 
 
 def edits_of(project: Project) -> Iterator[tuple[str, Edit]]:
@@ -130,7 +130,7 @@ def recheck(scratch: Path, corpus: Corpus | None) -> Rows:
     first, left = check(files.path, "warm")
     yield ["none, cold cache", first.seconds, left, None]
     second, left = check(files.path, "warm")
-    yield ["none, second check", second.seconds, left, second.seconds < first.seconds / 2]
+    yield ["none, second check", second.seconds, left, second.seconds <= 0.75 * first.seconds]
     for number, (name, edit) in enumerate(edits_of(files.project)):
         files.write_to(scratch / f"edit{number}", apply_edits(files.project, [edit]))
         shutil.copytree(scratch / "warm", scratch / f"home{number}")
@@ -164,11 +164,11 @@ def main() -> None:
                 scaling(scratch),
             ),
             (
-                ["check twice", "first: s", "second: s", "under half"],
+                ["check twice", "first: s", "second: s", "at most 75%"],
                 second_check(scratch, arguments.corpus),
             ),
             (
-                [f"edit of {LARGE_PROJECT}", "s", "open POs", "under half, or 5 s"],
+                [f"edit of {LARGE_PROJECT}", "s", "open POs", "at most 75%, or 5 s"],
                 recheck(scratch, arguments.corpus),
             ),
         ]

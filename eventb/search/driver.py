@@ -14,8 +14,7 @@ from eventb.repair import Assessment, Outcome, RepairTask, minimise
 from eventb.repair.doubts import doubts_about
 from eventb.search import tuning
 from eventb.search.budget import Budget
-from eventb.search.faults import find_faults
-from eventb.search.machine_search import MachineSearch
+from eventb.search.machine_search import MachineSearch, find_faults
 from eventb.search.obstacles import obstacles
 from eventb.search.plans import Plan, Planner
 

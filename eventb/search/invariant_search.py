@@ -17,7 +17,7 @@ from eventb.search.generators.invariants import Invariants
 from eventb.search.plans import Fix
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import MachineSite
-from eventb.search.synthesis.spelling import spelled
+from eventb.search.spelling import spelled
 from eventb.static import try_edits
 
 _MOST_TRIES = 8

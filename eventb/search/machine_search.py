@@ -9,13 +9,18 @@ from itertools import islice
 from math import inf
 
 from eventb.evaluator import EvaluationError
+from eventb.repair import Assessment, RepairTask
 from eventb.search import tuning
 from eventb.search.budget import Budget
 from eventb.search.event_search import EventSearch
 from eventb.search.faults import Faults
+from eventb.search.generators.static_fixes import mend_errors, mend_primes
 from eventb.search.generators.weakening import weakenings
 from eventb.search.invariant_search import InvariantSearch
 from eventb.search.plans import Fix, Fixes, Plan, Planner
+from eventb.search.site import MachineSite
+from eventb.search.verifying import Verifier
+from eventb.static import check_project
 
 _MOST_INVARIANT_PLANS = 3
 _MOST_COMPARED = 4
@@ -151,3 +156,23 @@ def _plausible(fixes: Iterable[Fix]) -> Iterator[Fix]:
         if fix.cost > least + tuning.FAR_FETCHED:
             return
         yield fix
+
+
+def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
+    """The faults of the named machine after the edits of `start`. It runs the prover."""
+    errors = [error for error in start.remaining_errors if error.component == name]
+    mended = mend_errors(start.diagnosis.checked, name, errors)
+    base = task.judge([*start.edits, *mended.edits], objections=False)
+    refuted = [r.obligation for r in base.remaining if r.key[0] == name and r.verdict.refuted]
+    if primed := mend_primes(base.diagnosis.checked.machines[name], refuted):
+        base = task.judge([*base.edits, *primed], objections=False)
+    whole = base.diagnosis.checked
+    failing = [result.obligation for result in base.remaining if result.key[0] == name]
+    # An ignored PO may not exist yet: a new action brings in those of its variable.
+    still_open = [*(result.key for result in base.diagnosis.open), *task.ignore]
+    tolerated = {po for component, po in still_open if component == name}
+    tolerated -= {po.name for po in failing}
+    checked = check_project(whole.project.up_to(name), whole)
+    site = MachineSite(checked, whole, name, "", frozenset(tolerated))
+    verifier = Verifier(task.checker, base.diagnosis)
+    return Faults(site, base, failing, mended.placeholders, mended.typings, verifier)

@@ -20,7 +20,7 @@ from eventb.model import (
 )
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
-from eventb.search.synthesis.spelling import spelled
+from eventb.search.spelling import spelled
 from eventb.static import (
     CheckedEvent,
     CheckedMachine,

@@ -23,12 +23,12 @@ from eventb.formula import (
     walk,
 )
 from eventb.pog import Kind
-from eventb.search.generators.retyping import declaration
 from eventb.search.ranking.behaviour import Behaviour, is_idle, mask_of, uniformly
 from eventb.search.ranking.candidates import Candidate, Features, combined
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Clause, typing
+from eventb.search.spelling import declaration
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.gluing import Glue
 from eventb.search.synthesis.neighbours import neighbours

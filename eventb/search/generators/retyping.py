@@ -12,32 +12,16 @@ from eventb.formula import (
     FormulaError,
     GivenType,
     Name,
-    Op,
-    PowerType,
-    ProductType,
     Type,
     conj,
-    make,
     parse_assignment,
     parse_predicate,
-    type_set,
     typecheck,
     typecheck_assignment,
 )
 from eventb.model import Clause, Edit, ElementKind, Event, apply_edits, free_label
-from eventb.search.synthesis.spelling import spelled
+from eventb.search.spelling import declaration, spelled
 from eventb.static import CheckedMachine, CheckedProject, errors_of, try_edits
-
-
-def declaration(name: Name) -> Formula:
-    """`x ∈ T` as people write it."""
-    assert name.type is not None
-    match name.type:
-        case PowerType(ProductType(left, right)):
-            return make(Op.IN, name, make(Op.RELATIONS, type_set(left), type_set(right)))
-        case PowerType(element):
-            return make(Op.SUBSET_EQ, name, type_set(element))
-    return make(Op.IN, name, type_set(name.type))
 
 
 def type_variables(checked: CheckedProject, machine: CheckedMachine) -> list[Edit]:

@@ -18,7 +18,7 @@ from eventb.model import (
 from eventb.pog import Kind, Obligation
 from eventb.search.generators.primes import as_meant
 from eventb.search.generators.retyping import type_parameters, type_variables
-from eventb.search.synthesis.spelling import spelled
+from eventb.search.spelling import spelled
 from eventb.static import (
     CheckedMachine,
     CheckedProject,

@@ -35,10 +35,10 @@ from eventb.search.plans import Fix
 from eventb.search.ranking.behaviour import mask_of, uniformly
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.site import MachineSite
+from eventb.search.spelling import spelled
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.simplification import negated, simplified
-from eventb.search.synthesis.spelling import spelled
 from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import CheckedClause, Role, try_edits
 

@@ -7,10 +7,16 @@ from eventb.formula import (
     Assignment,
     Formula,
     FormulaError,
+    Name,
+    Op,
+    PowerType,
+    ProductType,
     free_names,
+    make,
     parse_predicate,
     to_text,
     to_unicode,
+    type_set,
     typecheck,
 )
 from eventb.model import Machine
@@ -43,3 +49,14 @@ def _types_itself(text: str, predicate: Formula) -> bool:
     except FormulaError:
         return False
     return True
+
+
+def declaration(name: Name) -> Formula:
+    """`x ∈ T` as people write it."""
+    assert name.type is not None
+    match name.type:
+        case PowerType(ProductType(left, right)):
+            return make(Op.IN, name, make(Op.RELATIONS, type_set(left), type_set(right)))
+        case PowerType(element):
+            return make(Op.SUBSET_EQ, name, type_set(element))
+    return make(Op.IN, name, type_set(name.type))
