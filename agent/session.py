@@ -171,7 +171,7 @@ class Session:
 
     def _new_workspace(self, files: ProjectFiles, machine: str | None) -> Workspace:
         names = _machine_names(files)
-        self._checker.stored = StoredProofs(files.read_sibling)
+        self._checker.stored = StoredProofs(files.read_sibling, files.project.language)
         workspace = Workspace(RepairTask(self._checker, files.project), on_run=self._ran)
         workspace.machine = machine if machine in names else workspace.machine or names[-1]
         return workspace

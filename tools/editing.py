@@ -166,10 +166,10 @@ def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> s
         scope |= typed.events[edit.event].parameters
     try:
         if SLOTS[edit.kind].form == "assignment":
-            assignment = parse_assignment(edit.text, declared=scope)
+            assignment = parse_assignment(edit.text, typed.language.declaring(scope))
             used = [*words(edit.text)[:1], *assignment_names(assignment)]
         else:
-            used = list(free_names(parse_predicate(edit.text, declared=scope)))
+            used = list(free_names(parse_predicate(edit.text, typed.language.declaring(scope))))
     except FormulaError:
         return ""
     said = displayable(" ".join(problem.message for problem in problems)).casefold()

@@ -1,13 +1,13 @@
 """Reads back what is about to be written, so that a fault of ours cannot reach the user's disk."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from eventb.formats.document import Document, abstract_events
 from eventb.formats.errors import WriteError
-from eventb.formula import to_unicode
+from eventb.formula import Language, to_unicode
 from eventb.model import DEFAULT_VARIANT_LABEL, Clause, Component, Context, all_clauses
 
 
@@ -19,12 +19,12 @@ class _Fact(NamedTuple):
     formula: str = ""
 
 
-def confirm(document: Document, wanted: Sequence[Component], declared: Container[str]) -> None:
+def confirm(document: Document, wanted: Sequence[Component], language: Language) -> None:
     """Raises unless the document means `wanted`, comments and the spelling of formulas apart."""
     found = (fact for component in document.components for fact in _facts(component))
     meant = (fact for component in wanted for fact in _facts(component))
     for actual, expected in zip_longest(found, meant):
-        if actual is None or expected is None or not _same(actual, expected, declared):
+        if actual is None or expected is None or not _same(actual, expected, language):
             fact = expected or actual
             raise WriteError(
                 f"{document.path}: {fact.kind} {fact.label} of {fact.owner} cannot be written "
@@ -32,7 +32,7 @@ def confirm(document: Document, wanted: Sequence[Component], declared: Container
             )
 
 
-def difference(text: Component, xml: Component, declared: Container[str]) -> str | None:
+def difference(text: Component, xml: Component, language: Language) -> str | None:
     """The first element in which a text and Rodin's file of the same component differ."""
     # Where CamilleX puts the clauses that a declaration stands for is its own affair.
     derived = {clause.label for _, clause in all_clauses(text) if clause.generated}
@@ -43,24 +43,24 @@ def difference(text: Component, xml: Component, declared: Container[str]) -> str
         )
 
     for ours, theirs in zip_longest(facts(text), facts(xml)):
-        if ours is None or theirs is None or not _same(ours, theirs, declared):
+        if ours is None or theirs is None or not _same(ours, theirs, language):
             fact = theirs or ours
             return f"{fact.kind} {fact.label} of {fact.owner}"
     return None
 
 
-def _same(actual: _Fact, expected: _Fact, declared: Container[str]) -> bool:
+def _same(actual: _Fact, expected: _Fact, language: Language) -> bool:
     if (actual.owner, actual.kind, actual.value) != (expected.owner, expected.kind, expected.value):
         return False
     if actual.label not in ("", expected.label):  # a text's clause may have no label
         return False
     if actual.formula == expected.formula:
         return True
-    return _symbols(actual.formula, declared) == _symbols(expected.formula, declared)
+    return _symbols(actual.formula, language) == _symbols(expected.formula, language)
 
 
-def _symbols(formula: str, declared: Container[str]) -> list[str]:
-    return re.findall(r"[^\Wλ]+|\S", to_unicode(formula, declared))
+def _symbols(formula: str, language: Language) -> list[str]:
+    return re.findall(r"[^\Wλ]+|\S", to_unicode(formula, language))
 
 
 def _facts(component: Component) -> Iterator[_Fact]:

@@ -40,6 +40,7 @@ from eventb.formula.inference import (
     typed_expression,
     typed_predicate,
 )
+from eventb.formula.language import CORE, Language
 from eventb.formula.lexer import displayable, is_identifier, to_ascii, to_unicode
 from eventb.formula.nodes import (
     Apply,
@@ -86,6 +87,7 @@ __all__ = [
     "BOOL",
     "BOTTOM",
     "COMPARISONS",
+    "CORE",
     "INT",
     "MIRRORED",
     "NEGATED",
@@ -101,6 +103,7 @@ __all__ = [
     "FormulaError",
     "GivenType",
     "IntType",
+    "Language",
     "Level",
     "Name",
     "Number",

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from eventb.formula.binding import rename_bound
 from eventb.formula.errors import FormulaError
+from eventb.formula.language import CORE, Language
 from eventb.formula.lexer import displayable
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
 from eventb.formula.operators import Op
@@ -50,12 +51,12 @@ def typecheck_assignment(
     return typed, inference.inferred()
 
 
-def typed_predicate(text: str, env: Environment) -> Formula:
-    return typecheck(parse_predicate(text, declared=env), env)[0]
+def typed_predicate(text: str, env: Environment, language: Language = CORE) -> Formula:
+    return typecheck(parse_predicate(text, language.declaring(env)), env)[0]
 
 
-def typed_expression(text: str, env: Environment) -> Formula:
-    return typecheck(parse_expression(text, declared=env), env)[0]
+def typed_expression(text: str, env: Environment, language: Language = CORE) -> Formula:
+    return typecheck(parse_expression(text, language.declaring(env)), env)[0]
 
 
 def _shown(formula: Formula) -> str:

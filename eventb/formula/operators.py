@@ -1,4 +1,4 @@
-"""The one table of operators. It feeds the lexer, the parser and the printer."""
+"""The one table of operators. It gives their syntax, and what several passes know of them."""
 
 from __future__ import annotations
 

@@ -1,11 +1,11 @@
 """Tokens to untyped trees, with Rodin's grouping rules."""
 
-from collections.abc import Container
 from typing import NoReturn
 
 from eventb.formula.binding import free_names, fresh_name
 from eventb.formula.errors import FormulaError
 from eventb.formula.grouping import fits_left_of, fits_right_of
+from eventb.formula.language import CORE, Language
 from eventb.formula.lexer import END, NAME, NUMBER, Token, displayable, tokenize
 from eventb.formula.nodes import (
     Apply,
@@ -27,38 +27,32 @@ MAX_DEPTH = 150
 """Every pass over a formula recurses, so deeper formulas are refused here, with a message."""
 MAX_DIGITS = 1000
 
-_BY_SYMBOL = {op.symbol: op for op in Op}
-_NOT_INFIX = (Level.QUANTIFIED, Level.NEGATION, Level.SET_BINDER, Level.KEYWORD, Level.ATOM)
-_INFIX = {op.symbol: op for op in Op if op.level not in _NOT_INFIX} | {"(": Op.CALL, "[": Op.IMAGE}
 _LEGACY_FUNCTIONS = (Op.ID, Op.PRJ1, Op.PRJ2)
 
 _Parsed = tuple[Formula, Op | None]
 """A formula, with its top operator unless brackets close it off."""
 
 
-def parse_predicate(text: str, *, declared: Container[str] = (), legacy: bool = False) -> Formula:
-    """`declared` names win over ASCII words; `legacy` reads the language of old Rodin files."""
-    parser = _Parser(text, declared, legacy)
+def parse_predicate(text: str, language: Language = CORE) -> Formula:
+    parser = _Parser(text, language)
     return parser.finish(parser.predicate())
 
 
-def parse_expression(text: str, *, declared: Container[str] = (), legacy: bool = False) -> Formula:
-    parser = _Parser(text, declared, legacy)
+def parse_expression(text: str, language: Language = CORE) -> Formula:
+    parser = _Parser(text, language)
     return parser.finish(parser.expression(Level.QUANTIFIED))
 
 
-def parse_assignment(
-    text: str, *, declared: Container[str] = (), legacy: bool = False
-) -> Assignment:
-    parser = _Parser(text, declared, legacy)
+def parse_assignment(text: str, language: Language = CORE) -> Assignment:
+    parser = _Parser(text, language)
     assignment = parser.assignment()
     for value in assignment.values:
         parser.finish(value)
     return assignment
 
 
-def parse_type(text: str, *, declared: Container[str] = ()) -> Type:
-    return _as_type(parse_expression(text, declared=declared))
+def parse_type(text: str, language: Language = CORE) -> Type:
+    return _as_type(parse_expression(text, language))
 
 
 def _as_type(formula: Formula) -> Type:
@@ -79,16 +73,16 @@ def _as_type(formula: Formula) -> Type:
 
 
 class _Parser:
-    def __init__(self, text: str, declared: Container[str], legacy: bool) -> None:
-        self._tokens = tokenize(text, declared)
-        if legacy:
+    def __init__(self, text: str, language: Language) -> None:
+        self._tokens = tokenize(text, language)
+        if language.legacy:
             self._tokens = [
                 Token(NAME, t.text.replace("partition", "partition1"), t.start, t.end)
                 if t.text in ("partition", "partition'")
                 else t
                 for t in self._tokens
             ]
-        self._legacy = legacy
+        self._legacy, self._syntax = language.legacy, language.syntax
         self._index = 0
         self._token = self._tokens[0]
         self._depth = 0
@@ -149,7 +143,7 @@ class _Parser:
             self._too_deep()
         start = self._token.start
         left, top = self._operand()
-        while (op := _INFIX.get(self._token.kind)) is not None and op.level >= level:
+        while (op := self._syntax.infix.get(self._token.kind)) is not None and op.level >= level:
             old_arrow_chain = self._legacy and op.level is Level.ARROW
             if top is not None and not fits_left_of(top, op) and not old_arrow_chain:
                 self._needs_parentheses(top, op, self._token)
@@ -204,8 +198,8 @@ class _Parser:
             return self._lambda(token.start), Op.UNION_OF  # λ groups as ⋃ does
         if self._accept("−"):
             return self._negative(token)
-        op = _BY_SYMBOL.get(kind)
-        if op is None or op.level not in _NOT_INFIX:
+        op = self._syntax.prefix.get(kind)
+        if op is None:
             self._expected("a name, a number or the start of a formula")
         self._advance()
         if op.level is Level.ATOM:
@@ -360,7 +354,7 @@ class _Parser:
         if is_predicate(formula) == predicate:
             return formula
         if predicate:
-            if self._token.kind not in _INFIX and self._token.kind not in (END, ")", "}", "∣"):
+            if self._token.kind not in (*self._syntax.infix, END, ")", "}", "∣"):
                 self._expected("an operator")
             raise FormulaError("expected a predicate, but this is an expression", formula.span)
         message = "expected an expression, but this is a predicate (bool(P) makes it a value)"

@@ -2,6 +2,7 @@
 
 from eventb.formula.binding import free_names
 from eventb.formula.grouping import fits_left_of, fits_right_of
+from eventb.formula.language import CORE
 from eventb.formula.lexer import to_ascii
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Form, Formula, Name, Number
 from eventb.formula.operators import ASSOCIATIVE, COMPARISONS, GENERIC_ATOMS, Level, Op
@@ -14,10 +15,10 @@ _TIGHT = COMPARISONS | (ASSOCIATIVE - {Op.AND, Op.OR})
 def to_text(
     formula: Formula | Assignment, *, ascii: bool = False, typed: bool = False, spaced: bool = False
 ) -> str:
-    """`typed` writes the types that inference could miss; `spaced` spaces out all operators."""
+    """The formula as text. `typed` adds what inference could miss; `spaced` spaces all signs."""
     printer = _Printer(typed, spaced or ascii)
     text = printer.assignment(formula) if isinstance(formula, Assignment) else printer.text(formula)
-    return to_ascii(text, printer.names) if ascii else text
+    return to_ascii(text, CORE.declaring(printer.names)) if ascii else text
 
 
 def _grouping_op(formula: Formula) -> Op | None:

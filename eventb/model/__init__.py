@@ -11,7 +11,7 @@ from eventb.model.components import (
     Machine,
     Project,
 )
-from eventb.model.contents import all_clauses, declared_in, owners_in, visible_names
+from eventb.model.contents import all_clauses, declared_in, language_of, owners_in
 from eventb.model.edits import (
     Edit,
     EditError,
@@ -69,11 +69,11 @@ __all__ = [
     "find_machine",
     "free_label",
     "kinds_in",
+    "language_of",
     "net_edits",
     "owners_in",
     "removal",
     "replacement",
-    "visible_names",
     "with_clauses",
     "with_elements",
 ]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from eventb.formula import CORE, Language
+
 INITIALISATION = "INITIALISATION"
 
 
@@ -93,6 +95,11 @@ class Project:
     contexts: tuple[Context, ...] = ()
     machines: tuple[Machine, ...] = ()
 
+    @property
+    def language(self) -> Language:
+        """The language of its formulas. Every reader of a clause's text starts from this."""
+        return CORE
+
     def machine(self, name: str) -> Machine:
         return {machine.name: machine for machine in self.machines}[name]
 
@@ -144,6 +151,6 @@ class Project:
     def up_to(self, name: str) -> Project:
         """The project cut down to one component and what it depends on."""
         if isinstance(self.component(name), Context):
-            return Project(self.name, self._with_ancestors({name}))
+            return replace(self, contexts=self._with_ancestors({name}), machines=())
         machines = (*self.abstractions(name), self.machine(name))
-        return Project(self.name, self.contexts_of(name), machines)
+        return replace(self, contexts=self.contexts_of(name), machines=machines)

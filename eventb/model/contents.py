@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from eventb.formula import Language
 from eventb.model.components import Clause, Component, Context, Project
 from eventb.model.kinds import ElementKind, Owner, clauses_in
 
@@ -28,9 +29,7 @@ def declared_in(components: Iterable[Component]) -> set[str]:
     return names
 
 
-def visible_names(project: Project, component: Component) -> set[str]:
-    """The names declared in a component or in what it builds on.
-
-    Rodin allows names such as `or` and `NAT`; where one is declared, it is no operator.
-    """
-    return declared_in(project.up_to(component.name).components)
+def language_of(project: Project, *components: Component) -> Language:
+    """The language in which these components are read, given the names that they can see."""
+    seen = (each for component in components for each in project.up_to(component.name).components)
+    return project.language.declaring(declared_in(seen))

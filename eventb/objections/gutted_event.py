@@ -52,7 +52,7 @@ def _targets(change: Revision, text: str) -> list[Name]:
     """From the text, since an action with an error is not in the checked model."""
     variables = change.after.variables
     try:
-        names = [t.name for t in parse_assignment(text, declared=change.after.types).targets]
+        names = [t.name for t in parse_assignment(text, change.after.language).targets]
     except FormulaError:
         names = [first[0]] if (first := re.match(r"\w+", text.strip())) else []
     return [Name(name, variables[name]) for name in names if name in variables]

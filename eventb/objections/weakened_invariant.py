@@ -41,7 +41,7 @@ def weakened_invariants(change: Revision) -> Iterator[Remark]:
 def _typed(change: Revision, text: str) -> Formula | None:
     types = change.after.types
     try:
-        formula = typed_predicate(text, types)
+        formula = typed_predicate(text, types, change.after.language)
     except FormulaError:
         return None
     return formula if types.keys() >= free_names(formula).keys() else None

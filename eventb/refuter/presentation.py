@@ -19,7 +19,7 @@ from eventb.evaluator import (
     evaluate,
     value_text,
 )
-from eventb.formula import FormulaError, enumeration, free_names, parse_expression, typecheck
+from eventb.formula import CORE, FormulaError, enumeration, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.refuter.confirmation import compute
@@ -139,7 +139,7 @@ def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], El
                 scope[member], types[member] = Element(key, index), GivenType(key)
         for key in free:
             if key not in scope:
-                parsed = parse_expression(texts[key], declared=types)
+                parsed = parse_expression(texts[key], CORE.declaring(types))
                 for word in free_names(parsed).keys() - scope.keys():
                     scope[word] = element = _unlisted_element(word, scope)
                     types[word] = GivenType(element.carrier)

@@ -16,7 +16,7 @@ from eventb.model import (
     clauses_of,
     find_component,
     free_label,
-    visible_names,
+    language_of,
 )
 from eventb.static import CheckedClause, CheckedProject, check_project, errors_of, try_edits
 
@@ -38,8 +38,8 @@ def addition(
     if kind != "theorem" and SLOTS[kind].owner is not Event:
         event = None
     label = free_label(project, kind, name, event, label)
-    declared = visible_names(project, find_component(project, name))
-    edit = Edit("add", kind, name, event, label, to_unicode(text.strip(), declared))
+    language = language_of(project, find_component(project, name))
+    edit = Edit("add", kind, name, event, label, to_unicode(text.strip(), language))
     if not edit.adds_fact:
         return edit
     before = check_project(project.up_to(name), previous)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from eventb.formula import FormulaError, conj, conjuncts, parse_predicate, to_text
-from eventb.model import Edit, EditError, visible_names
+from eventb.model import Edit, EditError, language_of
 from eventb.repair.assessment import Assessment, Outcome
 from eventb.repair.task import RepairTask
 
@@ -34,9 +34,9 @@ def _smaller(assessment: Assessment) -> Iterator[tuple[tuple[Edit, ...], str]]:
     for index, edit in enumerate(edits):
         if not edit.adds_fact:
             continue
-        declared = visible_names(assessment.project, assessment.project.component(edit.machine))
+        language = language_of(assessment.project, assessment.project.component(edit.machine))
         try:
-            parts = conjuncts(parse_predicate(edit.text, declared=declared))
+            parts = conjuncts(parse_predicate(edit.text, language))
         except FormulaError:  # an ill-formed clause that a later edit removes
             continue
         spaced = edit.text.count(" ") > to_text(conj(parts)).count(" ")

@@ -23,7 +23,8 @@ def is_plain_slip(machine: CheckedMachine, removed: Edit, added: Edit) -> bool:
     declared.update(each.name for each in (event.parameters if event else ()))
     declared.update(checked.parameters if checked else ())
     try:
-        old, new = tokenize(removed.text, declared), tokenize(added.text, declared)
+        language = machine.language.declaring(declared)
+        old, new = tokenize(removed.text, language), tokenize(added.text, language)
     except FormulaError:
         return False
     if len(old) != len(new):

@@ -13,11 +13,10 @@ from eventb.formula import (
     ProductType,
     free_names,
     make,
-    parse_predicate,
     to_text,
     to_unicode,
     type_set,
-    typecheck,
+    typed_predicate,
 )
 from eventb.model import Machine
 
@@ -45,7 +44,7 @@ def _spacing(text: str) -> int:
 def _types_itself(text: str, predicate: Formula) -> bool:
     env = {name: node.type for name, node in free_names(predicate).items() if node.type}
     try:
-        typecheck(parse_predicate(text, declared=env), env)
+        typed_predicate(text, env)
     except FormulaError:
         return False
     return True

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from eventb.formula import Language
 from eventb.formula.nodes import Assignment, Formula
 from eventb.formula.types import Type
 from eventb.model import INITIALISATION, Context, Convergence, Event, Machine, Problem, Project
@@ -96,6 +97,7 @@ class MachineState:
     name: str
     abstract: MachineState | None
     contexts: tuple[CheckedContext, ...]
+    language: Language
     roles: dict[str, Role]
     types: dict[str, Type]
     variables: dict[str, Type]
@@ -128,6 +130,11 @@ class CheckedMachine:
     def contexts(self) -> tuple[CheckedContext, ...]:
         """Every context that it sees, each after those that it extends."""
         return self.state.contexts
+
+    @property
+    def language(self) -> Language:
+        """The language of its own clauses. An event's also declares the parameters."""
+        return self.state.language
 
     @property
     def types(self) -> Mapping[str, Type]:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from eventb.formula import (
+    CORE,
     Apply,
     Assignment,
     Binder,
     Formula,
+    Language,
     Name,
-    Op,
     Type,
     assignment_names,
     children,
@@ -21,11 +22,8 @@ from eventb.formula import (
     typecheck_assignment,
 )
 
-ASCII_WORDS = (*(word for op in Op for word in op.spellings if word[0].isalpha()), "oftype")
-"""Operators in ASCII, but ordinary names in a model that declares them."""
-
 Tree = Formula | Assignment
-Parser = Callable[..., Tree]
+Parser = Callable[[str, Language], Tree]
 
 
 class Typed(NamedTuple):
@@ -73,14 +71,15 @@ def _bound(
 class FormulaCache:
     """It goes from one check of a project to the next. Equal clauses thus share one tree."""
 
-    def __init__(self) -> None:
-        self._parsed: dict[tuple[Parser, str, tuple[str, ...]], Parsed] = {}
+    def __init__(self, language: Language = CORE) -> None:
+        self.language = language
+        self._parsed: dict[tuple[Parser, str, Language], Parsed] = {}
 
-    def parse(self, parser: Parser, text: str, declared_words: tuple[str, ...]) -> Parsed:
-        key = parser, text, declared_words
+    def parse(self, parser: Parser, text: str, language: Language) -> Parsed:
+        key = parser, text, language
         parsed = self._parsed.get(key)
         if parsed is None:
-            tree = parser(text, declared=declared_words)
+            tree = parser(text, language)
             if isinstance(tree, Assignment):
                 parsed = Parsed(tree, assignment_names(tree), tree.targets, _bound(tree.values))
             else:

@@ -11,8 +11,8 @@ from eventb.static.machines import check_machine
 
 def check_project(project: Project, previous: CheckedProject | None = None) -> CheckedProject:
     """With `previous`, whatever the edits since then did not reach is reused as it is."""
-    if previous is None:
-        previous = CheckedProject(Project(project.name), {}, {}, (), FormulaCache())
+    if previous is None or previous.project.language != project.language:
+        previous = CheckedProject(Project(project.name), {}, {}, (), FormulaCache(project.language))
     formulas = previous.formulas
     contexts: dict[str, CheckedContext] = {}
     machines: dict[str, CheckedMachine] = {}

@@ -20,7 +20,7 @@ from eventb.formula import (
 )
 from eventb.model import Clause, Declaration
 from eventb.static.checked import Role
-from eventb.static.formulas import ASCII_WORDS, FormulaCache, Parsed, Parser, Tree
+from eventb.static.formulas import FormulaCache, Parsed, Parser, Tree
 from eventb.static.report import Code, Report, did_you_mean
 
 _FIXED = frozenset({Role.SET, Role.CONSTANT})
@@ -78,7 +78,7 @@ class Scope:
         """The abstract parameters that an event does not keep."""
         self._refused: set[str] = set()
         self._formulas = formulas
-        self._words = tuple(filter(roles.__contains__, ASCII_WORDS))
+        self.language = formulas.language.declaring(roles)
 
     @contextmanager
     def inner(self) -> Iterator[Scope]:
@@ -96,8 +96,7 @@ class Scope:
         self.roles[name] = role
         if type_ is not None:
             self.types[name] = type_
-        if name in ASCII_WORDS:
-            self._words += (name,)
+        self.language = self.language.declaring((name,))
 
     def refuse_repeated(self, declarations: Sequence[Declaration], report: Report) -> None:
         """A new name that is declared twice is not declared at all."""
@@ -118,7 +117,7 @@ class Scope:
         """The names that could be declared."""
         declared = []
         for name in (declaration.name for declaration in declarations):
-            if not is_identifier(name):
+            if not is_identifier(name, self.language):
                 report.error(name, Code.BAD_NAME, f"'{name}' is not a valid name for a {role}")
             elif name in self.roles:
                 report.error(name, Code.NAME_CLASH, f"'{name}' is already a {self.roles[name]}")
@@ -158,11 +157,9 @@ class Scope:
         self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type]
     ) -> Tree | None:
         errors = report.errors
-        words = self._words
-        if place.given:
-            words += tuple(name for name in place.given if name in ASCII_WORDS)
+        language = self.language.declaring(place.given) if place.given else self.language
         try:
-            parsed = self._formulas.parse(place.parser, clause.text, words)
+            parsed = self._formulas.parse(place.parser, clause.text, language)
             env = dict(self.carriers)
             for target in parsed.written:
                 self._admit_target(target, env, clause, report)

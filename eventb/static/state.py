@@ -42,6 +42,7 @@ def check_state(
         name=machine.name,
         abstract=abstract,
         contexts=contexts,
+        language=scope.language,
         roles=dict(scope.roles),
         types=dict(scope.types),
         variables=variables,

@@ -8,7 +8,7 @@ from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from eventb.errors import EventBError
-from eventb.formula import Formula
+from eventb.formula import CORE, Formula, Language
 from eventb.pog import Assumptions, Obligation
 from eventb.static.formulas import FormulaCache
 from eventb.stored.files import DamagedError, Proof, read_obligations, read_proofs
@@ -24,9 +24,9 @@ class StoredProofs:
     our types, and no hypothesis that we lack. A file that can't be read holds no proof.
     """
 
-    def __init__(self, read_sibling: ReadSibling) -> None:
+    def __init__(self, read_sibling: ReadSibling, language: Language = CORE) -> None:
         self._read = read_sibling
-        self._formulas = FormulaCache()
+        self._formulas = FormulaCache(language)
         self._components: dict[str, _Component] = {}
         self._facts = _Facts()
 

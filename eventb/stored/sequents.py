@@ -16,7 +16,7 @@ from eventb.formula import (
     parse_predicate,
     parse_type,
 )
-from eventb.static.formulas import ASCII_WORDS, FormulaCache
+from eventb.static.formulas import FormulaCache
 from eventb.stored.files import DamagedError, ObligationFile, PredicateSet
 
 
@@ -40,7 +40,7 @@ class SequentReader:
 
     def __init__(self, file: ObligationFile, formulas: FormulaCache) -> None:
         self.file = file
-        self._formulas = formulas
+        self._formulas, self._language = formulas, formulas.language.without_ascii()
         self._layers: dict[PredicateSet, Layer] = {}
         self._types: dict[str, Type] = {}
 
@@ -84,15 +84,14 @@ class SequentReader:
     def _type(self, text: str) -> Type:
         if text not in self._types:
             try:
-                self._types[text] = parse_type(text, declared=ASCII_WORDS)
+                self._types[text] = parse_type(text, self._language)
             except FormulaError as error:
                 raise DamagedError(f"'{text}' is no type: {error.message}") from None
         return self._types[text]
 
     def predicate(self, text: str, layer: Layer) -> Formula:
         try:
-            # Rodin writes no ASCII operator, so each such word is a name.
-            parsed = self._formulas.parse(parse_predicate, text, ASCII_WORDS)
+            parsed = self._formulas.parse(parse_predicate, text, self._language)
             env = dict(layer.carriers)
             for name in parsed.read:
                 written = next((types[name] for types in layer.declarations if name in types), None)

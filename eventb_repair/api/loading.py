@@ -37,7 +37,7 @@ def open_checker(
     rodin_proofs: bool = True,
     progress: Progress | None = None,
 ) -> Iterator[Checker]:
-    stored = StoredProofs(files.read_sibling)
+    stored = StoredProofs(files.read_sibling, files.project.language)
     with Prover(settings or ProverSettings()) as prover:
         yield Checker(prover, stored, progress, trust_stored=rodin_proofs)
 

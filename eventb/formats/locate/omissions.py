@@ -10,6 +10,7 @@ from eventb.formats.locate.discovery import is_model, quoted_in
 from eventb.formats.locate.selection import Selection, is_in_rodin_family
 from eventb.formats.locate.sightings import Sighting, folders_below, model_like, sight
 from eventb.formats.locate.sources import Folder, Listing
+from eventb.formula import CORE
 from eventb.model import Problem, Severity, declared_in
 
 UNREAD_FILE = "unread-file"
@@ -107,7 +108,9 @@ class Omissions:
     def _compare(self, sighting: Sighting, twin: Document) -> None:
         from eventb.formats.readback import difference
 
-        declared = declared_in(c for home in self._homes.values() for c in home.components)
+        language = CORE.declaring(
+            declared_in(c for h in self._homes.values() for c in h.components)
+        )
         for component in twin.components:
             if (home := self._homes.get(component.name)) is None:
                 cause = f"Rodin's files beside it have no {component.name}, and the two kinds"
@@ -116,7 +119,7 @@ class Omissions:
             self.twins.setdefault(home.path, []).append(twin.path)
             ours = next(each for each in home.components if each.name == component.name)
             text, xml = (component, ours) if home.notation is Notation.RODIN else (ours, component)
-            if home.path.name != self._named and (where := difference(text, xml, declared)):
+            if home.path.name != self._named and (where := difference(text, xml, language)):
                 cause = f"{home.path.name} was read in its place, but the two disagree on {where}"
                 advice = (
                     ", and Rodin proves the XML; bring the older up to date, or give one's path"

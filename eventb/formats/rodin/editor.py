@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -14,7 +14,7 @@ from eventb.formats.rodin import schema
 from eventb.formats.rodin.reader import Reader
 from eventb.formats.rodin.schema import CORE
 from eventb.formats.rodin.xml import elements, parse_xml
-from eventb.formula import to_unicode
+from eventb.formula import Language, to_unicode
 from eventb.model import Clause
 
 _MARKUP = re.compile(
@@ -55,11 +55,11 @@ class _Span:
         return self.start - len(self.lead)
 
 
-def edit_rodin(document: Document, changes: Sequence[Change], declared: Container[str]) -> bytes:
+def edit_rodin(document: Document, changes: Sequence[Change], language: Language) -> bytes:
     editor = _Editor(document)
     by_parent: dict[int | None, list[Change]] = {}
     for change in changes:
-        added = tuple(replace(c, text=to_unicode(c.text, declared)) for c in change.added)
+        added = tuple(replace(c, text=to_unicode(c.text, language)) for c in change.added)
         by_parent.setdefault(change.event, []).append(replace(change, added=added))
     splices = list(editor.drop_camille_cache())
     for event, group in by_parent.items():

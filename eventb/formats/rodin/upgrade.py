@@ -11,6 +11,7 @@ from eventb.formats.rodin.schema import CORE
 from eventb.formats.rodin.xml import Element, children, elements, is_true
 from eventb.formula import (
     FormulaError,
+    Language,
     parse_assignment,
     parse_expression,
     parse_predicate,
@@ -80,7 +81,7 @@ def _respelled(text: str, attribute: str) -> str:
         else parse_expression
     )
     try:
-        meant = parse(text, legacy=True)
+        meant = parse(text, Language(legacy=True))
     except FormulaError:
         return text
     try:

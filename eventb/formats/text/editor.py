@@ -1,6 +1,6 @@
 """Edits a model's text in place. Comments stay, even those of a clause that is removed."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from eventb.formats.changes import Change
@@ -11,17 +11,18 @@ from eventb.formats.text.parser import Heading, Node, parse_syntax
 from eventb.formats.text.reader import components_of
 from eventb.formats.text.spelling import Spelling
 from eventb.formats.text.style import Style
+from eventb.formula import Language
 from eventb.model import Clause, Machine, all_clauses
 
 # A new section goes before the first of these.
 _PRECEDES = {"invariant": ("variant", "event"), "guard": ("witness", "action"), "action": ()}
 
 
-def edit_text(document: Document, changes: Sequence[Change], declared: Container[str]) -> bytes:
+def edit_text(document: Document, changes: Sequence[Change], language: Language) -> bytes:
     """Raises `ValueError` for an edit that the notation cannot express."""
     spelling = Spelling(
         (clause.text for each in document.components for _, clause in all_clauses(each)),
-        declared,
+        language,
         document.encoding,
     )
     text = document.text

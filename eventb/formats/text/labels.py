@@ -22,7 +22,7 @@ def with_labels(project: Project) -> Project:
     }
     used: dict[tuple[str | None, str], set[str]] = {}
     machines = tuple(_machine(machine, used, in_extensions) for machine in project.machines)
-    return Project(project.name, contexts, machines)
+    return replace(project, contexts=contexts, machines=machines)
 
 
 def _machine(

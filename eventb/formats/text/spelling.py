@@ -1,22 +1,20 @@
 """Spells a new formula's operators the way that a file spells its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from eventb.formats.encoding import Encoding
-from eventb.formula import FormulaError, to_ascii, to_unicode
+from eventb.formula import FormulaError, Language, to_ascii, to_unicode
 from eventb.formula.lexer import END, NAME, NUMBER, Token, tokenize
 
 
 class Spelling:
     """Operator by operator, as many files have `:=` beside `∈`."""
 
-    def __init__(
-        self, formulas: Iterable[str], declared: Container[str], encoding: Encoding
-    ) -> None:
+    def __init__(self, formulas: Iterable[str], language: Language, encoding: Encoding) -> None:
         self._encoding = encoding
-        self._declared = declared
+        self._language = language
         self._uses: dict[str, Counter[str]] = defaultdict(Counter)
         for formula in formulas:
             for token in self._operators(formula):
@@ -27,12 +25,12 @@ class Spelling:
         )
 
     def apply(self, formula: str) -> str:
-        formula = to_unicode(formula, self._declared)
+        formula = to_unicode(formula, self._language)
         wanted = [self._preferred(token.kind) for token in self._operators(formula)]
         if not any(spelling.isascii() for spelling in wanted):
             return formula
         # This sets the spaces that ASCII needs; going back to a symbol never needs one.
-        spelt = to_ascii(formula, self._declared)
+        spelt = to_ascii(formula, self._language)
         tokens = self._operators(spelt)
         if len(tokens) != len(wanted):  # a word such as `or` is needed, but names something here
             return formula
@@ -50,7 +48,7 @@ class Spelling:
         with suppress(FormulaError):
             return [
                 token
-                for token in tokenize(formula, self._declared)
+                for token in tokenize(formula, self._language)
                 if token.kind not in (NAME, NUMBER, END) and not token.kind.isascii()
             ]
         return []

@@ -9,7 +9,8 @@ from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.selection import read_document
 from eventb.formats.readback import confirm
 from eventb.formats.text.editor import edit_text, with_theorems_last
-from eventb.model import Project, visible_names
+from eventb.formula import Language
+from eventb.model import Project, language_of
 
 
 def edited_contents(
@@ -23,16 +24,16 @@ def edited_contents(
     for document in _documents(homes, changes):
         own = [change for change in changes if homes[change.machine.name] is document]
         machines = {change.machine.name: change.machine for change in own}.values()
-        declared = {name for machine in machines for name in visible_names(project, machine)}
+        language = language_of(project, *machines)
         try:
-            contents[document.path] = _edit(document, own, declared)
+            contents[document.path] = _edit(document, own, language)
             reread = read_document(document.path, contents[document.path])
         except (FormatError, ValueError) as error:
             cause = error.cause if isinstance(error, FormatError) else error
             raise WriteError(
                 f"{document.path}: the edit cannot be written ({cause}); nothing was changed"
             ) from None
-        confirm(reread, [wanted[component.name] for component in document.components], declared)
+        confirm(reread, [wanted[component.name] for component in document.components], language)
     return contents
 
 
@@ -50,12 +51,12 @@ def _documents(homes: Mapping[str, Document], changes: Sequence[Change]) -> list
     return list({document.path: document for document in documents}.values())
 
 
-def _edit(document: Document, changes: Sequence[Change], declared: set[str]) -> bytes:
+def _edit(document: Document, changes: Sequence[Change], language: Language) -> bytes:
     if document.notation is Notation.RODIN:
         from eventb.formats.rodin.editor import edit_rodin
 
-        return edit_rodin(document, changes, declared)
-    return edit_text(document, changes, declared)
+        return edit_rodin(document, changes, language)
+    return edit_text(document, changes, language)
 
 
 def edit_warnings(homes: Mapping[str, Document], project: Project, edited: Project) -> list[str]:

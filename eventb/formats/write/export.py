@@ -1,6 +1,6 @@
 """Saves a model as new files, in Rodin's format or as text."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,17 +8,18 @@ from eventb.formats.assembly import is_file_name
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.selection import read_document
 from eventb.formats.text.printer import component_text
-from eventb.model import Clause, Component, Context, Machine, Project, visible_names
+from eventb.formula import Language, to_unicode
+from eventb.model import Clause, Component, Context, Machine, Project, language_of
 
-_Printer = Callable[[Component, Container[str]], str]
+_Printer = Callable[[Component, Language], str]
 
 
 def save_as_rodin(project: Project, folder: Path) -> list[Path]:
     """One .bum or .buc for each component, and the `.project` that lets Rodin import them."""
     from eventb.formats.rodin.printer import component_xml, project_file
 
-    def render(component: Component, declared: Container[str]) -> str:
-        return component_xml(_in_unicode(component, declared))
+    def render(component: Component, language: Language) -> str:
+        return component_xml(_in_unicode(component, language))
 
     files = _component_files(project, folder, render, ".bum", ".buc")
     return _save(folder, files | {".project": project_file(project.name).encode(errors="replace")})
@@ -30,11 +31,9 @@ def save_as_text(project: Project, folder: Path) -> list[Path]:
     return _save(folder, files)
 
 
-def _in_unicode(component: Component, declared: Container[str]) -> Component:
-    from eventb.formula import to_unicode
-
+def _in_unicode(component: Component, language: Language) -> Component:
     def spelt(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
-        return tuple(replace(clause, text=to_unicode(clause.text, declared)) for clause in clauses)
+        return tuple(replace(clause, text=to_unicode(clause.text, language)) for clause in clauses)
 
     if isinstance(component, Context):
         return replace(component, axioms=spelt(component.axioms))
@@ -59,10 +58,10 @@ def _component_files(
         is_taken = name.lower() in map(str.lower, files)
         if not is_file_name(component.name) or name.startswith(".") or ":" in name or is_taken:
             raise WriteError(f"{folder}: {component.name!r} cannot be the name of a file there")
-        declared = visible_names(project, component)
+        language = language_of(project, component)
         try:
-            files[name] = render(component, declared).encode(errors="replace")
-            confirm(read_document(folder / name, files[name]), [component], declared)
+            files[name] = render(component, language).encode(errors="replace")
+            confirm(read_document(folder / name, files[name]), [component], language)
         except FormatError as error:
             raise WriteError(
                 f"{folder / name}: a faulty formula of {component.name} would not read back "

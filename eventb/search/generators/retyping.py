@@ -11,6 +11,7 @@ from eventb.formula import (
     Formula,
     FormulaError,
     GivenType,
+    Language,
     Name,
     Type,
     conj,
@@ -28,10 +29,10 @@ def type_variables(checked: CheckedProject, machine: CheckedMachine) -> list[Edi
     """Typing invariants, at the head of the others, for as few variables as mend the errors."""
     source = machine.source
     wanted = [variable.name for variable in source.variables]
-    env = dict(machine.types)
+    env, language = dict(machine.types), machine.language.declaring(wanted)
     for _ in wanted:
         known = len(env)
-        _infer(_parsed(source.invariants, parse_predicate, [*env, *wanted]), env)
+        _infer(_parsed(source.invariants, parse_predicate, language), env)
         for event in source.events:
             found = _event_types(machine, event, env)
             env |= {name: found[name] for name in wanted if name in found}
@@ -110,18 +111,19 @@ def _event_types(
     for above in checked.abstract if checked else ():
         env |= above.parameters
     declared = [*env, *(each.name for each in (*event.parameters, *machine.source.variables))]
-    clauses = _parsed(event.guards + event.witnesses, parse_predicate, declared)
-    _infer(clauses + _parsed(event.actions, parse_assignment, declared), env)
+    language = machine.language.declaring(declared)
+    clauses = _parsed(event.guards + event.witnesses, parse_predicate, language)
+    _infer(clauses + _parsed(event.actions, parse_assignment, language), env)
     return env
 
 
 def _parsed(
-    clauses: Iterable[Clause], parser: Callable[..., Formula | Assignment], declared: Sequence[str]
+    clauses: Iterable[Clause], parser: Callable[..., Formula | Assignment], language: Language
 ) -> list[Formula | Assignment]:
     found = []
     for clause in clauses:
         with suppress(FormulaError):
-            found.append(parser(clause.text, declared=declared))
+            found.append(parser(clause.text, language))
     return found
 
 

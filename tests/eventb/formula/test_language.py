@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 from eventb.formula import (
     ASSOCIATIVE,
     COMPARISONS,
+    CORE,
     INT,
     Apply,
     Binder,
     Form,
     FormulaError,
+    Language,
     Level,
     Name,
     Number,
@@ -34,6 +36,8 @@ from eventb.formula import (
     typed_predicate,
     well_definedness,
 )
+from eventb.model import Clause, Context, Declaration, Project
+from eventb.static import check_project
 
 ENV = {
     name: parse_type(text)
@@ -126,13 +130,13 @@ def test_ascii_spellings(ascii, unicode):
 
 
 def test_a_declared_name_wins_over_an_ascii_word():
-    assert parse_expression("INT", declared={"INT"}) == Name("INT")
+    assert parse_expression("INT", CORE.declaring({"INT"})) == Name("INT")
     assert parse_expression("INT") == Apply(Op.INTEGER)
     assert [is_identifier(word) for word in ("INT", "card", "x'", "1a")] == [True, *[False] * 3]
 
 
 def test_the_old_language_is_upgraded():
-    old = parse_predicate("partition ∈ a → b → id(c)", legacy=True)
+    old = parse_predicate("partition ∈ a → b → id(c)", Language(legacy=True))
     assert to_text(old) == "partition1∈(a → b) → c ◁ id"
 
 
@@ -210,3 +214,15 @@ def test_private_use_characters_are_shown_in_ascii():
 def test_a_closing_bracket_ends_an_operand_that_needs_no_more_parentheses():
     assert parse_predicate("(a=1 ⇒ ∃x·x=1)") == parse_predicate("a=1 ⇒ (∃x·x=1)")
     assert parse_predicate("(a∗−b)=1") == parse_predicate("a∗(−b)=1")
+
+
+def test_a_project_is_checked_in_its_own_language():
+    axiom = Clause("axm1", "card = 1")
+    project = Project("p", (Context("c", constants=(Declaration("card"),), axioms=(axiom,)),))
+    checked = check_project(project)
+    assert checked.problems
+
+    class WithoutCard(Project):
+        language = Language(tuple(op for op in Op if op is not Op.CARD))
+
+    assert not check_project(WithoutCard("p", project.contexts), checked).problems
