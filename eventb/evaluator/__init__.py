@@ -6,9 +6,9 @@ It shares nothing with any SMT encoding, so that it can judge what a solver says
 from eventb.evaluator.choices import Chooser, compile_assignment, in_order, successors
 from eventb.evaluator.compiler import compile_formula, evaluate, holds, is_total
 from eventb.evaluator.sets import (
+    Closure,
     InfiniteCarrier,
     LazySet,
-    Origin,
     compact,
     ordered,
     samples,
@@ -30,6 +30,7 @@ from eventb.evaluator.values import (
 
 __all__ = [
     "Chooser",
+    "Closure",
     "Compiled",
     "Element",
     "ElementNames",
@@ -37,7 +38,6 @@ __all__ = [
     "IllDefined",
     "InfiniteCarrier",
     "LazySet",
-    "Origin",
     "State",
     "StepBudget",
     "Undecided",

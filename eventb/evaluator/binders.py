@@ -7,7 +7,7 @@ from functools import cache
 
 from eventb.evaluator.operations import intersection_all, union_all
 from eventb.evaluator.relations import Described, LazyRelation
-from eventb.evaluator.sets import Origin
+from eventb.evaluator.sets import Closure
 from eventb.evaluator.solutions import (
     Compiling,
     Solutions,
@@ -97,14 +97,14 @@ def _description(binder: Binder, compiler: Compiling) -> Compiled:
         if set(maplet_leaves(source)) == set(binder.names):
             targets = _collector(binder, given(source), target, compiler)
             return lambda state: LazyRelation(
-                Origin(binder, state), lambda x: targets({**state, _GIVEN: x}), functional=True
+                Closure(binder, state), lambda x: targets({**state, _GIVEN: x}), functional=True
             )
         if set(maplet_leaves(source)) <= set(binder.names):
             targets = _collector(binder, given(source), target, compiler)
             holds = _exists(binder, given(expression), compiler)
-            return lambda state: _TestedRelation(Origin(binder, state), targets, holds)
+            return lambda state: _TestedRelation(Closure(binder, state), targets, holds)
     holds = _exists(binder, given(expression), compiler)
-    return lambda state: Described(Origin(binder, state), lambda x: holds({**state, _GIVEN: x}))
+    return lambda state: Described(Closure(binder, state), lambda x: holds({**state, _GIVEN: x}))
 
 
 class _TestedRelation(LazyRelation):
@@ -112,7 +112,7 @@ class _TestedRelation(LazyRelation):
 
     def __init__(
         self,
-        origin: Origin,
+        origin: Closure,
         targets: Callable[[dict[str, Value]], frozenset[Value]],
         holds: Compiled,
     ) -> None:

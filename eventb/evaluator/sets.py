@@ -24,14 +24,14 @@ EAGER_LIMIT = 2048
 EMPTY: frozenset[Value] = frozenset()
 
 
-class Origin(NamedTuple):
+class Closure(NamedTuple):
     """A set binder, and the state in which it was evaluated."""
 
     formula: Formula
     state: State
 
 
-Written: TypeAlias = tuple[Op, tuple[Value, ...]] | Origin
+Written: TypeAlias = tuple[Op, tuple[Value, ...]] | Closure
 
 
 class LazySet:
@@ -48,14 +48,14 @@ class LazySet:
         raise Undecided("a set that may be infinite cannot be listed")
 
     def is_infinite(self) -> bool:
-        """True only if that is known."""
+        """Whether the set is known to be infinite."""
         return False
 
     def size(self) -> int | float:
         return inf if self.is_infinite() else len(self.listed())
 
     def has_at_most(self, limit: int) -> bool:
-        """Unlike `size`, it stops listing members once there are too many."""
+        """Whether it has at most so many members. Unlike `size`, it stops listing at the limit."""
         if self._listed is None and type(self).size is LazySet.size and not self.is_infinite():
             members: set[Value] = set()
             for member in self._members():
@@ -172,7 +172,7 @@ class InfiniteCarrier(LazySet):
 
 
 class Product(LazySet):
-    """Neither side is known to be empty: see `cartesian`."""
+    """A cartesian product of which neither side is known to be empty: see `cartesian`."""
 
     def __init__(self, left: Set, right: Set) -> None:
         self.left, self.right = left, right
@@ -297,7 +297,7 @@ def samples(members: Set, limit: int) -> list[Value]:
 
 
 def sort_key(value: Value) -> Value:
-    """Orders the values of one type: small before large."""
+    """A key that orders the values of one type, small before large."""
     if isinstance(value, int):
         return value
     if isinstance(value, tuple):
@@ -395,7 +395,7 @@ def difference(a: Set, b: Set) -> Set:
 
 
 def compact(value: Value) -> Value:
-    """Like `settled`, but a large set keeps the form that it was given in."""
+    """The value as `settled` gives it, except that a large set keeps its form."""
     with suppress(Undecided):
         if isinstance(value, LazySet) and not value.has_at_most(EAGER_LIMIT):
             return value

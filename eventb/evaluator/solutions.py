@@ -149,7 +149,7 @@ def split(predicate: Formula, holds: bool = True) -> list[Formula]:
 
 
 class Solutions:
-    """The conjuncts are evaluated in order wherever another order could hide an ill-defined one."""
+    """The solutions of conjuncts. No order of evaluation is used that could hide a WD fault."""
 
     def __init__(
         self, names: Sequence[Name], conjuncts: Sequence[Formula], compiler: Compiling
@@ -264,7 +264,7 @@ def half_lines(name: Name, conjuncts: Sequence[Formula], compiler: Compiling) ->
 
 
 def _early(test: Compiled) -> Compiled:
-    """A test made before its turn only prunes: the conjuncts before it may be what defines it."""
+    """The test, for use before its turn: it passes where it has no value yet."""
 
     def may_hold(state: Value) -> Value:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from itertools import accumulate
 from typing import TypeAlias
 
-from eventb.evaluator.sets import InfiniteCarrier, Integers, LazySet, Origin, compact, ordered
+from eventb.evaluator.sets import Closure, InfiniteCarrier, Integers, LazySet, compact, ordered
 from eventb.evaluator.values import Element, State, Value
 from eventb.formula import Formula, Name, free_names, substitute, to_text
 from eventb.formula.operators import Level, Op
@@ -19,7 +19,7 @@ _MOST_NAMED = 64
 
 
 def element_names(state: State, constants: Collection[str] = ()) -> ElementNames:
-    """Calls an element after the first of `constants` that has it as its value.
+    """A name for each element: that of the first of `constants` that has it as its value.
 
     The others are numbered after their carrier set (`S1`, `S2`), avoiding the names in use.
     """
@@ -107,7 +107,7 @@ def _is_closed(text: str) -> bool:
 def _written(members: LazySet, names: ElementNames) -> str:
     if isinstance(members, InfiniteCarrier):
         return members.name
-    if isinstance(members.written, Origin):
+    if isinstance(members.written, Closure):
         formula, state = members.written
         values: dict[str, Formula] = {
             key: Name(_operand(state[key], names), name.type)

@@ -24,7 +24,9 @@ from eventb.explore.engine.rules import Row
 from eventb.explore.engine.search import Bounds, Edge, Search, Visit
 from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
 from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
+from eventb.explore.states.random_walk import RandomWalk
 from eventb.explore.states.reachable import ReachableSample, SampledStep, sample
+from eventb.explore.states.scaled_axioms import scaled_down
 from eventb.refuter import MEDIUM, SMALL, SMALLEST
 
 __all__ = [
@@ -38,6 +40,7 @@ __all__ = [
     "Finding",
     "Instance",
     "Occurrences",
+    "RandomWalk",
     "Reach",
     "ReachableSample",
     "Row",
@@ -68,6 +71,7 @@ __all__ = [
     "ordinary_events",
     "reads_tables",
     "sample",
+    "scaled_down",
     "stated_axioms",
     "stated_invariants",
     "stuck_states",

@@ -18,13 +18,13 @@ def stated_axioms(contexts: Iterable[CheckedContext]) -> Assumptions:
 
 
 def stated_invariants(state: MachineState) -> Assumptions:
-    """Its `predicates` are the invariants of the machine and its abstractions, after the axioms."""
+    """The invariants of the machine and its abstractions, as a block after the axioms."""
     above = stated_above(state)
     return _block(above.parent, above.predicates + _stated(state.invariants))
 
 
 def stated_above(state: MachineState) -> Assumptions:
-    """The same, without the machine's own invariants."""
+    """The invariants of the machine's abstractions, as a block after the axioms."""
     clauses: list[CheckedClause] = []
     above = state.abstract
     while above is not None:

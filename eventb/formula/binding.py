@@ -80,7 +80,7 @@ def fresh_name(base: str, taken: Container[str]) -> str:
 
 
 def substitute(formula: Formula, values: Mapping[str, Formula]) -> Formula:
-    """Replace free names all at once, renaming bound names that would capture."""
+    """The formula with free names replaced all at once. Bound names that would capture change."""
     if isinstance(formula, Name):
         return values.get(formula.name, formula)
     free = free_names(formula)
@@ -118,7 +118,7 @@ def _rebind(binder: Binder, avoid: Container[str], values: dict[str, Formula]) -
 
 
 def canonical(formula: Formula) -> Formula:
-    """Bound names are numbered by depth, so formulas equal up to bound names become equal."""
+    """The formula with its bound names numbered by depth, for equality up to bound names."""
     if isinstance(formula, _LEAVES):
         return formula
     if hasattr(formula, "_canonical"):

@@ -65,7 +65,7 @@ def implies(premise: Formula, conclusion: Formula) -> Formula:
 
 
 def forall(names: Iterable[Name], predicate: Formula) -> Formula:
-    """Names that the predicate does not use are left out: no type is empty."""
+    """The universal predicate, over those of the names that it uses: no type is empty."""
     return _quantified(Op.FORALL, names, predicate)
 
 
@@ -111,7 +111,7 @@ def is_type_set(formula: Formula) -> bool:
 
 
 def is_trivial(goal: Formula) -> bool:
-    """`⊤`, or membership or inclusion in a whole type: Rodin makes no obligation of these."""
+    """Whether the goal is `⊤`, or membership or inclusion in a type: Rodin makes no PO of these."""
     if not isinstance(goal, Apply):
         return False
     return goal.op is Op.TOP or (goal.op in (Op.IN, Op.SUBSET_EQ) and is_type_set(goal.args[1]))

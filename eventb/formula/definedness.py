@@ -173,7 +173,7 @@ def _assume(
     depth: int,
     quantified_from: int | None,
 ) -> Formula:
-    """Add the facts of a premise to `assumed`. The result is without those it already had."""
+    """The premise without the facts that `assumed` has. It gains the others."""
     match premise:
         case Apply(Op.AND, parts):
             return conj([_assume(part, assumed, slots, depth, quantified_from) for part in parts])

@@ -143,7 +143,7 @@ class _Inference:
         return type_
 
     def settle(self, formula: Formula) -> Formula:
-        """Replace the unknowns by what was inferred."""
+        """The formula with its unknown types replaced by what was inferred."""
         if not self._rules.has_unknowns or isinstance(formula, Number):
             return formula
         if isinstance(formula, Name):

@@ -27,7 +27,7 @@ _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0e31-\u0e4e\u3099\u309a"
 WORD = rf"(?:[^\W\dλ]|[{_CURRENCY}])(?:[^\Wλ]|[{_CURRENCY}{_MARKS}])*"
 
 
-class Syntax:
+class OperatorTables:
     """The tables that the lexer and the parser read, for some operators."""
 
     def __init__(self, operators: tuple[Op, ...]) -> None:
@@ -43,7 +43,7 @@ class Syntax:
         self.token = re.compile(rf"\s*(?:({WORD}'?)|([0-9]+)|(λ|{signs})|(\S))")
 
 
-_syntax = lru_cache(maxsize=16)(Syntax)
+_tables = lru_cache(maxsize=16)(OperatorTables)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,17 +57,17 @@ class Language:
     """It is the language of old Rodin files."""
 
     @property
-    def syntax(self) -> Syntax:
-        return _syntax(self.operators)
+    def tables(self) -> OperatorTables:
+        return _tables(self.operators)
 
     def declaring(self, names: Container[str]) -> Language:
         """The language in a scope that declares these names too."""
-        words = [word for word in self.syntax.ascii_words if word in names]
+        words = [word for word in self.tables.ascii_words if word in names]
         return replace(self, names=self.names.union(words)) if words else self
 
     def without_ascii(self) -> Language:
         """The language as Rodin writes it, in which each ASCII word is a name."""
-        return self.declaring(self.syntax.ascii_words)
+        return self.declaring(self.tables.ascii_words)
 
 
 CORE = Language()

@@ -24,14 +24,14 @@ class Token(NamedTuple):
 
 
 def _scan(text: str, language: Language) -> Iterator[Token]:
-    syntax = language.syntax
-    for match in syntax.token.finditer(text.rstrip()):
+    tables = language.tables
+    for match in tables.token.finditer(text.rstrip()):
         group = match.lastindex or 0
         found = match[group]
         if group == 1:
-            kind = NAME if found in language.names else syntax.symbol_of.get(found, NAME)
+            kind = NAME if found in language.names else tables.symbol_of.get(found, NAME)
         else:
-            kind = NUMBER if group == 2 else syntax.symbol_of.get(found, UNKNOWN)
+            kind = NUMBER if group == 2 else tables.symbol_of.get(found, UNKNOWN)
         yield Token(kind, found, match.start(group), match.end())
 
 
@@ -50,7 +50,7 @@ def tokenize(text: str, language: Language = CORE) -> list[Token]:
 
 def is_identifier(text: str, language: Language = CORE) -> bool:
     """Whether Rodin accepts this as an unprimed name."""
-    return re.fullmatch(WORD, text) is not None and text not in language.syntax.spellings
+    return re.fullmatch(WORD, text) is not None and text not in language.tables.spellings
 
 
 def to_unicode(text: str, language: Language = CORE) -> str:
@@ -60,7 +60,7 @@ def to_unicode(text: str, language: Language = CORE) -> str:
 
 def to_ascii(text: str, language: Language = CORE) -> str:
     """The text with its symbols in ASCII, and a space wherever two tokens would run together."""
-    spellings = language.syntax.spellings
+    spellings = language.tables.spellings
     return _respell(text, language, lambda token: (*spellings[token.kind], token.kind)[0])
 
 
@@ -73,7 +73,7 @@ def _respell(text: str, language: Language, spell: Callable[[Token], str]) -> st
     parts: list[str] = []
     position, previous = 0, ""
     for token in _scan(text, language):
-        spelling = spell(token) if token.kind in language.syntax.spellings else token.text
+        spelling = spell(token) if token.kind in language.tables.spellings else token.text
         gap = text[position : token.start]
         if not gap and previous and _run_together(previous, spelling, language):
             gap = " "
@@ -92,5 +92,5 @@ def _run_together(left: str, right: str, language: Language) -> bool:
         return next(_scan(joined, language)).text != left
     return any(
         len(sign) > len(left) and (joined.startswith(sign) or sign.startswith(joined))
-        for sign in language.syntax.signs
+        for sign in language.tables.signs
     )

@@ -44,7 +44,7 @@ class Name(_Node):
 
     @property
     def is_carrier(self) -> bool:
-        """Type checking renames bound names that hide a carrier set, so this test is exact."""
+        """Whether it names a carrier set. Type checking renames bound names that would hide one."""
         return (
             isinstance(self.type, PowerType)
             and isinstance(self.type.element, GivenType)

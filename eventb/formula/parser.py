@@ -82,7 +82,7 @@ class _Parser:
                 else t
                 for t in self._tokens
             ]
-        self._legacy, self._syntax = language.legacy, language.syntax
+        self._legacy, self._tables = language.legacy, language.tables
         self._index = 0
         self._token = self._tokens[0]
         self._depth = 0
@@ -143,7 +143,7 @@ class _Parser:
             self._too_deep()
         start = self._token.start
         left, top = self._operand()
-        while (op := self._syntax.infix.get(self._token.kind)) is not None and op.level >= level:
+        while (op := self._tables.infix.get(self._token.kind)) is not None and op.level >= level:
             old_arrow_chain = self._legacy and op.level is Level.ARROW
             if top is not None and not fits_left_of(top, op) and not old_arrow_chain:
                 self._needs_parentheses(top, op, self._token)
@@ -198,7 +198,7 @@ class _Parser:
             return self._lambda(token.start), Op.UNION_OF  # λ groups as ⋃ does
         if self._accept("−"):
             return self._negative(token)
-        op = self._syntax.prefix.get(kind)
+        op = self._tables.prefix.get(kind)
         if op is None:
             self._expected("a name, a number or the start of a formula")
         self._advance()
@@ -354,7 +354,7 @@ class _Parser:
         if is_predicate(formula) == predicate:
             return formula
         if predicate:
-            if self._token.kind not in (*self._syntax.infix, END, ")", "}", "∣"):
+            if self._token.kind not in (*self._tables.infix, END, ")", "}", "∣"):
                 self._expected("an operator")
             raise FormulaError("expected a predicate, but this is an expression", formula.span)
         message = "expected an expression, but this is a predicate (bool(P) makes it a value)"

@@ -23,7 +23,7 @@ from eventb.refuter.encoding.unknowns import (
     names_in,
     with_needs,
 )
-from eventb.refuter.scopes.sizes import Scale, Style
+from eventb.refuter.scopes.sizes import Scale, SetMode
 from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
@@ -74,7 +74,7 @@ def _encode(
 
 
 class ModelSearch:
-    """Quantified conjuncts and well-definedness reach the solver only once a model breaks them."""
+    """A search at one scale. The solver gets quantifiers and WD only once a model breaks them."""
 
     def __init__(
         self, conjuncts: Sequence[Formula], scale: Scale, solver: Solver, limits: Limits
@@ -127,7 +127,7 @@ class ModelSearch:
         return doubtful[0] if doubtful else NoModel(frozenset({WINDOW}), too_hard=True)
 
     def _assume(self, predicates: Sequence[Formula]) -> bool:
-        """Whether any of them is news to the solver."""
+        """Whether any predicate was new to the solver, which now assumes them."""
         commands = []
         for predicate in predicates:
             if predicate not in self._literals and (text := self._encoded(predicate).text):
@@ -163,7 +163,7 @@ class ModelSearch:
 
     def _encoded(self, predicate: Formula) -> _Encoded:
         self._limits.seconds_left()
-        window, wide = self._scale.window, self._scale.style is Style.WIDE
+        window, wide = self._scale.window, self._scale.mode is SetMode.WIDE
         return _encode(predicate, self._used(predicate), window, self._limits.work, wide)
 
     def _blame(self, core: set[str]) -> NoModel:
@@ -180,7 +180,7 @@ class ModelSearch:
         return NoModel(frozenset(blamed))
 
     def _judge(self, model: dict[str, int]) -> Solution | None:
-        """Tells the solver of every conjunct that the model is not known to satisfy."""
+        """The model as a solution, or None. The solver learns each conjunct that it may break."""
         values: dict[str, Known] = {}
         for unknown in self._ordered:
             name = unknown.name

@@ -67,7 +67,7 @@ def equations(conjunct: Formula) -> Iterator[tuple[Name, Formula]]:
 
 
 def _settle_carriers(conjuncts: Sequence[Formula], settled: dict[str, Known]) -> None:
-    """Elements are interchangeable, so those of an enumerated set may be numbered in any order."""
+    """Settles the carrier sets of known size. Listed elements may be numbered in any order."""
     for carrier, members in enumerated_carriers(conjuncts, conjuncts):
         if carrier.name not in settled:
             settled[carrier.name] = sized_carrier(carrier.name, len(members))
@@ -88,7 +88,7 @@ def sized_carrier(name: str, size: int) -> Known:
 def _settle_equations(
     conjuncts: Sequence[Formula], settled: dict[str, Known], limits: Limits
 ) -> list[Formula]:
-    """Returns the conjuncts other than the definitions that were used."""
+    """The conjuncts that remain once each name that an equation fixes is in `settled`."""
     waiting = [(c, *reading) for c in conjuncts for reading in equations(c)]
     used: set[Formula] = set()
     progress = True

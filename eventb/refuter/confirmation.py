@@ -9,9 +9,9 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from eventb.evaluator import (
+    Closure,
     IllDefined,
     LazySet,
-    Origin,
     State,
     Undecided,
     compact,
@@ -94,7 +94,7 @@ def _compute(
     if isinstance(value, LazySet) and any(map(_is_intricate, walk(expression))):
         # The expression is easier to read, and to encode, than the steps that built the value.
         value = copy(value)
-        value.written = Origin(expression, state)
+        value.written = Closure(expression, state)
     return Known(name, value)
 
 
@@ -103,7 +103,7 @@ def _is_intricate(node: Formula) -> bool:
 
 
 def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Truth | None:
-    """None if the formula is well defined."""
+    """Why the formula may have no value, or None if it is well defined."""
     if not is_total(formula):
         values = {each.name.name: each for each in used}
         for condition in conjuncts(definedness(formula)):
@@ -115,7 +115,7 @@ def _flaw(formula: Formula, used: tuple[Known, ...], limits: Limits) -> Truth | 
 
 @lru_cache(maxsize=8192)
 def _decide(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Truth:
-    """For a predicate that is known to be well defined."""
+    """The truth of a predicate that is known to be well defined."""
     try:
         return _truth(compile_formula(predicate, assume_defined=True)(_state(used, limits)))
     except IllDefined:
@@ -150,7 +150,7 @@ def _connect(op: Op, truths: Iterator[bool]) -> bool:
 
 
 def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -> Truth:
-    """Only `unsat` is believed, of the predicate or of its negation."""
+    """The predicate's truth by the solver. Only `unsat` is believed, of it or of its negation."""
     try:
         term = encoder_over(used, 0, limits.work).encode(predicate, {})
         if isinstance(term, bool):

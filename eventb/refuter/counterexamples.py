@@ -47,8 +47,9 @@ class _Case(NamedTuple):
 def find_counterexample(
     sequent: Sequent, *, seconds: float = 5.0, effort: int = 1, proves: Proves | None = None
 ) -> Refutation | None:
-    """None proves nothing. `effort` is 0, 1 or 2, and unlike `seconds` gives repeatable results.
+    """A confirmed counterexample, or None, which proves nothing.
 
+    `effort` is 0, 1 or 2, and unlike `seconds` gives repeatable results.
     A hypothesis that cannot be decided in a state, such as a lemma about all sets of numbers, is
     accepted if `proves` shows that it is well defined and follows from those that can.
     """
@@ -94,7 +95,7 @@ def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutati
 
 
 def _hint(sequent: Sequent, state: State, facts: Sequence[Formula], limits: Limits) -> str | None:
-    """Points to two constants that coincide, if the hypotheses allow them to differ."""
+    """A hint at two constants that coincide, if the hypotheses allow them to differ."""
     if pair := coincidence(sequent, state):
         apart = make(Op.NE, *pair)
         with suppress(*GIVING_UP):
@@ -104,7 +105,7 @@ def _hint(sequent: Sequent, state: State, facts: Sequence[Formula], limits: Limi
 
 
 def _follow(doubts: Sequence[Formula], wanted: Sequence[Formula], proves: Proves) -> bool:
-    """Each doubtful conjunct may rely on all those before it, which are certain by then."""
+    """Whether each doubtful conjunct is proved from those before it, which are certain by then."""
     for index, conjunct in enumerate(wanted):
         if conjunct in doubts and conjunct not in wanted[:index]:
             before = Assumptions(None, tuple(wanted[:index]))

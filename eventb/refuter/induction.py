@@ -7,7 +7,7 @@ from contextlib import closing
 from eventb.formula import INT, Binder, Formula, Op, PowerType, forall
 from eventb.refuter.encoding.meanings import OPERANDS, meaning
 from eventb.refuter.encoding.symbolic import ImplicitSet
-from eventb.refuter.encoding.terms import Node, Unencodable, all_of, negate, render
+from eventb.refuter.encoding.terms import Compound, Unencodable, all_of, negate, render
 from eventb.refuter.encoding.unknowns import Known, encoder_over
 from eventb.refuter.solver import Limits, Solver
 from eventb.smt import Answer
@@ -31,7 +31,7 @@ def holds_by_induction(predicate: Formula, used: tuple[Known, ...], limits: Limi
     if inductive is None:
         return False
     encoder = encoder_over(used, 0, limits.work)
-    members = ImplicitSet(encoder.space, INT, lambda n: Node("member", (n,)))
+    members = ImplicitSet(encoder.space, INT, lambda n: Compound("member", (n,)))
     body = forall((name for name in predicate.names if name != inductive), predicate.predicate)
     a, b = OPERANDS
     try:

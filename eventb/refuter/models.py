@@ -13,7 +13,7 @@ from eventb.refuter.confirmation import Truth, judge
 from eventb.refuter.encoding.terms import Unencodable
 from eventb.refuter.encoding.unknowns import Known
 from eventb.refuter.scopes.declarations import Declarations
-from eventb.refuter.scopes.sizes import Scale, Style
+from eventb.refuter.scopes.sizes import Scale, SetMode
 from eventb.refuter.solver import Limits, Solver
 
 _GROWTH = (2, 3, 5, 8, 12, 20, 33)
@@ -52,26 +52,26 @@ def _satisfy_part(part: Subproblem, limits: Limits, seed: int | None) -> Solutio
         if finding is Truth.UNDECIDED:
             return Solution({}, (conjunct,))
         return Solution({}, ()) if finding is Truth.TRUE else None
-    for style in Style:
-        outcome = _grow(part, declarations, style, limits, seed)
+    for mode in SetMode:
+        outcome = _grow(part, declarations, mode, limits, seed)
         if isinstance(outcome, Solution):
             return outcome
-        if style is Style.LISTED and not (outcome.too_small and limits.effort):
+        if mode is SetMode.LISTED and not (outcome.too_small and limits.effort):
             break
     return None
 
 
 def _grow(
-    part: Subproblem, declarations: Declarations, style: Style, limits: Limits, seed: int | None
+    part: Subproblem, declarations: Declarations, mode: SetMode, limits: Limits, seed: int | None
 ) -> Solution | NoModel:
     carriers = [key for key, name in declarations.names.items() if name.is_carrier]
     first = 0 if seed is None else 1
     levels = dict.fromkeys([*carriers, WINDOW], first)
-    last = first + 1 + (2 * limits.effort if style is Style.LISTED else limits.effort - 1)
+    last = first + 1 + (2 * limits.effort if mode is SetMode.LISTED else limits.effort - 1)
     while True:
         spare = {key: _GROWTH[min(level, len(_GROWTH) - 1)] for key, level in levels.items()}
         try:
-            scale = Scale(declarations, style, spare, spare[WINDOW])
+            scale = Scale(declarations, mode, spare, spare[WINDOW])
         except Unencodable:
             return NoModel(frozenset(levels))
         if not scale.differs:

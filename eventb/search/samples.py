@@ -8,9 +8,7 @@ from dataclasses import replace
 from random import Random
 
 from eventb.evaluator import State, Value, holds
-from eventb.explore import instances_of
-from eventb.explore.states.random_walk import RandomWalk
-from eventb.explore.states.scaled_axioms import miniatures
+from eventb.explore import RandomWalk, instances_of, scaled_down
 from eventb.formula import (
     Apply,
     Formula,
@@ -164,7 +162,7 @@ def focus_of(site: Site, failing: Iterable[str]) -> list[str]:
 
 def sampled(site: Site, failing: Sequence[str], budget: Budget) -> Samples:
     """States on both sides of each failing PO: of a miniature, if the axioms allow no small one."""
-    sites = [site, *(replace(site, miniature=each) for each in miniatures(site.axioms))]
+    sites = [site, *(replace(site, miniature=each) for each in scaled_down(site.axioms))]
     if sites[1:] and next(instances_of(site.machine).usual(), None) is None:
         del sites[0]
     for each in sites:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from eventb.explore.engine.instances import is_lemma
+from eventb.explore import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
 from eventb.model import (
     Convergence,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from eventb.explore.assumptions import stated_above, stated_axioms
-from eventb.explore.engine.checks import Invariants
+from eventb.explore.engine.checks import InvariantTest
 from eventb.explore.engine.instances import instances_of
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import system_of
@@ -40,7 +40,7 @@ def conflicting_axioms(
 
 
 def contradictory_invariants(machine: CheckedMachine, prover: Prover) -> list[str]:
-    """`conflicting_invariants`, for a caller that has instances of the machine at hand."""
+    """The labels that `conflicting_invariants` gives, looking first at the initial states."""
     return [] if _starts_lawfully(machine) else conflicting_invariants(machine, prover)
 
 
@@ -66,12 +66,12 @@ def infeasible_initialisation(machine: CheckedMachine, prover: Prover) -> list[s
 
 
 def _starts_lawfully(machine: CheckedMachine) -> bool:
-    """One initial state in which the invariants hold spares us the prover."""
+    """Whether the invariants hold in some initial state, which spares us the prover."""
     system = system_of(machine, joint=True)
     if system.start is None:
         return False
     for instance in instances_of(machine).usual():
-        search, invariants = Search(system, instance, Bounds(0)), Invariants(system, instance)
+        search, invariants = Search(system, instance, Bounds(0)), InvariantTest(system, instance)
         if any(invariants.surely_hold(edge.target) for edge in search.visit(None).edges):
             return True
     return False

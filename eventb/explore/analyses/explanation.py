@@ -112,7 +112,7 @@ class Explanation:
 def explain(
     checked: CheckedProject, obligation: Obligation, prover: Prover, *, refuted: bool = True
 ) -> Explanation:
-    """Explains an open PO. One that is not `refuted` may be true, and then nothing is blamed."""
+    """The explanation of an open PO. One that is not `refuted` may be true, and blames nothing."""
     machine = checked.machines.get(obligation.component)
     if machine is None:
         return Explanation(obligation, Blame.CONTEXT if refuted else Blame.UNKNOWN, refuted=refuted)
@@ -170,7 +170,7 @@ def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
 
 
 def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
-    """Breadth first on every instance, for a shortest story. Only then towards the failure."""
+    """What searches find: breadth first, for a shortest trace, then towards the failure."""
     system, tally = system_of(machine, joint=True), Tally()
     failure = obligation.sequent.failure
     initial = obligation.event == INITIALISATION
@@ -192,7 +192,7 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
         return trace
 
     def climb(instances: Iterable[Instance]) -> Trace | None:
-        """A climb gives up at will, so it is not tallied."""
+        """A trace that a climb finds. A climb gives up at will, so it is not tallied."""
         states, work = _ALL_CLIMBS.states, _ALL_CLIMBS.work
         for instance in instances:
             marked = instance.with_landmarks(machine)
@@ -242,7 +242,7 @@ def _suited(
 def _instances(
     machine: CheckedMachine, obligation: Obligation, failure: Sequence[Formula]
 ) -> Iterator[Instance]:
-    """The smallest first. Then those that have a counterexample, and a larger one."""
+    """The instances to search: the smallest, those with a counterexample, then a larger one."""
     instances = instances_of(machine)
     yield from instances.usual([SMALLEST, SMALL, MEDIUM])
     if suited := _suited(machine, obligation, failure):

@@ -42,7 +42,7 @@ def never_enabled(
 
 
 def disablings(machine: CheckedMachine, event: CheckedEvent) -> list[Sequent]:
-    """That the guards never hold together; then the same of those with no quantifier.
+    """The claims that the guards never hold together, and that those with no quantifier don't.
 
     One quantified guard can keep the prover from a plain contradiction among the others.
     """
@@ -55,7 +55,7 @@ def disablings(machine: CheckedMachine, event: CheckedEvent) -> list[Sequent]:
 
 
 def never(names: Sequence[Name], predicate: Formula) -> Formula:
-    """No values of the names satisfy it. The claim is well defined, as the prover will assume."""
+    """The claim, itself well defined, that no values of the names satisfy the predicate."""
     return neg(exists(names, conj([well_definedness(predicate), predicate])))
 
 

@@ -33,7 +33,7 @@ _CONTRADICTORY = "its guards hold in no state that the invariants allow"
 
 
 def first_steps(search: Search, labels: Sequence[str]) -> dict[str, Finding]:
-    """Runs the search until each of these events has been seen."""
+    """A trace to each of these events that the search meets. It ends once it has met them all."""
     wanted, found = set(labels), {}
     for visit in search:
         for edge in visit.edges:
@@ -137,10 +137,7 @@ class Occurrences:
         self._settled[label] = Finding(Reach.IMPOSSIBLE, proof=proof)
 
     def _search_suited(self, events: list[CheckedEvent], bounds: Bounds) -> set[str]:
-        """The usual instances may be too small for an event, so each gets one that fits its guards.
-
-        Returns the events for which none was found.
-        """
+        """The events whose guards fit no instance. Each other is sought on one that they fit."""
         unsuited, tried = set(), set(self._instances.usual()) if self._open(events) else set()
         spare = _MOST_SUITED
         for event in self._open(events):
@@ -159,7 +156,7 @@ class Occurrences:
         return unsuited
 
     def _further(self, events: list[CheckedEvent]) -> Iterator[Instance]:
-        """Where instances have few states, the constants decide what happens: many are tried."""
+        """More instances to search: many, if they have few states and so the constants decide."""
         tallies = [self._tallies[event.label].finding() for event in self._open(events)]
         tiny = any(each.ruled_out and each.states < _FEW_STATES for each in tallies)
         for event in self._open(events)[: _MOST_PURSUED * tiny]:

@@ -37,7 +37,7 @@ class Survey:
 def survey(
     checked: CheckedProject, prover: Prover, components: Collection[str] | None = None
 ) -> Survey:
-    """Explores each machine, or those among `components`."""
+    """The dead events and deadlocks of each machine, or of those among `components`."""
     found = Survey()
     for machine in checked.machines.values():
         if components is None or machine.name in components:

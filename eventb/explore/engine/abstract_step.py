@@ -13,7 +13,7 @@ _MOST_STEPS = 16
 
 
 class AbstractStep:
-    """Follows the abstract actions and the witnesses. It needs no gluing invariant."""
+    """The after-values of the vanished variables, by the abstract actions and the witnesses."""
 
     def __init__(self, state: MachineState, event: CheckedEvent, written: list[Name]) -> None:
         abstract = event.abstract[0]

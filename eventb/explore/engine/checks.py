@@ -15,8 +15,8 @@ from eventb.pog import Obligation
 from eventb.static import Role
 
 
-class Invariants:
-    """Those of the machine and its abstractions that mention only the system's variables.
+class InvariantTest:
+    """Tests the invariants, abstract ones too, that mention only the system's variables.
 
     One that can't be evaluated is taken to hold.
     """
@@ -47,7 +47,7 @@ class Invariants:
         return self._hold(search, state, None)
 
     def surely_hold(self, state: Row) -> bool:
-        """Each of them could be evaluated, and is true."""
+        """Whether each invariant could be evaluated, and is true."""
         scope = self._instance.scope(self._variables, state)
         return all(test(scope).values == ((True,),) for _, _, test in self._tests)
 
@@ -94,7 +94,7 @@ class FailureTest:
     def at(
         self, search: Search, state: Row | None, step: Mapping[str, Value] = {}
     ) -> Valuation | None:
-        """`step` settles some of the parameters and after-values."""
+        """Values with which the PO fails in the state, or None. `step` settles some of them."""
         if not self._testable:
             self.complete = False
             return None
@@ -126,7 +126,7 @@ class StepFilter:
     """Admits the steps that break no invariant and none of the given POs. Needs a joint system."""
 
     def __init__(self, system: System, instance: Instance, watched: Iterable[Obligation]) -> None:
-        self.invariants = Invariants(system, instance)
+        self.invariants = InvariantTest(system, instance)
         self._variables = system.variables
         self._concrete = system.machine.variables
         self._failures: dict[str | None, list[FailureTest]] = {}
@@ -148,5 +148,5 @@ class StepFilter:
             )
 
     def is_sure(self, event: str) -> bool:
-        """Every PO of the event could be evaluated on every step so far."""
+        """Whether every PO of the event could be evaluated on every step so far."""
         return all(failure.complete for failure in self._failures.get(event, ()))

@@ -143,7 +143,7 @@ def _cost_of(formulas: Sequence[Formula]) -> int:
 
 
 def _solved_for(name: Name, conjunct: Formula) -> Iterator[Formula]:
-    """`k ≤ cap − n` from `n + k ≤ cap`. With that bound, the values of k can be listed."""
+    """The bounds that let a name's values be listed: `k ≤ cap − n` from `n + k ≤ cap`."""
     if not (isinstance(conjunct, Apply) and conjunct.args and name.name in free_names(conjunct)):
         return
     if conjunct.op is Op.IN and conjunct.args[0] != name:

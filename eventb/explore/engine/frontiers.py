@@ -48,7 +48,7 @@ class _Novelty:
         self._masks: dict[Row | None, int] = {None: 0}
 
     def rank(self, source: Row | None, state: Row, written: Sequence[int], group: int = 0) -> int:
-        """Pairs are new once in each `group`."""
+        """How new the state is, the newest least. Pairs are new once in each `group`."""
         rank, changed, mask = _NOTHING_NEW, [], self._masks[source]
         for place in written:
             bits, start = self._bits[place], place * (_COMMON_VALUES + 1)

@@ -47,7 +47,7 @@ class Instance:
         self._marked: dict[frozenset[int], Instance] = {}
 
     def with_landmarks(self, machine: CheckedMachine) -> Instance:
-        """On it, a sampled number also takes values near those that the machine tests."""
+        """This instance, on which a sampled number also takes values near those that are tested."""
         tested = (
             self.values.get(n.name) if isinstance(n, Name) else n.value for n in _numbers(machine)
         )
@@ -111,14 +111,14 @@ class Instances:
                 yield instance
 
     def where(self, wanted: Sequence[Formula], seed: int | None = SMALLEST) -> Instance | None:
-        """One in which some values of the other names satisfy the predicates."""
+        """An instance in which some values of the other names satisfy the predicates."""
         key = tuple(wanted), seed
         if key not in self._solved:
             self._solved[key] = self._solve(*key)
         return self._solved[key]
 
     def further(self, machine: CheckedMachine, *, many: bool) -> Iterator[Instance]:
-        """Others than the usual ones: larger, and drawn at random."""
+        """Instances beyond the usual ones: larger, and drawn at random."""
         given: set[Instance] = set(self.usual())
         for seed in (SMALL, *_MIXED) if many else (SMALL,):
             for instance in (self._larger(machine, seed), self.where((), seed)):
@@ -127,7 +127,7 @@ class Instances:
                     yield instance
 
     def _larger(self, machine: CheckedMachine, seed: int) -> Instance | None:
-        """One whose numbers are beyond the usual ones, and beyond the machine's modest literals."""
+        """An instance whose numbers exceed the usual ones, and the machine's modest literals."""
         usual = list(self.usual())
         literals = [n.value for n in _numbers(machine) if isinstance(n, Number)]
         beyond = max([0, *(n for n in literals if n <= _MODEST)]) + 1
@@ -144,7 +144,7 @@ class Instances:
         return None
 
     def roomy(self, predicates: Sequence[Formula]) -> Instance | None:
-        """One whose open carrier sets have more members than the predicates' modest numbers."""
+        """An instance whose open carrier sets are larger than the predicates' modest numbers."""
         members = max([0, *(n for n in self._numbers(predicates) if n <= _MODEST)]) + 2
         bounds = [
             make(Op.EQ, make(Op.CARD, name), Number(members))
@@ -188,7 +188,7 @@ class Instances:
 
     @property
     def is_trivial(self) -> bool:
-        """There is no set or constant, so one instance is all there is."""
+        """Whether there is no set or constant, so that one instance is all there is."""
         return not self._names
 
 
@@ -209,7 +209,7 @@ def _numbers(machine: CheckedMachine) -> list[Name | Number]:
 
 
 def is_lemma(axiom: Formula) -> bool:
-    """A law of arithmetic, stated for the provers: it bears on no constant."""
+    """Whether an axiom is a law of arithmetic, stated for the provers, that names no constant."""
     bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
     about_numbers = any(name.type == INT for name in bound)
     return about_numbers and all(name.is_carrier for name in free_names(axiom).values())

@@ -50,7 +50,7 @@ def guard_names(event: CheckedEvent) -> set[str]:
 
 
 class Rule:
-    """It leaves out actions on anything but `variables`. With `joint`, vanished ones move too."""
+    """An event compiled over `variables` alone. With `joint`, vanished variables move too."""
 
     def __init__(
         self, event: CheckedEvent, variables: tuple[str, ...], joint: MachineState | None
@@ -86,7 +86,7 @@ class Rule:
         return rule
 
     def on(self, instance: Instance) -> Callable[[Row], Moves | Chosen]:
-        """From a state to the moves. Where the guards fail, to the lack of parameter values."""
+        """A function from a state to its moves, or to an empty choice where the guards fail."""
         enabling, moving = self._tables.setdefault(instance, ({}, {}))
         if len(enabling) + len(moving) > _MOST_REMEMBERED:
             enabling.clear()
@@ -137,7 +137,7 @@ class Rule:
 
 
 def _assignments(event: CheckedEvent) -> Iterator[Assignment]:
-    """Each variable is on its own, unless one predicate chooses several."""
+    """The event's assignments, one for each variable unless one predicate chooses several."""
     for action in event.actions:
         whole = action.assignment
         if len(whole.targets) > 1 and len(whole.values) > 1:
@@ -168,7 +168,7 @@ def _combined(choices: Sequence[Sequence[Row]], most: int) -> tuple[list[Row], b
 
 
 def _weight(value: Value) -> int:
-    """Roughly its size. A value that doubles at each step must not fill the memory."""
+    """The rough size of a value. One that doubles at each step must not fill the memory."""
     if isinstance(value, int):
         return 1 + value.bit_length() // 4
     if isinstance(value, tuple | frozenset):

@@ -118,7 +118,7 @@ class Search:
         return Visit(state, edges, complete)
 
     def _arrive(self, edge: Edge) -> bool:
-        """False if the state had to be dropped."""
+        """Whether the edge's target could be considered. It is queued if new and admitted."""
         try:
             if edge.target not in self._arrival and (not self._admits or self._admits(self, edge)):
                 self._arrival[edge.target] = edge

@@ -22,13 +22,13 @@ class System:
 
 
 def system_of(machine: CheckedMachine, *, joint: bool = False) -> System:
-    """With `joint`, states also hold the vanished variables of the machine above."""
+    """The machine as a system. With `joint`, states also hold the vanished variables."""
     variables = (*machine.variables, *(machine.state.vanished if joint else ()))
     return _system(machine, variables, list(machine.events.values()), joint)
 
 
 def slice_for(machine: CheckedMachine, events: Sequence[CheckedEvent]) -> System:
-    """Only what decides whether these events occur. Logs and counters then cost no states.
+    """The system cut down to what decides whether these events occur, so logs cost no states.
 
     Each event stands in for the machine's own of that label.
     """

@@ -44,7 +44,7 @@ class RandomWalk:
                 self._users[name].append(index)
 
     def step(self, start: State, favoured: Sequence[str]) -> dict[str, Value] | None:
-        """None if the predicates could not be made to hold again."""
+        """A nearby state that satisfies the predicates, or None if none was found."""
         state = dict(start)
         changed = [self._random.choice(favoured)]
         self._change(state, changed[0])
@@ -63,7 +63,7 @@ class RandomWalk:
         return [index for index in indices if not self._tests[index](state)]
 
     def _mend(self, state: dict[str, Value], index: int, changed: list[str]) -> str | None:
-        """Changes a name that is as yet unchanged, if possible so that this predicate holds."""
+        """A name, as yet unchanged, that was changed so that this predicate holds; or None."""
         test = self._tests[index]
         defined = [each for each in self._definitions[index] if each[0] not in changed]
         self._random.shuffle(defined)

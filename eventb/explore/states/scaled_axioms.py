@@ -1,6 +1,6 @@
 """Stand-ins for axioms that no small state satisfies, such as `card(SEAT) = 300`.
 
-States of a miniature only sift and rank the candidates. The prover still has the real axioms.
+States of the scaled axioms only sift and rank the candidates. The prover still has the real axioms.
 """
 
 from __future__ import annotations
@@ -13,8 +13,8 @@ _LARGEST_SMALL = 6
 _FIRST_STAND_IN = 3
 
 
-def miniatures(axioms: Sequence[Formula]) -> list[tuple[Formula, ...]]:
-    """With small numbers, in the same order, for the large ones; then without those at all."""
+def scaled_down(axioms: Sequence[Formula]) -> list[tuple[Formula, ...]]:
+    """Two versions of the axioms: with small numbers for the large ones, and without those."""
     numbers = {node.value for axiom in axioms for node in walk(axiom) if isinstance(node, Number)}
     large = sorted(number for number in numbers if number > _LARGEST_SMALL)
     first = max([_FIRST_STAND_IN, *(number + 1 for number in numbers.difference(large))])

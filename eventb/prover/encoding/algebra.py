@@ -254,7 +254,7 @@ class Gathered(Set):
         return found if len(found) <= max(self.words.copies, len(outer)) else self._fewer(found)
 
     def _fewer(self, found: list[Guarded]) -> list[Guarded] | None:
-        """Join the cases that give the same term."""
+        """The cases, with those that give the same term joined; None if too many remain."""
         conditions: dict[Value, list[str]] = {}
         for _, condition, value in found:
             conditions.setdefault(value, []).append(condition)
@@ -359,7 +359,7 @@ def image(relation: Set, side: int, base: Set) -> Set:
 
 
 def projection(relation: Set, side: int) -> Set:
-    """Pushed inwards where it can be, which keeps listed values and helps counting."""
+    """The domain or range, pushed inwards where it can be, which keeps listed values."""
     if isinstance(relation, Maybe | Listed):
         return mapped(relation, relation.side(side), lambda p: part(p, side))
     if isinstance(relation, Override) and side == LEFT:

@@ -167,7 +167,7 @@ def _is_pattern(expression: Formula, unused: set[str]) -> bool:
 def bind(
     expression: Formula, value: Value, unbound: dict[str, Name], scope: dict[str, Value]
 ) -> list[tuple[Formula, Value]]:
-    """Move the names that `expression = value` fixes into `scope`. Gives the equations left."""
+    """The equations left of `expression = value`, once the names that it fixes are in `scope`."""
     if isinstance(expression, Name) and expression.name in unbound:
         del unbound[expression.name]
         scope[expression.name] = value

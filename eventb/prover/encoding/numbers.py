@@ -17,7 +17,7 @@ _LARGEST_POWER_BITS = 4096
 
 
 def quotient(dividend: str, divisor: str) -> str:
-    """Event-B rounds towards zero, SMT-LIB so that the remainder is not negative."""
+    """The quotient rounded towards zero. SMT-LIB's own leaves a remainder that is not negative."""
     a, b = smt.literal(dividend), smt.literal(divisor)
     if a is not None and b:
         return smt.number(abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1))
@@ -68,7 +68,7 @@ def card(members: Set) -> str:
 
 
 def _measure(members: Set, name: str, result: Type) -> str:
-    """Only a set that is an array already is measured as one: arrays slow the solver down."""
+    """A term for a measure of the set. It makes no new array, as arrays slow the solver down."""
     if not members.is_stored:
         return as_term(members.invent(name, result))
     words, type_ = members.words, PowerType(members.element)
@@ -91,7 +91,7 @@ def extreme(members: Set, *, least: bool) -> str:
 
 
 def bounded(members: Set, *, below: bool) -> str:
-    """If a set has any bound then its extreme is one, which spares the solver a search."""
+    """The claim that a set has a bound: its extreme is one, which spares the solver a search."""
     if members.listing() is not None:
         return TRUE
     if isinstance(members, Interval):

@@ -423,7 +423,7 @@ def equal(left: Value, right: Value) -> str:
 
 
 def _identical(left: Set, right: Set) -> str:
-    """Arrays with the same elements are equal. Of other sets a lemma must say so."""
+    """The equality of two stored sets. Unless they are arrays, a lemma makes it extensional."""
     words, type_ = left.words, PowerType(left.element)
     terms = [left.term(), right.term()]
     if words.arrays or terms[0] == terms[1]:

@@ -74,7 +74,7 @@ from eventb.prover.encoding.vocabulary import Signature, escape
 
 
 class Translator:
-    """`functions` are the free names that the hypotheses say are functions."""
+    """Translates formulas. `functions` are the names that the hypotheses say are functions."""
 
     def __init__(self, words: Signature, functions: Container[str]) -> None:
         self.words = words
@@ -244,7 +244,7 @@ def _operation(words: Signature, op: Op, result: Type | None, values: Sequence[V
 
 
 def _partition(total: Set, *parts: Set) -> str:
-    """Parts with one element are often many, and need no formula for each two of them."""
+    """The claim that the parts partition the set. Singletons share one `distinct`."""
     singles: list[str] = []
     others: list[Set] = []
     for each in parts:

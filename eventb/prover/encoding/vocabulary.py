@@ -97,7 +97,7 @@ class Signature:
                 return "X" + self.tag(left) + self.tag(right)
 
     def sorts(self, type_: Type) -> list[str]:
-        """A pair is held as its components, so it has several sorts."""
+        """The SMT sorts of a type: several for a pair, which is held as its components."""
         return self._sorts.get(type_) or self._sorts.setdefault(type_, self._sorts_for(type_))
 
     def _sorts_for(self, type_: Type) -> list[str]:

@@ -68,7 +68,7 @@ class Space:
             raise Unencodable("the formula is too large at this size")
 
     def restrict(self, condition: Term) -> bool:
-        """Narrows the search to the states where the condition holds, if that is allowed."""
+        """Whether the search could be narrowed to the states where the condition holds."""
         if not self.window or condition is False or "?" in render(condition):
             return False
         self.restrictions.append(condition)
@@ -214,7 +214,7 @@ class ImplicitSet(SymbolicSet):
 
 
 class Interval(ImplicitSet):
-    """None stands for no bound."""
+    """The integers between two terms. None stands for no bound."""
 
     def __init__(self, space: Space, first: Term, last: Term) -> None:
         super().__init__(space, INT, self._holds, self._list)

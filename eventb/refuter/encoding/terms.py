@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 Term: TypeAlias = Any
-"""A `bool`, an `int`, a `Node`, or text that stands alone, such as a symbol."""
+"""A `bool`, an `int`, a `Compound`, or text that stands alone, such as a symbol."""
 
 _INLINE = 48
 _COMPARE = {"<": operator.lt, "<=": operator.le}
@@ -18,7 +18,7 @@ class Unencodable(Exception):
     """A formula is too large for this instance, or needs what the encoding lacks."""
 
 
-class Node:
+class Compound:
     __slots__ = ("args", "op")
 
     def __init__(self, op: str, args: Sequence[Term]) -> None:
@@ -32,7 +32,7 @@ def all_of(terms: Iterable[Term]) -> Term:
             return False
         if term is not True:
             kept.append(term)
-    return Node("and", kept) if len(kept) > 1 else kept[0] if kept else True
+    return Compound("and", kept) if len(kept) > 1 else kept[0] if kept else True
 
 
 def any_of(terms: Iterable[Term]) -> Term:
@@ -42,25 +42,25 @@ def any_of(terms: Iterable[Term]) -> Term:
             return True
         if term is not False:
             kept.append(term)
-    return Node("or", kept) if len(kept) > 1 else kept[0] if kept else False
+    return Compound("or", kept) if len(kept) > 1 else kept[0] if kept else False
 
 
 def both(a: Term, b: Term) -> Term:
     if a is True or b is False or a is b:
         return b
-    return a if b is True or a is False else Node("and", (a, b))
+    return a if b is True or a is False else Compound("and", (a, b))
 
 
 def either(a: Term, b: Term) -> Term:
     if a is False or b is True or a is b:
         return b
-    return a if b is False or a is True else Node("or", (a, b))
+    return a if b is False or a is True else Compound("or", (a, b))
 
 
 def negate(a: Term) -> Term:
     if isinstance(a, bool):
         return not a
-    return a.args[0] if isinstance(a, Node) and a.op == "not" else Node("not", (a,))
+    return a.args[0] if isinstance(a, Compound) and a.op == "not" else Compound("not", (a,))
 
 
 def implies(a: Term, b: Term) -> Term:
@@ -76,44 +76,44 @@ def same(a: Term, b: Term) -> Term:
         return b if a else negate(b)
     if isinstance(b, bool):
         return a if b else negate(a)
-    return Node("=", (a, b))
+    return Compound("=", (a, b))
 
 
 def choose(condition: Term, a: Term, b: Term) -> Term:
     if isinstance(condition, bool):
         return a if condition else b
-    return a if a == b else Node("ite", (condition, a, b))
+    return a if a == b else Compound("ite", (condition, a, b))
 
 
 def compare(op: str, a: Term, b: Term) -> Term:
-    return _COMPARE[op](a, b) if isinstance(a, int) and isinstance(b, int) else Node(op, (a, b))
+    return _COMPARE[op](a, b) if isinstance(a, int) and isinstance(b, int) else Compound(op, (a, b))
 
 
 def arithmetic(op: str, a: Term, b: Term) -> Term:
     if isinstance(a, int) and isinstance(b, int):
         return _ARITHMETIC[op](a, b)
-    return a if b == int(op == "*") else Node(op, (a, b))
+    return a if b == int(op == "*") else Compound(op, (a, b))
 
 
 def total(terms: Iterable[Term]) -> Term:
     terms = list(terms)
     constant = sum(term for term in terms if isinstance(term, int))
     others = [term for term in terms if not isinstance(term, int)]
-    return Node("+", (constant, *others)) if others else constant
+    return Compound("+", (constant, *others)) if others else constant
 
 
 def divide(a: Term, b: Term) -> Term:
-    """Rounds towards zero, as Event-B does; SMT-LIB agrees only for a dividend that is natural."""
+    """The quotient rounded towards zero. SMT-LIB's is only for a dividend that is natural."""
     if isinstance(a, int) and isinstance(b, int):
         return 0 if b == 0 else abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-    mirrored = Node("-", (Node("div", (arithmetic("-", 0, a), b)),))
-    return choose(compare("<=", 0, a), Node("div", (a, b)), mirrored)
+    mirrored = Compound("-", (Compound("div", (arithmetic("-", 0, a), b)),))
+    return choose(compare("<=", 0, a), Compound("div", (a, b)), mirrored)
 
 
 def modulo(a: Term, b: Term) -> Term:
     if isinstance(a, int) and isinstance(b, int):
         return a % b if b else 0
-    return Node("mod", (a, b))
+    return Compound("mod", (a, b))
 
 
 def there_is(variables: Sequence[tuple[str, str]], body: Term) -> Term:
@@ -121,13 +121,13 @@ def there_is(variables: Sequence[tuple[str, str]], body: Term) -> Term:
     if not variables or isinstance(body, bool):
         return body
     declared = "".join(f"({symbol} {sort})" for symbol, sort in variables)
-    return Node(f"exists ({declared})", (render(body),))
+    return Compound(f"exists ({declared})", (render(body),))
 
 
 def render(root: Term) -> str:
     """The term as text that stands alone, with what it shares bound by `let`."""
     bindings: list[str] = []
-    texts: dict[Node, str] = {}
+    texts: dict[Compound, str] = {}
 
     def text(term: Term) -> str:
         if isinstance(term, str):

@@ -25,7 +25,7 @@ from eventb.refuter.encoding.terms import Term, any_of, arithmetic, both, there_
 SymbolicState = Mapping[str, Symbolic]
 
 
-class Encoding(Protocol):
+class FormulaEncoder(Protocol):
     space: Space
 
     def encode(self, formula: Formula, scope: SymbolicState) -> Symbolic: ...
@@ -59,7 +59,7 @@ def conditions(predicate: Formula, holds: bool = True) -> tuple[Formula, ...]:
 
 
 class Unfolder:
-    def __init__(self, encoder: Encoding) -> None:
+    def __init__(self, encoder: FormulaEncoder) -> None:
         self._encode, self._space = encoder.encode, encoder.space
 
     def exists(

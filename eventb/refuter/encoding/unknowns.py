@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeAlias, assert_never
 
-from eventb.evaluator import Element, InfiniteCarrier, LazySet, Origin, Undecided, Value, ordered
+from eventb.evaluator import Closure, Element, InfiniteCarrier, LazySet, Undecided, Value, ordered
 from eventb.evaluator.sets import Integers
 from eventb.formula import free_names, names_needed, type_set
 from eventb.formula.nodes import Apply, Formula, Name
@@ -135,7 +135,7 @@ def _carriers_behind(value: Value) -> Iterator[Known]:
         for part in value:
             yield from _carriers_behind(part)
     elif isinstance(value, LazySet) and not isinstance(value, InfiniteCarrier | Integers):
-        if isinstance(value.written, Origin):
+        if isinstance(value.written, Closure):
             formula, state = value.written
             for key, name in names_in(formula).items():
                 if name.is_carrier:
@@ -177,7 +177,7 @@ def _constant(encoder: Encoder, value: Value, type_: Type) -> Symbolic:
     if isinstance(value, Integers):
         runs = [Interval(space, first, last) for first, last in value.runs()]
         return runs[0] if len(runs) == 1 else union(*runs)
-    if isinstance(value.written, Origin):
+    if isinstance(value.written, Closure):
         formula, state = value.written
         scope = {
             key: _constant(encoder, state[key], name.type)

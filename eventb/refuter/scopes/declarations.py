@@ -122,7 +122,7 @@ class Declarations:
         return [conjunct for conjunct in part.conjuncts if conjunct not in defining]
 
     def largest_size(self, carrier: str, spare: int) -> int:
-        """Room for the elements that the conjuncts ask for, and some more."""
+        """The most elements for a carrier set: those that the conjuncts ask for, and `spare`."""
         needed = max(len(self._named.get(carrier, ())), self._least[carrier], 1)
         return min(needed - 1 + spare, self._most.get(carrier, _LARGEST_OPEN_CARRIER))
 
@@ -138,7 +138,7 @@ def _measures(formula: Formula) -> tuple[Apply, ...]:
 
 @lru_cache(maxsize=8192)
 def _has_interval(formula: Formula) -> bool:
-    """One whose length can vary."""
+    """Whether the formula has an interval whose length can vary."""
     return any(isinstance(x, Apply) and x.op is Op.UPTO and free_names(x) for x in walk(formula))
 
 

@@ -19,7 +19,7 @@ from eventb.refuter.scopes.declarations import Declarations
 from eventb.refuter.scopes.skeletons import DomainTooLarge, free_carrier, free_value
 
 
-class Style(Enum):
+class SetMode(Enum):
     LISTED = auto()
     """Every value is listed, but for a total function whose domain never could be."""
     WIDE = auto()
@@ -30,15 +30,17 @@ class Style(Enum):
 
 class Scale:
     def __init__(
-        self, declarations: Declarations, style: Style, spare: Mapping[str, int], window: int
+        self, declarations: Declarations, mode: SetMode, spare: Mapping[str, int], window: int
     ) -> None:
-        self._declarations, self.style = declarations, style
+        self._declarations, self.mode = declarations, mode
         self._spare, self.window = spare, window
         self._names, self._within = dict(declarations.names), dict(declarations.within)
         self._started: set[str] = set()
         self.unknowns: dict[str, Unknown] = dict(declarations.settled)
-        self.differs = style is Style.LISTED or (style is Style.WIDE and declarations.has_intervals)
-        """Whether the style made any difference."""
+        self.differs = mode is SetMode.LISTED or (
+            mode is SetMode.WIDE and declarations.has_intervals
+        )
+        """Whether the mode made any difference."""
         for key in declarations.names:
             self._unknown(key)
 
@@ -86,15 +88,15 @@ class Scale:
         return free_value(name, None, carriers, self.window if holds_sets(name.type) else 1)
 
     def _template(self, name: Name, within: Formula | None) -> templates.Template | None:
-        if self.style is Style.LISTED or not isinstance(name.type, PowerType):
+        if self.mode is SetMode.LISTED or not isinstance(name.type, PowerType):
             return None
         if isinstance(within, Apply) and within.op in ARROWS and ARROWS[within.op].total:
             source = within.args[0]
             varies = any(isinstance(x, Name) and x.name in self._names for x in walk(source))
             assert isinstance(source.type, PowerType)
-            if self.style is Style.WIDE and varies and self._is_infinite(source.type.element):
+            if self.mode is SetMode.WIDE and varies and self._is_infinite(source.type.element):
                 return self._total(name, within)
-        elif self.style is Style.ENDLESS and self._is_infinite(name.type.element):
+        elif self.mode is SetMode.ENDLESS and self._is_infinite(name.type.element):
             counted = name.name in self._declarations.finite
             return None if counted else templates.maybe_infinite(name, within)
         return None
@@ -113,7 +115,7 @@ class Scale:
     def _is_infinite(self, type_: Type) -> bool:
         match type_:
             case GivenType(carrier):
-                return self.style is Style.ENDLESS and self._declarations.may_be_infinite(carrier)
+                return self.mode is SetMode.ENDLESS and self._declarations.may_be_infinite(carrier)
             case ProductType(left, right):
                 return self._is_infinite(left) or self._is_infinite(right)
             case PowerType(element):

@@ -21,7 +21,7 @@ from eventb.formula.types import (
     Type,
 )
 from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table, sort_of
-from eventb.refuter.encoding.terms import Node, Term, Unencodable, both, implies, render, same
+from eventb.refuter.encoding.terms import Compound, Term, Unencodable, both, implies, render, same
 from eventb.refuter.encoding.unknowns import Free, Unknown, encoder_over
 
 _WORK = 10_000
@@ -37,7 +37,7 @@ class DomainTooLarge(Exception):
 
 
 def symbol_stem(name: Name) -> str:
-    """A model's names never reach the solver as they are."""
+    """The start of a name's symbols. A model's names never reach the solver as they are."""
     return "v" + name.name.encode().hex()
 
 
@@ -54,7 +54,7 @@ def free_carrier(name: Name, most: int) -> Free:
 
 @lru_cache(maxsize=8192)
 def free_value(name: Name, within: Formula | None, needs: tuple[Unknown, ...], window: int) -> Free:
-    """`within` is a set that is known to hold the value."""
+    """Solver variables for a name. `within` is a set that is known to hold its value."""
     assert name.type is not None
     shaper = _Shaper(name, needs, window)
     symbolic = shaper.value(name.type, within, outermost=True)
@@ -200,7 +200,7 @@ class _Shaper:
                 raise Unencodable("a member cannot be listed")
             entries = table.entries.items()
             return Table((self._atoms(x, type_.element), self._atoms(g, BOOL)) for x, g in entries)
-        if not isinstance(value, Node):
+        if not isinstance(value, Compound):
             return value
         symbol = self._declared(sort_of(type_))
         self.constraints.append(same(symbol, value))

@@ -78,7 +78,7 @@ def set_definition(conjunct: Formula) -> tuple[Name, Formula] | None:
 
 @lru_cache(maxsize=1024)
 def total_relation(name: Name, arrow: Apply, cases: Sequence[FunctionCase]) -> Template:
-    """Nearly constant, unless the cases say more or the arrow needs many different values."""
+    """A template for a total relation: nearly constant, unless the cases or the arrow need more."""
     source, target = arrow.args
     pair = _pair(name)
     usual = _helper(name, "usual", pair.right)
@@ -111,7 +111,7 @@ def total_relation(name: Name, arrow: Apply, cases: Sequence[FunctionCase]) -> T
 
 @lru_cache(maxsize=1024)
 def maybe_infinite(name: Name, within: Formula | None) -> Template:
-    """A few members, and perhaps all but a few of the others that its declaration allows."""
+    """A template for a set: a few members, and perhaps all but a few of the others allowed."""
     assert isinstance(name.type, PowerType)
     some, absent = _helper(name, "some", name.type), _helper(name, "absent", name.type)
     endless = _helper(name, "endless", BOOL)

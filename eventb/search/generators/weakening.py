@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from eventb.evaluator import State
-from eventb.explore import sample
-from eventb.explore.states.random_walk import RandomWalk
+from eventb.explore import RandomWalk, sample
 from eventb.formula import (
     TOP,
     Apply,

@@ -18,7 +18,7 @@ _LARGEST_FACTOR = 10
 
 
 def linear_equations(names: Sequence[Name], states: Sequence[State]) -> Iterator[Formula]:
-    """A basis of them, by Gaussian elimination: each column in terms of those before it."""
+    """A basis of the linear equations that hold in the states, by Gaussian elimination."""
     numbers = [name for name in names if name.type == INT][-_MOST_NUMBERS:]
     states = states[:: max(1, len(states) // _MOST_STATES)]
     columns: list[tuple[Formula, list[int]]] = [(ONE, [1] * len(states))]
@@ -43,7 +43,7 @@ def linear_equations(names: Sequence[Name], states: Sequence[State]) -> Iterator
 def set_equations(
     names: Sequence[Name], vocabulary: Vocabulary, states: Sequence[State]
 ) -> Iterator[Formula]:
-    """A set as the union of others, or as apart from the union of others."""
+    """Guesses that a set is the union of others, or is apart from the union of others."""
     for type_ in dict.fromkeys(name.type for name in names if isinstance(name.type, PowerType)):
         sets = [term for _, term in vocabulary.of(type_)[1:] if _is_plain(term)][:20]
         nothing = vocabulary.of(type_)[0][1]

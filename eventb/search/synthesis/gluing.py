@@ -26,7 +26,7 @@ _Equation = tuple[frozenset[str], Formula, Formula]
 
 
 class Glue:
-    """A gluing invariant under a condition counts if that holds in all the `states`."""
+    """The gluing equations. One under a condition counts if that holds in all the `states`."""
 
     def __init__(self, site: Site, states: Sequence[State] = ()) -> None:
         self._site = site
@@ -56,7 +56,7 @@ class Glue:
                     yield from self._equations(conclusion, bound)
 
     def _granted(self, premise: Formula, bound: frozenset[str]) -> bool:
-        """A condition on bound names mostly says where they range, and is taken on trust."""
+        """Whether a premise holds in the states. A part about bound names is taken on trust."""
         tests = [holds(p) for p in conjuncts(premise) if bound.isdisjoint(free_names(p))]
         return all(self._states and all(map(test, self._states)) for test in tests)
 
@@ -76,7 +76,7 @@ class Glue:
                     self._terms.setdefault(node, value)
 
     def concrete(self, formula: Formula) -> Formula:
-        """As far as the gluing invariants are equations or equivalences."""
+        """The formula in concrete names, as far as gluing equations and equivalences allow."""
         if self._hidden.isdisjoint(free_names(formula)):
             return formula
         if formula in self._terms:

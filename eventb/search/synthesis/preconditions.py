@@ -115,7 +115,7 @@ def _instances(predicate: Formula, terms: Sequence[Formula]) -> Iterator[Formula
 def _settled(
     node: Formula, site: Site, states: Sequence[State], bound: frozenset[str] = frozenset()
 ) -> Formula:
-    """Each part that is always true, or always false, in these states gives way to ⊤ or ⊥."""
+    """The predicate with ⊤ or ⊥ for each part that is always true, or false, in these states."""
     if not is_predicate(node) or not states:
         return node
     names = free_names(node)

@@ -185,7 +185,7 @@ def _is_listed(members: Formula) -> bool:
 
 
 def _quantifier(node: Binder) -> Formula:
-    """The one-point rule: a bound name that an equation fixes is replaced by its value."""
+    """The quantifier after the one-point rule: a name that an equation fixes becomes its value."""
     body, universal = node.predicate, node.op is Op.FORALL
     closed = forall if universal else exists
     premise = body

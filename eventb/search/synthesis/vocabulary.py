@@ -73,7 +73,7 @@ class Vocabulary:
         return list(self._sorted)
 
     def of(self, type_: Type | None) -> list[CostedTerm]:
-        """Cheapest first."""
+        """The terms of a type, cheapest first."""
         terms = self._sorted.get(type_, [])[:_MOST_OF_A_TYPE] if type_ else []
         return [(1.0, empty_set(type_)), *terms] if isinstance(type_, PowerType) else terms
 
@@ -89,7 +89,7 @@ class Vocabulary:
                     self._admit(farthest + extra + 0.2 * (size(formula) - 1), formula)
 
     def _admit(self, cost: float, term: Formula, *, if_distinct: bool = False) -> None:
-        """A term that is ill defined in a probed state is of no use in this event."""
+        """Adds a term, unless it is ill defined in a probed state and so of no use here."""
         assert term.type is not None
         terms = self._terms[term.type]
         if term in terms or (isinstance(term, Apply) and term.op is Op.EMPTY):
@@ -152,7 +152,7 @@ class Vocabulary:
 
 
 def _name_costs(site: Site, focus: Sequence[str]) -> dict[str, float]:
-    """A name costs more, the more invariants lie between it and the fault."""
+    """The cost of each name: higher, the more invariants lie between it and the fault."""
     near = set(focus)
     linked = {
         name
