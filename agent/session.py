@@ -10,12 +10,12 @@ from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
 from agent.trace import records
 from agent.trace.events import UNCHECKED, Changed, Finished, Saved
 from agent.trace.writer import TraceWriter
+from eventb.causes import doubts_about
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
 from eventb.model import Edit
 from eventb.repair import Assessment, Checker, Key, RepairTask
-from eventb.repair.doubts import doubts_about
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
 from tools.carrying import carry_over

@@ -11,8 +11,8 @@ from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
+from eventb.causes import doubts_about
 from eventb.repair import Outcome, RepairTask
-from eventb.repair.doubts import doubts_about
 
 
 def repair_with_search(

@@ -12,6 +12,7 @@ from agent.errors import SettingsError
 from agent.settings import SETTINGS, LlmSettings, load_settings
 
 if TYPE_CHECKING:
+    from eventb.causes import Cause
     from eventb.repair import Assessment, Outcome
     from eventb.search import Suggestion
 
@@ -105,6 +106,7 @@ class RepairResult:
     """Why the search chose this repair, if it did."""
     doubts: tuple[str, ...] = ()
     """Why it may not be what the author meant."""
+    causes: tuple[Cause, ...] = ()
     notes: tuple[str, ...] = ()
     failure: Failure | None = None
     refused: tuple[str, ...] = ()

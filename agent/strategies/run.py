@@ -13,8 +13,8 @@ from agent.strategies.symbolic import search
 from agent.trace import records
 from agent.trace.events import Event, Failed, Finished, Note
 from agent.trace.writer import TraceWriter
+from eventb.causes import causes_of, doubts_about
 from eventb.repair import Outcome, RepairTask, minimise
-from eventb.repair.doubts import doubts_about
 
 if TYPE_CHECKING:
     from eventb.prover import Prover
@@ -99,7 +99,8 @@ def apply_strategy(
         # An intent may ask for more than the POs need.
         result = result if options.intent else _minimised(task, result, trace)
     # A result that is the search's comes with its doubts.
-    return replace(result, doubts=result.doubts or tuple(doubts_about(task, result.assessment)))
+    doubts = result.doubts or tuple(doubts_about(task, result.assessment))
+    return replace(result, doubts=doubts, causes=tuple(causes_of(task)))
 
 
 def _minimised(task: RepairTask, result: RepairResult, trace: TraceWriter) -> RepairResult:

@@ -33,6 +33,7 @@ def search(
         search_seconds=seconds,
         reason=found.reason,
         doubts=tuple(found.doubts),
+        causes=tuple(found.causes),
         alternatives=tuple(found.alternatives),
     )
 

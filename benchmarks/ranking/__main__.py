@@ -15,7 +15,7 @@ from benchmarks.ranking.projects import fitted_projects, folds, kept_lessons
 from eventb.errors import EventBError
 from eventb.formats import load_project
 from eventb.prover import Prover, ProverSettings
-from eventb.search.budget import Budget
+from eventb.repair.budget import Budget
 from eventb.search.ranking import weights as weights_module
 from eventb.search.ranking.candidates import Features
 

@@ -14,7 +14,7 @@ from eventb.model import Project
 from eventb.pog import obligations
 from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
-from eventb.search.budget import Budget
+from eventb.repair.budget import Budget
 from eventb.search.event_search import EventSearch
 from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.po_tests import glance

@@ -53,6 +53,13 @@ class Edit:
         return f"@{self.label} {' '.join(self.text.split())}" if self.text else self.label
 
     @property
+    def gist(self) -> tuple[str | None, ...]:
+        """What it does, apart from an added clause's place, spacing and numbered label."""
+        numbered = self.op == "add" and self.kind != "theorem" and SLOTS[self.kind].prefix
+        text = "".join(self.text.split())
+        return self.op, self.kind, self.machine, self.event, "" if numbered else self.label, text
+
+    @property
     def adds_fact(self) -> bool:
         """Whether it adds an axiom, an invariant or a guard."""
         return self.op == "add" and self.kind != "theorem" and SLOTS[self.kind].is_fact

@@ -1,6 +1,6 @@
 """Dropping the edits and conjuncts that a repair does not need."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from eventb.formula import FormulaError, conj, conjuncts, parse_predicate, to_text
@@ -9,13 +9,18 @@ from eventb.repair.assessment import Assessment, Outcome
 from eventb.repair.task import RepairTask
 
 
-def minimise(task: RepairTask, assessment: Assessment) -> tuple[Assessment, list[str]]:
-    """A smaller repair that is as clean, and what was dropped to get it."""
+def minimise(
+    task: RepairTask, assessment: Assessment, keep: Collection[Edit] = ()
+) -> tuple[Assessment, list[str]]:
+    """A smaller repair that is as clean, and what was dropped to get it.
+
+    The edits in `keep` give back what the author wrote, so they stay even if no PO needs them.
+    """
     dropped: list[str] = []
     shrinking = assessment.clean
     while shrinking:
         shrinking = False
-        for edits, what in _smaller(assessment):
+        for edits, what in _smaller(assessment, {each.gist for each in keep}):
             try:
                 solved = task.judge(edits, objections=False).outcome is Outcome.SOLVED
             except EditError:  # a later edit builds on the dropped one
@@ -27,12 +32,15 @@ def minimise(task: RepairTask, assessment: Assessment) -> tuple[Assessment, list
     return assessment, dropped
 
 
-def _smaller(assessment: Assessment) -> Iterator[tuple[tuple[Edit, ...], str]]:
+def _smaller(
+    assessment: Assessment, keep: Collection[object]
+) -> Iterator[tuple[tuple[Edit, ...], str]]:
     edits = assessment.edits
     for index in reversed(range(len(edits))):
-        yield edits[:index] + edits[index + 1 :], str(edits[index])
+        if edits[index].gist not in keep:
+            yield edits[:index] + edits[index + 1 :], str(edits[index])
     for index, edit in enumerate(edits):
-        if not edit.adds_fact:
+        if not edit.adds_fact or edit.gist in keep:
             continue
         language = language_of(assessment.project, assessment.project.component(edit.machine))
         try:

@@ -16,7 +16,8 @@ class RepairTask:
     """The targets are the static errors and the refuted POs.
 
     `unknown` adds the undecided POs, `pos` names the POs instead, and `machine` confines edits and
-    judgement to one machine. POs in `ignore` and `known_errors` count for nothing.
+    judgement to one machine. POs in `ignore` and `known_errors` count for nothing. `components`
+    confines the judgement alone, and `before` is their diagnosis if it is at hand.
     """
 
     def __init__(
@@ -29,6 +30,8 @@ class RepairTask:
         unknown: bool = False,
         ignore: Collection[Key] = (),
         known_errors: Sequence[Problem] = (),
+        components: Sequence[str] | None = None,
+        before: Diagnosis | None = None,
     ) -> None:
         self.checker = checker
         self.project = project
@@ -37,8 +40,8 @@ class RepairTask:
         self.unknown = unknown
         self.ignore = frozenset(ignore)
         self.known_errors = tuple(known_errors)
-        self._scope = None if machine is None else [find_machine(project, machine).name]
-        self.before = checker.diagnose(project, self._scope)
+        self._scope = components if machine is None else [find_machine(project, machine).name]
+        self.before = before or checker.diagnose(project, self._scope)
         chosen = self.before.named(pos, machine)
         self.target_pos: tuple[Result, ...] = tuple(
             result
@@ -58,18 +61,22 @@ class RepairTask:
 
     def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
         """The outcome of these edits to the faulty project. Objections can be left for later."""
+        for edit in edits:
+            if self.machine not in (None, edit.machine):
+                raise EditError(f"only {self.machine} may be edited, not {edit.machine}")
+        return self.trial(edits, objections=objections)
+
+    def trial(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
+        """As `judge`, also for edits that the task forbids: they may still show a cause."""
         key = tuple(edits), objections
         if key not in self._judged:
             if objections:
-                self._judged[key] = self._with_objections(self.judge(edits, objections=False))
+                self._judged[key] = self._with_objections(self.trial(edits, objections=False))
             else:
                 self._judged[key] = self._best_placed(self._assess(key[0]))
         return self._judged[key]
 
     def _assess(self, edits: tuple[Edit, ...]) -> Assessment:
-        for edit in edits:
-            if self.machine not in (None, edit.machine):
-                raise EditError(f"only {self.machine} may be edited, not {edit.machine}")
         after = self.before
         if edits:
             edited = apply_edits(self.project, edits)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from math import inf
 
 from eventb.advice import Advice
-from eventb.model import Edit
+from eventb.causes import Analysis, Cause, Remedy, doubts_about
+from eventb.model import Edit, EditError
 from eventb.objections import ObjectionKind
 from eventb.repair import Assessment, Outcome, RepairTask, minimise
-from eventb.repair.doubts import doubts_about
+from eventb.repair.budget import Budget
 from eventb.search import tuning
-from eventb.search.budget import Budget
 from eventb.search.machine_search import MachineSearch, find_faults
 from eventb.search.obstacles import obstacles
 from eventb.search.plans import Plan, Planner
@@ -41,6 +42,7 @@ class SearchResult:
     reason: str = ""
     """Why the best was chosen; empty if it has no edit."""
     alternatives: list[Suggestion] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flaws: list[str] = field(default_factory=list)
     """The doubts that hold whatever the margin."""
@@ -88,14 +90,19 @@ class _ProjectSearch:
         self._plans: dict[MachineSearch, Plan] = {}
         self.result = SearchResult(task.judge(()))
         self.rivals_known = False
+        self._analysis = Analysis(task, task.judge((), objections=False))
+        self._remedies: dict[Cause, Remedy] = {}
 
     def run(self, wanted: int) -> None:
         result = self.result
-        self._find_best()
-        result.best, dropped = minimise(self._task, result.best)
+        result.causes = self._analysis.found
+        self._find_best(self._remedied())
+        kept = [edit for remedy in self._remedies.values() for edit in remedy.edits]
+        result.best, dropped = minimise(self._task, result.best, kept)
+        result.causes = self._analysis.causes(self._clock)
         result.notes += [f"dropped, as not needed: {part}" for part in dropped]
-        result.flaws += doubts_about(self._task, result.best)
-        rivals = self._rivals() if result.best.edits else []
+        result.flaws += doubts_about(self._task, result.best, self._analysis)
+        rivals = [*self._other_remedies(), *self._rivals()] if result.best.edits else []
         self.rivals_known = not self._clock.ran_short
         # The order is the same however many are wanted, so that a number names one repair.
         shown = {_gist(result.best.edits)}
@@ -107,9 +114,34 @@ class _ProjectSearch:
             if len(result.alternatives) == wanted > 0:
                 break
 
-    def _find_best(self) -> None:
-        result = self.result
-        current = result.best
+    def _remedied(self) -> Assessment:
+        """The model with the remedies of the known causes. The rest is left to the search."""
+        self._analysis.find(self._clock.share(2))
+        start, self._remedies = self._analysis.allowed()
+        start = self._task.judge(start.edits)
+        if _is_better(start, self.result.best):
+            self.result.best, self.result.reason = start, self._reasons()
+        return start
+
+    def _reasons(self, *further: str) -> str:
+        return ". ".join(filter(None, [*(r.reason for r in self._remedies.values()), *further]))
+
+    def _other_remedies(self) -> Iterator[Suggestion]:
+        """The best, with another remedy for one of its causes."""
+        best = self.result.best
+        for cause, chosen in self._remedies.items():
+            ours = {edit.gist for edit in chosen.edits}
+            first = next((i for i, edit in enumerate(best.edits) if edit.gist in ours), 0)
+            rest = [edit for edit in best.edits if edit.gist not in ours]
+            others = [each for each in cause.remedies if each is not chosen]
+            for other in others[:_MOST_RIVALS]:
+                with suppress(EditError):
+                    judged = self._task.judge([*rest[:first], *other.edits, *rest[first:]])
+                    if not judged.objections and _work_left(judged) <= _work_left(best):
+                        yield Suggestion(judged, other.reason)
+
+    def _find_best(self, current: Assessment) -> None:
+        result, reason = self.result, ""
         while not self._clock.spent:
             done = [search.name for search in self._plans]
             name = next((each for each in current.failing_machines if each not in done), None)
@@ -122,7 +154,8 @@ class _ProjectSearch:
             plan = self._plans[search] = search.best()
             current = self._task.judge(plan.edits)
             if _is_better(current, result.best):
-                result.best, result.reason = current, result.reason or plan.reason
+                reason = reason or plan.reason
+                result.best, result.reason = current, self._reasons(reason)
 
     def _rivals(self) -> list[Suggestion]:
         """The repairs that are about as likely as the best, nearest first. Each is a doubt."""
@@ -207,4 +240,4 @@ def _is_better(new: Assessment, old: Assessment) -> bool:
 
 
 def _gist(edits: tuple[Edit, ...]) -> frozenset[tuple[str | None, ...]]:
-    return frozenset((edit.op, edit.machine, edit.event, edit.text) for edit in edits)
+    return frozenset(edit.gist for edit in edits)

@@ -11,8 +11,8 @@ from eventb.evaluator import State
 from eventb.formula import Assignment, Op, make, neg
 from eventb.model import Edit
 from eventb.repair import Result
+from eventb.repair.budget import Budget
 from eventb.search import tuning
-from eventb.search.budget import Budget
 from eventb.search.generators.stages import Family, Stage, stages
 from eventb.search.plans import Fix
 from eventb.search.ranking.candidates import Candidate, Features, dullness

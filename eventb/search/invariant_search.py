@@ -10,8 +10,8 @@ from eventb.explore import sample
 from eventb.formula import Formula, free_names
 from eventb.model import Edit, free_label
 from eventb.pog import Kind, Obligation
+from eventb.repair.budget import Budget
 from eventb.search import tuning
-from eventb.search.budget import Budget
 from eventb.search.faults import Faults
 from eventb.search.generators.invariants import Invariants
 from eventb.search.plans import Fix

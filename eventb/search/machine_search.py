@@ -10,8 +10,8 @@ from math import inf
 
 from eventb.evaluator import EvaluationError
 from eventb.repair import Assessment, RepairTask
+from eventb.repair.budget import Budget
 from eventb.search import tuning
-from eventb.search.budget import Budget
 from eventb.search.event_search import EventSearch
 from eventb.search.faults import Faults
 from eventb.search.generators.static_fixes import mend_errors, mend_primes

@@ -23,7 +23,8 @@ from eventb.formula import (
 )
 from eventb.pog import Sequent
 from eventb.refuter import find_states
-from eventb.search.budget import Budget
+from eventb.repair.budget import Budget
+from eventb.search import tuning
 from eventb.search.po_tests import failure_test, fingerprint
 from eventb.search.site import Site
 from eventb.static import Role
@@ -73,7 +74,7 @@ class Samples:
         """New states from the solver that satisfy these predicates. They join the samples."""
         site = self.site
         query, names = [*site.assumptions, *predicates], list(site.names.values())
-        share = self.budget.for_sampling()
+        share = self.budget.slice(tuning.SAMPLING_SECONDS, tuning.DEFAULT_BUDGET)
         found = find_states(query, limit=limit, seconds=share.left, names=names)
         share.note_if_spent()
         states: list[State] = [

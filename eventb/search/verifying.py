@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from eventb.formula import Formula
 from eventb.pog import Obligation, Sequent, axioms_of, invariants_of
 from eventb.repair import Checker, Diagnosis, Result
+from eventb.repair.budget import Budget
 from eventb.repair.diagnosis import Lender
 from eventb.repair.equivalence import same_transition
-from eventb.search.budget import Budget
 from eventb.search.site import Site
 
 _MOST_HARD = 8

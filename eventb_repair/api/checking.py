@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
 from eventb.model import UNVERIFIED, Problem, blocks_verification
 from eventb.prover import ProverSettings, Status
-from eventb.repair import Checker, Progress, Result
+from eventb.repair import Checker, Diagnosis, Progress, RepairTask, Result
 from eventb.static.report import Code
 from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
-from eventb_repair.api.documents import CheckJson, obligation_json, problem_json
+from eventb_repair.api.documents import CheckJson, cause_json, obligation_json, problem_json
 from eventb_repair.api.loading import ProjectSource, as_names, chosen_components, load, open_checker
+
+if TYPE_CHECKING:
+    from eventb.causes import Cause
 
 _EXPLORED = frozenset({"dead-event", "deadlock"})
 _OF_VACUITY = frozenset({CONTRADICTION, UNSETTLED})
@@ -33,6 +37,8 @@ class CheckReport:
     """Remarks on the files and the cache, and what exploring left open."""
     allow: frozenset[str] = frozenset()
     fail_on: frozenset[str] = frozenset()
+    causes: tuple["Cause", ...] = ()
+    """Why the errors and the refuted POs are there."""
 
     @property
     def blocking(self) -> tuple[Problem, ...]:
@@ -62,6 +68,7 @@ class CheckReport:
             blocking=sorted({problem.code for problem in self.blocking}),
             problems=[problem_json(problem) for problem in self.problems],
             obligations=[obligation_json(result) for result in self.results],
+            causes=[cause_json(cause) for cause in self.causes],
             notes=list(self.notes),
         )
 
@@ -109,11 +116,24 @@ def check(
             found = survey(diagnosis.checked, checker.prover, sound)
             problems += found.problems
             notes += found.notes
+        causes = find_causes(checker, diagnosis, names) if prove else ()
         notes += checker.prover.notes
     results = tuple(diagnosis.results.values())
     return CheckReport(
-        files, tuple(problems), results, tuple(names), tuple(notes), allowed, failing
+        files, tuple(problems), results, tuple(names), tuple(notes), allowed, failing, causes
     )
+
+
+def find_causes(
+    checker: Checker, diagnosis: Diagnosis, names: Sequence[str]
+) -> tuple["Cause", ...]:
+    """The causes of what `repair` would take as its targets in these components."""
+    task = RepairTask(checker, diagnosis.checked.project, components=names, before=diagnosis)
+    if not task.target_errors and not task.target_pos:
+        return ()
+    from eventb.causes import causes_of  # slow to import, and a sound model has no use for it
+
+    return tuple(causes_of(task))
 
 
 def reading_problems(files: ProjectFiles, names: Sequence[str]) -> list[Problem]:

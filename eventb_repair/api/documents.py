@@ -1,12 +1,30 @@
 """The JSON that `check`, `show` and `repair` print. Its schemas are made from these types."""
 
-from typing import Literal, NotRequired
+from typing import TYPE_CHECKING, Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
 from eventb.formula import to_text
 from eventb.model import Edit, ElementKind, Problem
 from eventb.repair import Result
+
+if TYPE_CHECKING:
+    from eventb.causes import Cause
+
+CauseName = Literal[
+    "syntax",
+    "label",
+    "declaration",
+    "refines",
+    "theorem-mark",
+    "axiom",
+    "witness",
+    "variant",
+    "invariants",
+    "event",
+    "requirement",
+    "unknown",
+]
 
 
 class ProblemJson(TypedDict):
@@ -38,6 +56,38 @@ class ObligationJson(TypedDict):
     hint: NotRequired[str]
 
 
+class EditJson(TypedDict):
+    """`machine` names the component, and `event` is null outside an event."""
+
+    op: Literal["add", "remove"]
+    kind: ElementKind
+    machine: str
+    event: str | None
+    label: str
+    text: str
+
+
+class ProofJson(TypedDict):
+    component: str
+    name: str
+
+
+class CauseJson(TypedDict):
+    """A root cause, with the errors and POs that it accounts for.
+
+    `edits` is its likeliest repair, if finding the cause gave one. Each cause is found on the model
+    with the edits of those before it, so it may name a PO that only exists then.
+    """
+
+    cause: CauseName
+    component: str
+    element: str | None
+    message: str
+    errors: list[ProblemJson]
+    obligations: list[ProofJson]
+    edits: list[EditJson]
+
+
 class CheckJson(TypedDict):
     """The output of `check --json`.
 
@@ -47,6 +97,7 @@ class CheckJson(TypedDict):
     format: Literal[1]
     ok: bool
     blocking: list[str]
+    causes: list[CauseJson]
     problems: list[ProblemJson]
     obligations: list[ObligationJson]
     notes: list[str]
@@ -65,17 +116,6 @@ class ShowJson(TypedDict):
     components: list[ComponentJson]
 
 
-class EditJson(TypedDict):
-    """`machine` names the component, and `event` is null outside an event."""
-
-    op: Literal["add", "remove"]
-    kind: ElementKind
-    machine: str
-    event: str | None
-    label: str
-    text: str
-
-
 class ObjectionJson(TypedDict):
     kind: str
     message: str
@@ -86,11 +126,6 @@ class AlternativeJson(TypedDict):
     reason: str
 
 
-class ProofJson(TypedDict):
-    component: str
-    name: str
-
-
 class RepairJson(TypedDict):
     """The output of `repair --json`. `open` has every PO that is open after the edits."""
 
@@ -98,6 +133,7 @@ class RepairJson(TypedDict):
     outcome: Literal["unneeded", "invalid", "error", "solved", "partial", "indifferent"]
     confidence: Literal["sure", "unsure"]
     doubts: list[str]
+    causes: list[CauseJson]
     strategy: str
     edits: list[EditJson]
     objections: list[ObjectionJson]
@@ -153,6 +189,18 @@ def after_state(result: Result) -> tuple[tuple[str, str], ...]:
     from eventb.refuter import after_values
 
     return tuple(after_values(result.obligation, result.verdict.counterexample.values))
+
+
+def cause_json(cause: "Cause") -> CauseJson:
+    return CauseJson(
+        cause=cause.kind.value,
+        component=cause.component,
+        element=cause.element,
+        message=cause.message,
+        errors=[problem_json(error) for error in cause.errors],
+        obligations=[ProofJson(component=component, name=name) for component, name in cause.pos],
+        edits=[edit_json(edit) for remedy in cause.remedies[:1] for edit in remedy.edits],
+    )
 
 
 def edit_json(edit: Edit) -> EditJson:

@@ -6,15 +6,24 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
+from eventb.causes import Cause
 from eventb.explore import Explanation, Trace
 from eventb.explore import explain as explain_obligation
 from eventb.formats import ProjectFiles
 from eventb.model import Problem, blocks_verification
 from eventb.prover import ProverSettings
-from eventb.repair import Checker, Progress, Result
+from eventb.repair import Checker, Key, Progress, Result
 from eventb.vacuity import vacuity_problems
-from eventb_repair.api.checking import reading_problems
-from eventb_repair.api.documents import ObligationJson, ProblemJson, obligation_json, problem_json
+from eventb_repair.api.checking import find_causes, reading_problems
+from eventb_repair.api.documents import (
+    CauseJson,
+    CauseName,
+    ObligationJson,
+    ProblemJson,
+    cause_json,
+    obligation_json,
+    problem_json,
+)
 from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
 
 
@@ -36,10 +45,11 @@ class TraceJson(TypedDict):
 
 
 class ExplanationJson(ObligationJson):
-    """`reach` is null for a PO of a context. All four are null for a proved PO."""
+    """`reach` is null for a PO of a context. All five are null for a proved PO."""
 
     reach: Literal["found", "impossible", "exhausted", "not-found"] | None
     blame: Literal["event", "invariants", "clause", "context", "unknown"] | None
+    cause: CauseName | None
     message: str | None
     trace: TraceJson | None
 
@@ -49,6 +59,7 @@ class ExplainJson(TypedDict):
 
     format: Literal[1]
     errors: list[ProblemJson]
+    causes: list[CauseJson]
     explanations: list[ExplanationJson]
 
 
@@ -59,6 +70,7 @@ class ExplainReport:
     """Static errors, which hide the POs of their clauses, and what else bars verification."""
     explained: tuple[tuple[Result, Explanation | None], ...]
     """Each PO with its explanation. A proved one, asked for by name, has none."""
+    causes: tuple[Cause, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -66,10 +78,17 @@ class ExplainReport:
         return not self.errors and all(explanation is None for _, explanation in self.explained)
 
     def to_json(self) -> ExplainJson:
+        kinds: dict[Key, CauseName] = {
+            key: cause.kind.value for cause in self.causes for key in cause.pos
+        }
         return ExplainJson(
             format=1,
             errors=[problem_json(error) for error in self.errors],
-            explanations=[_explanation_json(*pair) for pair in self.explained],
+            causes=[cause_json(cause) for cause in self.causes],
+            explanations=[
+                _explanation_json(result, why, kinds.get(result.key, "unknown"))
+                for result, why in self.explained
+            ],
         )
 
 
@@ -110,16 +129,22 @@ def explain(
                     diagnosis.checked, result.obligation, checker.prover, refuted=verdict.refuted
                 )
             explained.append((result, why))
-    return ExplainReport(files, errors, tuple(explained))
+        causes = find_causes(checker, diagnosis, list(owners) if pos else names)
+    if pos:
+        causes = tuple(cause for cause in causes if not set(cause.pos).isdisjoint(keys))
+    return ExplainReport(files, errors, tuple(explained), causes)
 
 
-def _explanation_json(result: Result, explanation: Explanation | None) -> ExplanationJson:
+def _explanation_json(
+    result: Result, explanation: Explanation | None, cause: CauseName
+) -> ExplanationJson:
     finding = explanation.finding if explanation else None
     shown = explanation and (explanation.sibling or explanation)
     return {
         **obligation_json(result),
         "reach": finding.reach.value if finding else None,
         "blame": explanation.blame.value if explanation else None,
+        "cause": cause if explanation else None,
         "message": explanation.verdict if explanation else None,
         "trace": _trace_json(shown, shown.trace) if shown and shown.trace else None,
     }

@@ -20,6 +20,7 @@ from eventb_repair.api.documents import (
     ObjectionJson,
     ProofJson,
     RepairJson,
+    cause_json,
     edit_json,
     obligation_json,
     problem_json,
@@ -27,6 +28,7 @@ from eventb_repair.api.documents import (
 from eventb_repair.api.loading import ProjectSource, as_names, load, open_checker
 
 if TYPE_CHECKING:
+    from eventb.causes import Cause
     from eventb.search import Suggestion
 
 
@@ -49,6 +51,11 @@ class RepairReport:
     def stale_proofs(self) -> tuple[Key, ...]:
         """The manual Rodin proofs that the edits make stale."""
         return self.stale_by_repair[(self.picked or 1) - 1]
+
+    @property
+    def causes(self) -> tuple["Cause", ...]:
+        """Why the targets are there."""
+        return self.result.causes
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -170,6 +177,7 @@ class RepairReport:
             outcome=self.outcome.value,
             confidence=self.confidence,
             doubts=list(self.doubts),
+            causes=[cause_json(cause) for cause in self.causes],
             strategy=str(self.result.strategy),
             edits=[edit_json(edit) for edit in self.edits],
             objections=[ObjectionJson(kind=o.kind, message=o.message) for o in self.objections],

@@ -99,12 +99,13 @@ def _print(report: "CheckReport", output: Format, list_all: bool) -> None:
 
 
 def _lines(report: "CheckReport", list_all: bool) -> list["Text"]:
-    from eventb_repair.render import findings
+    from eventb_repair.render import causes, findings
     from eventb_repair.render.terminal import note_line
 
     lines = [note_line(note) for note in report.notes]
+    lines += causes.cause_lines(report.causes)
     lines += (findings.problem_line(problem, report.files) for problem in report.problems)
-    open_keys = {result.key for result in report.open}
+    open_keys = {result.key for result in report.open} - causes.hidden_pos(report.causes)
     for result in report.results:
         if result.key in open_keys:
             lines += findings.obligation_lines(result)

@@ -50,18 +50,22 @@ def explain(
     if as_json:
         print_json(report.to_json())
     else:
-        _print(report)
+        _print(report, hide=not pos)
     raise typer.Exit(0 if report.ok else 1)
 
 
-def _print(report: "ExplainReport") -> None:
+def _print(report: "ExplainReport", *, hide: bool) -> None:
+    from eventb_repair.render.causes import cause_lines, hidden_pos
     from eventb_repair.render.explanations import explanation_lines
     from eventb_repair.render.findings import problem_line
     from eventb_repair.render.terminal import console, line
 
-    lines = [problem_line(error) for error in report.errors]
+    lines = [*cause_lines(report.causes), *map(problem_line, report.errors)]
+    hidden = hidden_pos(report.causes) if hide else set()
     for result, explanation in report.explained:
-        lines += [line()] * bool(lines)
+        if result.key in hidden:
+            continue
+        lines += [line()] * bool(lines and lines[-1].plain)
         lines += explanation_lines(result, explanation)
     if not lines:
         lines.append(line((f"{report.files.project.name}: ", "bold"), "no PO is open"))

@@ -28,7 +28,7 @@ from eventb.formula import (
 )
 from eventb.model import removal, replacement
 from eventb.pog import Kind, obligations
-from eventb.search.budget import Budget
+from eventb.repair.budget import Budget
 from eventb.search.faults import Faults
 from eventb.search.plans import Fix
 from eventb.search.ranking.behaviour import mask_of, uniformly

@@ -12,6 +12,8 @@ def test_the_goal_the_counterexample_and_the_steps(cli, tmp_path):
     ran = cli("explain", as_text(tmp_path), *QUIET)
     lines = [" ".join(line.split()) for line in ran.out.splitlines()]
     assert ran.code == 1
+    cause, _, *lines = lines
+    assert cause.startswith("cause (event) m0/enter: enter breaks inv2/INV at step 2")
     assert lines[0].startswith("refuted m0/enter/inv2/INV")
     assert "goal n + 1 ≤ cap" in lines
     assert any(line.startswith("counterexample") for line in lines)

@@ -2,10 +2,10 @@
 
 import pytest
 
+from eventb.causes import doubts_about
 from eventb.formats import parse_project_text
 from eventb.model import apply_edits, removal
 from eventb.repair import Checker, RepairTask, addition
-from eventb.repair.doubts import doubts_about
 from eventb.search import search_repair
 from tests.eventb_repair.garage import CORRECT, FAULTY
 

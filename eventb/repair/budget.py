@@ -5,8 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 
-from eventb.search import tuning
-
 _GRACE_SECONDS = 1.5
 """How long past the end the work under way may take to finish by itself."""
 _REMINDER_SECONDS = 0.2
@@ -36,10 +34,10 @@ class Budget:
     def note_if_spent(self) -> None:
         self._whole.ran_short |= not self.left
 
-    def for_sampling(self) -> "Budget":
-        """The share of one call to the solver for sample states."""
-        scale = max(1.0, self._whole._seconds / tuning.DEFAULT_BUDGET)
-        return Budget(min(scale * tuning.SAMPLING_SECONDS, self.left), self._whole)
+    def slice(self, seconds: float, out_of: float) -> "Budget":
+        """So many seconds, or more in proportion if the whole budget exceeds `out_of`."""
+        scale = max(1.0, self._whole._seconds / out_of)
+        return Budget(min(scale * seconds, self.left), self._whole)
 
     def share(self, parts: int) -> "Budget":
         """The share of the first of several jobs: more than an even one, as most need little."""

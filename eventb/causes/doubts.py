@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 
+from eventb.causes.analysis import Analysis, analyse
+from eventb.causes.slips import is_plain_slip
 from eventb.explore import Blame, explain, ordinary_events, sample
 from eventb.explore.assumptions import stated_invariants
 from eventb.formula import (
@@ -31,7 +33,6 @@ from eventb.prover import Prover
 from eventb.repair.additions import checked_facts
 from eventb.repair.assessment import Assessment
 from eventb.repair.diagnosis import Result
-from eventb.repair.slips import is_plain_slip
 from eventb.repair.task import RepairTask
 from eventb.static import (
     CheckedMachine,
@@ -50,14 +51,18 @@ _MOST_EXPLAINED = 3
 """Of an event's open POs, how many are searched for a way to their failure."""
 
 
-def doubts_about(task: RepairTask, assessment: Assessment) -> list[str]:
+def doubts_about(
+    task: RepairTask, assessment: Assessment, analysis: Analysis | None = None
+) -> list[str]:
     """The doubts that hold whoever chose the edits. With none, the edits mend their cause."""
-    if others := [edit for edit in assessment.edits if edit.kind not in _UNDERSTOOD]:
-        return [f"No PO says that you meant to {edit}." for edit in others]
-    found: list[str] = []
-    earlier: list[Edit] = []
+    if not assessment.edits:
+        return []
+    found, earlier = _of_remedies(analysis or analyse(task), assessment.edits)
+    guessed = [edit for edit in assessment.edits if edit not in earlier]
+    if others := [edit for edit in guessed if edit.kind not in _UNDERSTOOD]:
+        return [*found, *(f"No PO says that you meant to {edit}." for edit in others)]
     for machine in assessment.project.machines:
-        own = [edit for edit in assessment.edits if edit.machine == machine.name]
+        own = [edit for edit in guessed if edit.machine == machine.name]
         if not own:
             continue
         slips = _slips(task.judge(earlier, objections=False), own)
@@ -72,6 +77,21 @@ def doubts_about(task: RepairTask, assessment: Assessment) -> list[str]:
         found += _undecided(task, assessment, rest)
         earlier += own
     return list(dict.fromkeys(found))
+
+
+def _of_remedies(analysis: Analysis, edits: Sequence[Edit]) -> tuple[list[str], list[Edit]]:
+    """The doubts about how the edits treat the known causes, and the edits that are remedies."""
+    found: list[str] = []
+    given = {edit.gist for edit in edits}
+    remedies: set[object] = set()
+    for cause in analysis.found:
+        taken = next((r for r in cause.remedies if {e.gist for e in r.edits} <= given), None)
+        if taken is not cause.remedies[0]:
+            found.append(f"It is not the likeliest repair of this cause: {cause.message}")
+        if taken:
+            found += taken.doubts
+            remedies.update(edit.gist for edit in taken.edits)
+    return found, [edit for edit in edits if edit.gist in remedies]
 
 
 def _slips(start: Assessment, edits: Sequence[Edit]) -> list[Edit]:

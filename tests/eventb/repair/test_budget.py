@@ -1,6 +1,6 @@
 import pytest
 
-from eventb.search.budget import Budget
+from eventb.repair.budget import Budget
 
 
 def test_work_that_never_asks_for_the_time_is_interrupted():

@@ -1,0 +1,100 @@
+"""The causes that have no ready remedy: by the kind of error, and by where a failure is reached."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from eventb.causes.cause import Cause, CauseKind
+from eventb.causes.situation import Situation
+from eventb.explore import Blame, Explanation, explain
+from eventb.model import Problem
+from eventb.repair import Result
+from eventb.static import Code
+
+_MOST_EXPLAINED = 3
+"""Of an event's open POs, how many are searched for a way to their failure."""
+_BY_CODE: dict[str, CauseKind] = {
+    **dict.fromkeys([Code.SYNTAX, Code.TYPE], CauseKind.SYNTAX),
+    **dict.fromkeys([Code.BAD_LABEL, Code.LABEL_CLASH], CauseKind.LABEL),
+    **dict.fromkeys([Code.UNDECLARED, Code.BAD_NAME, Code.NAME_CLASH], CauseKind.DECLARATION),
+    **dict.fromkeys([Code.NO_ABSTRACT_EVENT, Code.EXTENSION, Code.MERGE], CauseKind.REFINES),
+    **dict.fromkeys([Code.ASSIGNED_TWICE, Code.INITIALISATION], CauseKind.EVENT),
+    Code.WITNESS: CauseKind.WITNESS,
+    **dict.fromkeys([Code.VARIANT, Code.CONVERGENCE], CauseKind.VARIANT),
+}
+
+
+def blamed(situation: Situation) -> Iterator[Cause]:
+    """A cause for each error and open PO of the situation."""
+    errors: dict[tuple[str, str | None], list[Problem]] = {}
+    for error in situation.errors:
+        errors.setdefault((error.component, error.event), []).append(error)
+    groups: dict[tuple[str, str | None], list[Result]] = {}
+    for result in situation.failing:
+        po = result.obligation
+        groups.setdefault((po.component, po.event or po.label), []).append(result)
+    for (component, event), own in errors.items():
+        hidden = groups.pop((component, event), []) if event else []
+        yield _of_errors(situation, own, hidden)
+    weak: dict[str, Cause] = {}
+    for results in groups.values():
+        cause = _of_pos(situation, results)
+        if cause.kind is not CauseKind.INVARIANTS:
+            yield cause
+        else:
+            known = weak.get(cause.component)
+            weak[cause.component] = replace(known, pos=known.pos + cause.pos) if known else cause
+    yield from weak.values()
+
+
+def _of_errors(situation: Situation, errors: Sequence[Problem], hidden: Sequence[Result]) -> Cause:
+    """The first error of an event or component stands for the rest, which mostly follow from it."""
+    first = next((each for each in errors if each.code == Code.UNTYPED), errors[0])
+    kind = _BY_CODE.get(first.code, CauseKind.UNKNOWN)
+    if first.code == Code.UNTYPED:
+        kind = CauseKind.EVENT if first.event else CauseKind.INVARIANTS
+        kind = CauseKind.AXIOM if first.component in situation.checked.contexts else kind
+    keys = tuple(each.key for each in hidden)
+    return Cause(kind, first.component, first.element, f"{first.message}.", (), tuple(errors), keys)
+
+
+def _of_pos(situation: Situation, results: Sequence[Result]) -> Cause:
+    """The one cause of the open POs of an event, or of a clause."""
+    po = results[0].obligation
+    tried: list[Explanation] = []
+    for each in sorted(results, key=lambda result: not result.verdict.refuted)[:_MOST_EXPLAINED]:
+        if situation.budget.spent or any(found.blame is Blame.EVENT for found in tried):
+            break
+        refuted = each.verdict.refuted
+        tried.append(explain(situation.checked, each.obligation, situation.prover, refuted=refuted))
+    kind, message = _verdict(po.event or po.label or po.name, po.component, tried)
+    element = None if kind is CauseKind.INVARIANTS else po.event or po.label
+    return Cause(kind, po.component, element, message, pos=tuple(each.key for each in results))
+
+
+def _verdict(name: str, component: str, tried: Sequence[Explanation]) -> tuple[CauseKind, str]:
+    blames = {each.blame for each in tried}
+    if not tried:
+        return CauseKind.UNKNOWN, f"There was no time to find out why {name} fails."
+    if Blame.EVENT in blames:
+        return CauseKind.EVENT, f"{_step(tried[-1])}, so a guard or action is missing or wrong."
+    if Blame.CLAUSE in blames:
+        return CauseKind.REQUIREMENT, f"{name} fails in a state that {component} reaches."
+    if Blame.CONTEXT in blames:
+        return CauseKind.AXIOM, f"{name} does not follow from the axioms before it."
+    if blames == {Blame.INVARIANTS}:
+        message = f"The invariants of {component} are too weak: they allow failures"
+        return CauseKind.INVARIANTS, f"{message} that no run reached."
+    if not any(each.refuted for each in tried):
+        return CauseKind.UNKNOWN, f"No run of {name} failed, and its POs may well be true."
+    message = f"No run of {name} failed within the search's bounds"
+    return CauseKind.UNKNOWN, f"{message}: it, or the invariants, may be at fault."
+
+
+def _step(explanation: Explanation) -> str:
+    shown = explanation.sibling or explanation
+    po = shown.obligation
+    what = po.name.removeprefix(f"{po.event}/")
+    if shown.trace is None or len(shown.trace.steps) < 2:
+        return f"{po.event} breaks {what}"
+    number, last = shown.trace.abridged()[-1]
+    return f"{last.call} breaks {what} at step {number} of a run"

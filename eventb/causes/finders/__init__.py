@@ -1,0 +1,12 @@
+"""The causes that come with their remedies. Each kind has a module, and a place in `FINDERS`."""
+
+from collections.abc import Callable, Iterator
+
+from eventb.causes.cause import Cause
+from eventb.causes.situation import Situation
+
+Finder = Callable[[Situation], Iterator[Cause]]
+"""Yields a cause only on evidence, and returns at once where it has none. Each has a remedy."""
+
+FINDERS: tuple[Finder, ...] = ()
+"""What keeps the model from being read as it was meant comes first."""

@@ -1,0 +1,43 @@
+"""What a finder of causes is given: the model, with the causes found so far taken away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eventb.model import Edit, Problem, Project
+from eventb.prover import Prover
+from eventb.repair import Assessment, RepairTask, Result
+from eventb.repair.budget import Budget
+from eventb.static import CheckedProject
+
+
+@dataclass(frozen=True)
+class Situation:
+    task: RepairTask
+    now: Assessment
+    budget: Budget
+
+    @property
+    def checked(self) -> CheckedProject:
+        return self.now.diagnosis.checked
+
+    @property
+    def project(self) -> Project:
+        return self.now.project
+
+    @property
+    def prover(self) -> Prover:
+        return self.task.checker.prover
+
+    @property
+    def errors(self) -> tuple[Problem, ...]:
+        """The static problems that are still to be accounted for."""
+        return self.now.remaining_errors
+
+    @property
+    def failing(self) -> tuple[Result, ...]:
+        """The open POs that are still to be accounted for."""
+        return self.now.remaining
+
+    def after(self, edits: Sequence[Edit], *, objections: bool = False) -> Assessment:
+        """The outcome of these edits to `project`, whether or not the task allows them."""
+        return self.task.trial([*self.now.edits, *edits], objections=objections)
