@@ -9,7 +9,7 @@ from pathlib import Path
 from eventb.formats.encoding import Encoding
 from eventb.model import INITIALISATION, Component, Problem
 
-Place = tuple[str, str | None, str | None]
+LineKey = tuple[str, str | None, str | None]
 """A component, an event if any, and a declared name if any."""
 
 
@@ -41,7 +41,7 @@ class Document:
     text: str
     """What an edit starts from: the decoded content, upgraded if it is of an old version."""
     components: tuple[Component, ...]
-    lines: Mapping[Place | int, int]
+    lines: Mapping[LineKey | int, int]
     """The line of each place, and of each clause by its origin."""
     problems: tuple[Problem, ...] = ()
     old_version: int | None = None

@@ -16,7 +16,7 @@ from eventb.formats.locate.sightings import model_like
 from eventb.formats.locate.sources import DiskFolder, Folder
 from eventb.formats.locate.theories import theory_notes
 from eventb.formats.write import storage
-from eventb.model import Clause, Machine, Problem, Project
+from eventb.model import Clause, Machine, Problem, Project, clauses_in
 
 
 def load_project(path: str | os.PathLike[str], *, name: str | None = None) -> "ProjectFiles":
@@ -129,14 +129,11 @@ class ProjectFiles:
             line = line or document.lines.get((component, *place))
         return document.path, line or 1
 
-    def _clauses(self, component: str, event: str | None) -> tuple[Clause, ...]:
-        for machine in self.project.machines:
-            if machine.name == component:
-                if event is None:
-                    return machine.invariants + machine.variants
-                found = machine.event(event)
-                return found.guards + found.actions + found.witnesses if found else ()
-        return self.project.context(component).axioms
+    def _clauses(self, name: str, event: str | None) -> list[Clause]:
+        component = self.project.component(name)
+        is_in_event = event is not None and isinstance(component, Machine)
+        owner = self.project.machine(name).event(event or "") if is_in_event else component
+        return [clause for _, clause in clauses_in(owner)] if owner else []
 
     def changed_on_disk(self) -> list[Path]:
         """The model files that have appeared, or no longer hold what we last read or wrote."""
@@ -178,7 +175,7 @@ class ProjectFiles:
         from eventb.formats.write.editing import edit_warnings
 
         warnings = edit_warnings(self._homes, self.project, edited)
-        for old, new in zip(self.project.machines, edited.machines, strict=True):
+        for old, new in zip(self.project.components, edited.components, strict=True):
             path = self._homes[old.name].path
             if old != new and path.name + "x" in self._siblings:
                 warnings.append(f"CamilleX generates {path.name}: its next build undoes this edit")
@@ -193,7 +190,7 @@ class ProjectFiles:
         """The old and the new text of each file that changes; None if one of them is XML."""
         from eventb.formats.write.editing import edited_contents
 
-        pairs = zip(self.project.machines, edited.machines, strict=True)
+        pairs = zip(self.project.components, edited.components, strict=True)
         homes = {(d := self._homes[old.name]).path: d for old, new in pairs if old != new}
         if any(document.notation is Notation.RODIN for document in homes.values()):
             return None

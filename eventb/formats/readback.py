@@ -2,13 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from eventb.formats.document import Document, abstract_events
 from eventb.formats.errors import WriteError
 from eventb.formula import Language, to_unicode
-from eventb.model import DEFAULT_VARIANT_LABEL, Clause, Component, Context, all_clauses
+from eventb.model import (
+    DEFAULT_VARIANT_LABEL,
+    Component,
+    Context,
+    Event,
+    Machine,
+    all_clauses,
+    elements_of,
+    kinds_in,
+    owners_in,
+)
 
 
 class _Fact(NamedTuple):
@@ -64,26 +75,23 @@ def _symbols(formula: str, language: Language) -> list[str]:
 
 
 def _facts(component: Component) -> Iterator[_Fact]:
+    """What a component says, element by element."""
     name = component.name
-    if isinstance(component, Context):
-        sets, constants = ([d.name for d in part] for part in (component.sets, component.constants))
-        yield _Fact(name, "the", "declarations", (component.extends, sets, constants))
-        yield from _clauses(name, "axiom", component.axioms)
-        return
-    variables = [variable.name for variable in component.variables]
-    yield _Fact(name, "the", "declarations", (component.refines, component.sees, variables))
-    yield from _clauses(name, "invariant", component.invariants)
-    for variant in component.variants:
-        yield _Fact(name, "variant", variant.label or DEFAULT_VARIANT_LABEL, None, variant.text)
-    for event in component.events:
-        parameters = [parameter.name for parameter in event.parameters]
-        refines = abstract_events(event.label, event.refines)
-        header = event.convergence, event.extended, refines, parameters
-        yield _Fact(name, "event", event.label, header)
-        yield from _clauses(f"{name}/{event.label}", "guard", event.guards)
-        yield from _clauses(f"{name}/{event.label}", "witness", event.witnesses)
-        yield from _clauses(f"{name}/{event.label}", "action", event.actions)
-
-
-def _clauses(owner: str, kind: str, clauses: Sequence[Clause]) -> Iterator[_Fact]:
-    return (_Fact(owner, kind, c.label, c.theorem, c.text) for c in clauses)
+    header: object
+    for owner in owners_in(component):
+        place = name
+        match owner:
+            case Context():
+                header = owner.extends, [each.name for each in owner.sets]
+            case Machine():
+                header = owner.refines, owner.sees
+            case Event():
+                place, header = f"{name}/{owner.label}", owner.convergence
+                owner = replace(owner, refines=abstract_events(owner.label, owner.refines))
+            case _:
+                assert_never(owner)
+        yield _Fact(place, "the", "header", header)
+        for kind in kinds_in(owner):
+            for each in elements_of(owner, kind):
+                label = each.label or (DEFAULT_VARIANT_LABEL if kind == "variant" else "")
+                yield _Fact(place, kind, label, each.theorem, each.text)

@@ -5,15 +5,16 @@ from html import escape
 from typing import NamedTuple
 
 from eventb.formats.rodin import schema
-from eventb.formats.rodin.schema import CORE, clause_attributes, remarks, start_tag
+from eventb.formats.rodin.schema import CORE, remarks, start_tag
 from eventb.model import (
-    DEFAULT_VARIANT_LABEL,
-    Clause,
+    SLOTS,
     Component,
     Context,
-    Declaration,
     Event,
     Machine,
+    Owner,
+    elements_of,
+    kinds_in,
 )
 
 _PROJECT_FILE = """\
@@ -66,17 +67,15 @@ def _lines(parts: Iterable[_Child]) -> Iterator[str]:
 
 def _context_parts(context: Context) -> Iterator[_Child]:
     yield from _targets("extendsContext", context.extends)
-    yield from _declarations("carrierSet", context.sets)
-    yield from _declarations("constant", context.constants)
-    yield from _clauses("axiom", context.axioms)
+    for each in context.sets:
+        yield _Child("carrierSet", {"identifier": each.name} | remarks(each.comment))
+    yield from _elements(context)
 
 
 def _machine_parts(machine: Machine) -> Iterator[_Child]:
     yield from _targets("refinesMachine", [machine.refines] if machine.refines else [])
     yield from _targets("seesContext", machine.sees)
-    yield from _declarations("variable", machine.variables)
-    yield from _clauses("invariant", machine.invariants)
-    yield from _clauses("variant", machine.variants)
+    yield from _elements(machine)
     yield from map(_event, machine.events)
 
 
@@ -87,13 +86,7 @@ def _event(event: Event) -> _Child:
         "convergence": codes[event.convergence],
         "extended": "true" if event.extended else "false",
     }
-    children = (
-        *_targets("refinesEvent", event.refines),
-        *_declarations("parameter", event.parameters),
-        *_clauses("guard", event.guards),
-        *_clauses("witness", event.witnesses),
-        *_clauses("action", event.actions),
-    )
+    children = tuple(_elements(event))
     return _Child("event", attributes | remarks(event.comment, event.generated), children)
 
 
@@ -101,13 +94,7 @@ def _targets(kind: str, names: Iterable[str]) -> Iterator[_Child]:
     return (_Child(kind, {"target": name}) for name in names)
 
 
-def _declarations(kind: str, declarations: Iterable[Declaration]) -> Iterator[_Child]:
-    return (_Child(kind, {"identifier": d.name} | remarks(d.comment)) for d in declarations)
-
-
-def _clauses(kind: str, clauses: Iterable[Clause]) -> Iterator[_Child]:
-    for clause in clauses:
-        attributes = clause_attributes(kind, clause)
-        if kind == "variant" and clause.label in ("", DEFAULT_VARIANT_LABEL):
-            del attributes["label"]
-        yield _Child(kind, attributes)
+def _elements(owner: Owner) -> Iterator[_Child]:
+    for kind in kinds_in(owner):
+        for element in elements_of(owner, kind) if SLOTS[kind].form != "flag" else ():
+            yield _Child(schema.tag_of(kind), schema.element_attributes(kind, element))

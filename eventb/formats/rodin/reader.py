@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from eventb.formats.document import Document, Notation, Place, abstract_events, component_name
+from eventb.formats.document import Document, LineKey, Notation, abstract_events, component_name
 from eventb.formats.errors import FormatError
 from eventb.formats.rodin import schema
 from eventb.formats.rodin.schema import CORE
@@ -12,10 +12,12 @@ from eventb.formats.rodin.upgrade import upgrade
 from eventb.formats.rodin.xml import Element, children, elements, is_true, read_xml
 from eventb.model import (
     DEFAULT_VARIANT_LABEL,
+    SLOTS,
     Clause,
     Context,
     Convergence,
     Declaration,
+    ElementKind,
     Event,
     Machine,
     Problem,
@@ -64,7 +66,7 @@ class Reader:
         self._name = name
         self._root = root
         self._origins = {element: origin for origin, element in enumerate(elements(root))}
-        self.lines: dict[Place | int, int] = {(name, None, None): _line(root)}
+        self.lines: dict[LineKey | int, int] = {(name, None, None): _line(root)}
         self.problems: list[Problem] = []
         self.has_plugin_elements = False
         self.event_origins: list[int] = []
@@ -185,14 +187,13 @@ class Reader:
         return tuple(declarations)
 
     def _clauses(
-        self, parts: Children, kind: str, event: str | None, generated: bool
+        self, parts: Children, kind: ElementKind, event: str | None, generated: bool
     ) -> tuple[Clause, ...]:
         if kind == "variant":
             labelled = [(e, e.get(CORE + "label") or DEFAULT_VARIANT_LABEL) for e in parts[kind]]
         else:
             labelled = list(self._having("label", parts[kind], event))
-        formula = CORE + schema.FORMULA_ATTRIBUTES[kind]
-        may_be_theorem = kind in ("axiom", "invariant", "guard")
+        formula = CORE + SLOTS[kind].form
         clauses = []
         for element, label in labelled:
             origin = self._origins[element]
@@ -202,7 +203,7 @@ class Reader:
                     label,
                     # A missing formula is left to the checker, so that a repair can remove it.
                     element.get(formula, ""),
-                    may_be_theorem and is_true(element, "theorem"),
+                    SLOTS[kind].is_fact and is_true(element, "theorem"),
                     _comment(element),
                     generated or _generated(element),
                     origin,

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from typing import assert_never
 
-from eventb.model import Clause, Convergence
+from eventb.model import DEFAULT_VARIANT_LABEL, SLOTS, Clause, Convergence, ElementKind
 
 CORE = "org.eventb.core."
 MACHINE_FILE = CORE + "machineFile"
@@ -23,14 +24,6 @@ CHILDREN = {
     "event": ("refinesEvent", "parameter", "guard", "witness", "action"),
 }
 KINDS = frozenset(kind for kinds in CHILDREN.values() for kind in kinds)
-FORMULA_ATTRIBUTES = {
-    "axiom": "predicate",
-    "invariant": "predicate",
-    "variant": "expression",
-    "guard": "predicate",
-    "witness": "predicate",
-    "action": "assignment",
-}
 CONVERGENCES = {
     "0": Convergence.ORDINARY,
     "1": Convergence.CONVERGENT,
@@ -45,14 +38,32 @@ def start_tag(kind: str, name: str | None, attributes: Mapping[str, str]) -> str
     """An element up to its closing bracket, with the attributes in the order Rodin saves them."""
     pairs = [] if name is None else [("name", name)]
     pairs += sorted((CORE + key, value) for key, value in attributes.items())
-    return f"<{CORE}{kind}" + "".join(f' {key}="{_escape(value)}"' for key, value in pairs)
+    return f"<{CORE}{kind}" + "".join(f' {key}="{escape(value)}"' for key, value in pairs)
 
 
-def clause_attributes(kind: str, clause: Clause) -> dict[str, str]:
-    attributes = {"label": clause.label, FORMULA_ATTRIBUTES[kind]: clause.text}
-    if clause.theorem:
+def tag_of(kind: ElementKind) -> str:
+    return "refinesEvent" if kind == "refines" else kind
+
+
+def element_attributes(kind: ElementKind, element: Clause) -> dict[str, str]:
+    """The attributes of an element. The first is the one that names it, if it has a name."""
+    form = SLOTS[kind].form
+    match form:
+        case "predicate" | "expression" | "assignment":
+            attributes = {"label": element.label, form: element.text}
+        case "declaration":
+            attributes = {"identifier": element.label}
+        case "link":
+            attributes = {"target": element.label}
+        case "flag":
+            raise ValueError(f"`{kind}` is an attribute of its event")
+        case _:
+            assert_never(form)
+    if kind == "variant" and element.label in ("", DEFAULT_VARIANT_LABEL):
+        del attributes["label"]
+    if element.theorem:
         attributes["theorem"] = "true"
-    return attributes | remarks(clause.comment, clause.generated)
+    return attributes | remarks(element.comment, element.generated)
 
 
 def remarks(comment: str, generated: bool = False) -> dict[str, str]:
@@ -61,7 +72,7 @@ def remarks(comment: str, generated: bool = False) -> dict[str, str]:
     return {key: value for key, value in attributes.items() if value}
 
 
-def _escape(value: str) -> str:
+def escape(value: str) -> str:
     if found := re.search(_NOT_XML, value):
         raise ValueError(f"a Rodin file cannot hold U+{ord(found[0]):04X}, which is in {value!r}")
     return re.sub('[&<>"\t\n\r]', lambda c: _ESCAPES.get(c[0], f"&#{ord(c[0])};"), value)

@@ -1,6 +1,6 @@
 """The words of the frame around the formulas. None is reserved: each counts only in its place."""
 
-from eventb.model import Convergence
+from eventb.model import SLOTS, Convergence
 
 COMPONENTS = frozenset({"context", "machine"})
 CONVERGENCES = frozenset(convergence.value for convergence in Convergence)
@@ -37,6 +37,9 @@ EVENT_HEADINGS = {
     "begin": "action",
 }
 
+HEADINGS = {"context": CONTEXT_HEADINGS, "machine": MACHINE_HEADINGS, "event": EVENT_HEADINGS}
+"""Each lists its sections in their usual order, and the usual heading of a kind first."""
+
 # CamilleX also declares elements one at a time.
 CONTEXT_SINGLES = {
     "set": "set",
@@ -61,7 +64,7 @@ CAMILLEX_EXTENSIONS = frozenset(
 
 REFERENCES = frozenset({"extends", "refines", "sees"})
 DECLARATIONS = frozenset({"set", "constant", "variable", "parameter"})
-MAY_BE_THEOREMS = frozenset({"axiom", "invariant", "guard"})
+MAY_BE_THEOREMS = frozenset(kind for kind, slot in SLOTS.items() if slot.is_fact)
 
 # The words that end a list in each place.
 IN_CONTEXT = frozenset({*CONTEXT_HEADINGS, "end"})

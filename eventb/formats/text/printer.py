@@ -36,7 +36,7 @@ def component_text(component: Component) -> str:
 
 
 def _context(context: Context) -> Iterator[str]:
-    header = f"context {_name(context.name)}"
+    header = f"context {name_text(context.name)}"
     header += _references("extends", context.extends, keywords.IN_CONTEXT)
     yield from _commented("", [header], context.comment)
     yield from _section("", "sets", _declarations(context.sets, keywords.IN_CONTEXT, _STEP))
@@ -47,7 +47,7 @@ def _context(context: Context) -> Iterator[str]:
 
 
 def _machine(machine: Machine) -> Iterator[str]:
-    header = f"machine {_name(machine.name)}"
+    header = f"machine {name_text(machine.name)}"
     abstraction = [machine.refines] if machine.refines else []
     header += _references("refines", abstraction, keywords.IN_MACHINE)
     header += _references("sees", machine.sees, keywords.IN_MACHINE)
@@ -65,7 +65,7 @@ def _machine(machine: Machine) -> Iterator[str]:
 def _event(event: Event) -> Iterator[str]:
     outer, inner = _STEP * 2, _STEP * 3
     is_lookalike = event.label != INITIALISATION == event.label.upper()
-    header = f"event {quoted(event.label) if is_lookalike else _name(event.label)}"
+    header = f"event {quoted(event.label) if is_lookalike else name_text(event.label)}"
     if event.convergence is not Convergence.ORDINARY:
         header = f"{event.convergence} {header}"
     if not event.extended:
@@ -88,10 +88,10 @@ def _section(indent: str, heading: str, body: Iterable[str]) -> list[str]:
 
 
 def _references(heading: str, names: Sequence[str], reserved: Container[str]) -> str:
-    return " ".join(["", heading, *(_name(name, reserved) for name in names)]) if names else ""
+    return " ".join(["", heading, *(name_text(name, reserved) for name in names)]) if names else ""
 
 
-def _name(name: str, reserved: Container[str] = ()) -> str:
+def name_text(name: str, reserved: Container[str] = ()) -> str:
     is_plain = re.fullmatch(r"\w[\w.'−-]*", name) and name not in reserved and name != "theorem"
     return name if is_plain else quoted(name)
 
@@ -103,7 +103,7 @@ def _declarations(
     line = ""
     for declaration in declarations:
         is_word = re.fullmatch(r"\w+", declaration.name)
-        name = _name(declaration.name, reserved) if is_word else quoted(declaration.name)
+        name = name_text(declaration.name, reserved) if is_word else quoted(declaration.name)
         if line and (declaration.comment or len(line) + len(name) >= _NAMES_WIDTH):
             yield indent + line
             line = ""
@@ -116,11 +116,15 @@ def _declarations(
 
 
 def _variants(variants: Sequence[Clause]) -> Iterable[str]:
-    if len(variants) == 1 and variants[0].label in ("", DEFAULT_VARIANT_LABEL):
-        lines = formula_lines(variants[0].text)
-        if lines[0] and not _has_keyword(variants[0].text):
-            return _commented(_STEP, lines, variants[0].comment)
+    if len(variants) == 1 and needs_no_label(variants[0]):
+        return _commented(_STEP, formula_lines(variants[0].text), variants[0].comment)
     return _clauses(variants, _STEP)
+
+
+def needs_no_label(variant: Clause) -> bool:
+    """Whether a variant that comes first reads back the same without its label."""
+    has_formula = bool(variant.text.strip()) and not _has_keyword(variant.text)
+    return has_formula and variant.label in ("", DEFAULT_VARIANT_LABEL)
 
 
 def _clauses(clauses: Iterable[Clause], indent: str) -> Iterator[str]:

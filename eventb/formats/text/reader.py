@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from eventb.formats.document import Document, Notation, Place, abstract_events, component_name
+from eventb.formats.document import Document, LineKey, Notation, abstract_events, component_name
 from eventb.formats.encoding import decode
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import Node, Syntax, parse_syntax
@@ -51,7 +51,7 @@ class _Builder:
         self._notation = notation
         self._comments = _attach_comments(syntax)
         self._name = ""
-        self.lines: dict[Place | int, int] = {}
+        self.lines: dict[LineKey | int, int] = {}
 
     def component(self, node: Node) -> Component:
         self._name = component_name(node.name)

@@ -3,28 +3,28 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from eventb.formats.changes import Change, changes_between
 from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError, WriteError
+from eventb.formats.hunks import Hunk, hunks_between
 from eventb.formats.locate.selection import read_document
 from eventb.formats.readback import confirm
 from eventb.formats.text.editor import edit_text, with_theorems_last
 from eventb.formula import Language
-from eventb.model import Project, language_of
+from eventb.model import Machine, Project, language_of
 
 
 def edited_contents(
     homes: Mapping[str, Document], project: Project, edited: Project
 ) -> dict[Path, bytes]:
-    """Only the files that change. Each has been read back and found to hold the edited model."""
+    """The new bytes of the files that change, each read back and found to hold the model."""
     edited = _as_written(homes, project, edited)
-    changes = changes_between(project, edited)
+    hunks = hunks_between(project, edited)
     wanted = {component.name: component for component in edited.components}
     contents = {}
-    for document in _documents(homes, changes):
-        own = [change for change in changes if homes[change.machine.name] is document]
-        machines = {change.machine.name: change.machine for change in own}.values()
-        language = language_of(project, *machines)
+    for document in _documents(homes, hunks):
+        own = [hunk for hunk in hunks if homes[hunk.component.name] is document]
+        names = {hunk.component.name for hunk in own}
+        language = language_of(edited, *(wanted[name] for name in names))
         try:
             contents[document.path] = _edit(document, own, language)
             reread = read_document(document.path, contents[document.path])
@@ -38,47 +38,48 @@ def edited_contents(
 
 
 def _as_written(homes: Mapping[str, Document], project: Project, edited: Project) -> Project:
-    for change in changes_between(project, edited):
-        document = homes[change.machine.name]
-        if change.kind == "invariant" and document.notation is not Notation.RODIN:
-            machine = edited.machine(change.machine.name)
-            edited = edited.with_component(with_theorems_last(document, machine))
+    for hunk in hunks_between(project, edited):
+        document = homes[hunk.component.name]
+        if hunk.event is None and document.notation is not Notation.RODIN:
+            component = edited.component(hunk.component.name)
+            edited = edited.with_component(with_theorems_last(document, component))
     return edited
 
 
-def _documents(homes: Mapping[str, Document], changes: Sequence[Change]) -> list[Document]:
-    documents = (homes[change.machine.name] for change in changes)
+def _documents(homes: Mapping[str, Document], hunks: Sequence[Hunk]) -> list[Document]:
+    documents = (homes[hunk.component.name] for hunk in hunks)
     return list({document.path: document for document in documents}.values())
 
 
-def _edit(document: Document, changes: Sequence[Change], language: Language) -> bytes:
+def _edit(document: Document, hunks: Sequence[Hunk], language: Language) -> bytes:
     if document.notation is Notation.RODIN:
         from eventb.formats.rodin.editor import edit_rodin
 
-        return edit_rodin(document, changes, language)
-    return edit_text(document, changes, language)
+        return edit_rodin(document, hunks, language)
+    return edit_text(document, hunks, language)
 
 
 def edit_warnings(homes: Mapping[str, Document], project: Project, edited: Project) -> list[str]:
-    changes = changes_between(project, edited)
+    hunks = hunks_between(project, edited)
     warnings = [
         f"{document.path.name} is in file version {document.old_version} and will be written in "
         "the current one, as Rodin would upgrade it; an old Rodin cannot open it afterwards"
-        for document in _documents(homes, changes)
+        for document in _documents(homes, hunks)
         if document.old_version is not None
     ]
-    for change in changes:
-        machine = change.machine
-        event = None if change.event is None else machine.events[change.event]
-        owner = f"event {event.label} of {machine.name}" if event else machine.name
-        if machine.generated:
-            generated = [f"machine {machine.name}"]
-        elif event and event.generated:
-            generated = [owner]
-        else:
-            generated = [
-                f"{change.kind} {c.label} of {owner}" for c in change.removed if c.generated
-            ]
+    for hunk in hunks:
+        component = hunk.component
+        owner, generated = component.name, []
+        if isinstance(component, Machine):
+            event = None if hunk.event is None else component.events[hunk.event]
+            owner = f"event {event.label} of {owner}" if event else owner
+            if component.generated:
+                generated = [f"machine {component.name}"]
+            elif event and event.generated:
+                generated = [owner]
+        generated = generated or [
+            f"{hunk.kind} {c.label} of {owner}" for c in hunk.removed if c.generated
+        ]
         warnings += [
             f"{element} was generated by a plug-in: generating it again may undo this edit"
             for element in generated

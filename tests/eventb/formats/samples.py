@@ -10,7 +10,7 @@ from eventb.formats import load_project
 from eventb.model import Clause
 from eventb.pog import all_obligations
 from eventb.static import check_project
-from tests.shared_data import ROOT, SHARED
+from tests.shared_data import ROOT, SHARED, needs_shared
 
 EXAMPLES = ROOT / "examples"
 OWN_PROJECTS = sorted(p for p in EXAMPLES.iterdir() if p.is_dir() and p.name != "faulty")
@@ -39,7 +39,11 @@ def _as_utf16(text):
 
 
 def each(paths):
-    return pytest.mark.parametrize("source", paths, ids=lambda p: f"{p.parent.name}/{p.name}")
+    """A test for each project, and a skipped one that stands for the corpus if it is absent."""
+    cases = [pytest.param(path, id=f"{path.parent.name}/{path.name}") for path in paths]
+    if not RODIN_PROJECTS:
+        cases.append(pytest.param(None, id="corpus", marks=needs_shared))
+    return pytest.mark.parametrize("source", cases)
 
 
 def folder_with(folder, files):

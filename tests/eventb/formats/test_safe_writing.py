@@ -291,9 +291,9 @@ def test_a_copy_cannot_go_onto_a_file(folder, files, edited):
         files.write_to(folder / "sales.bum" / "out", edited)
 
 
-def test_only_clauses_can_be_edited(files):
-    renamed = files.project.with_component(replace(files.project.machine("sales"), variables=()))
-    with pytest.raises(WriteError, match="only guards, actions and invariants"):
+def test_an_event_cannot_be_removed(files):
+    renamed = files.project.with_component(replace(files.project.machine("sales"), events=()))
+    with pytest.raises(WriteError, match="more than an edit can change"):
         files.write(renamed)
 
 
