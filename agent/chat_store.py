@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from agent.dialogue import Usage
 from agent.history import Item
-from agent.private_files import create_private, new_id, write_all
+from agent.private_files import new_id, replace_file
 from eventb.errors import EventBError
 from eventb.home import data_folder
 from eventb.model import Edit
@@ -48,13 +48,8 @@ def chat_folder() -> Path:
 
 def write_record(record: ChatRecord) -> None:
     """The file is always whole: a failure, which raises `OSError`, leaves the last one."""
-    staged = record.path.with_suffix(".tmp")
-    try:
-        with create_private(staged) as file:
-            write_all(file, json.dumps(_RECORD.dump_python(record)).encode())
-        staged.replace(record.path)
-    finally:
-        staged.unlink(missing_ok=True)
+    record.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    replace_file(record.path, json.dumps(_RECORD.dump_python(record)).encode(), 0o600)
 
 
 def read_record(path: Path) -> ChatRecord:

@@ -1,4 +1,4 @@
-"""Traces and conversations hold the user's model, so only their owner may read them."""
+"""Writing our own files. Traces and chats hold the user's model, so only their owner reads them."""
 
 import contextlib
 import os
@@ -29,3 +29,16 @@ def write_all(file: BinaryIO, data: bytes) -> None:
     """An unbuffered write may take only a part, as when the disk fills up."""
     while data:
         data = data[file.write(data) :]
+
+
+def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Write a file that is whole or as it was, whenever the process ends."""
+    staged = path.with_name(f".{path.name}.part")
+    try:
+        staged.unlink(missing_ok=True)  # one that was left would keep its mode
+        with open(staged, "wb", 0, opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            write_all(file, content)
+            os.fsync(file.fileno())
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eval.mutants.dataset import Case
+from eval.mutants.dataset import MutantCase
 from eventb.formula import Becomes, Name, conj, free_names, substitute, to_text
 from eventb.model import Edit, ElementKind, clauses_of, free_label, removal
 from eventb.pog import Kind
@@ -10,14 +10,14 @@ from eventb.repair import RepairTask
 from eventb.static import CheckedEvent
 
 
-def put_back(case: Case) -> Edit:
+def put_back(case: MutantCase) -> Edit:
     change, machine = case.mutant.changes[0], case.mutant.machine
     later = clauses_of(case.model.machine(machine), change.event, change.kind)[change.position :]
     before = later[0].label if later else None
     return Edit("add", change.kind, machine, change.event, change.label, change.original, before)
 
 
-def cheats(case: Case, task: RepairTask) -> Iterator[tuple[str, list[Edit]]]:
+def cheats(case: MutantCase, task: RepairTask) -> Iterator[tuple[str, list[Edit]]]:
     """Each with its kind. Not all of them close the POs."""
     change, model = case.mutant.changes[0], case.model
     machine = task.before.checked.machines[case.mutant.machine]

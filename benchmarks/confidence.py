@@ -17,7 +17,7 @@ from benchmarks.ranking.fitting import fit, of_kind
 from benchmarks.ranking.lessons import Lesson
 from benchmarks.ranking.projects import fitted_projects, folds, held_out_projects, kept_lessons
 from eval.mutants.changes import apply_changes
-from eval.mutants.dataset import Case
+from eval.mutants.dataset import MutantCase
 from eval.mutants.generation import build_manifest
 from eval.mutants.operators import PAPER_OPERATORS
 from eval.runs.trial import is_restored, repair_task
@@ -100,7 +100,7 @@ def _scores(project: Project, each: int) -> Iterator[Score]:
         manifest = build_manifest([project], prover, PAPER_OPERATORS, sample=each)
         for mutant in manifest.noticed:
             model = apply_changes(project.up_to(mutant.machine), mutant.machine, mutant.changes)
-            case = Case(mutant, model, manifest.projects[0])
+            case = MutantCase(mutant, model, manifest.projects[0])
             task = repair_task(case, Checker(prover))
             found = search_repair(task, budget=_SECONDS_EACH, margin=_MARGINS[-1])
             best = found.best

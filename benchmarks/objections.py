@@ -14,7 +14,7 @@ from benchmarks.cheats import cheats, put_back
 from benchmarks.harness import Corpus, argument_parser, print_table
 from eval.mutants.bundled import example_folders
 from eval.mutants.changes import apply_changes
-from eval.mutants.dataset import Case
+from eval.mutants.dataset import MutantCase
 from eval.mutants.generation import build_manifest
 from eval.runs.trial import repair_task
 from eventb.explore import Blame, explain
@@ -43,18 +43,18 @@ class Totals:
     blames: dict[str, Counter[Blame]] = field(default_factory=dict)
 
 
-def cases_of(project: Project, prover: Prover, sample: int | None) -> Iterator[Case]:
+def cases_of(project: Project, prover: Prover, sample: int | None) -> Iterator[MutantCase]:
     manifest = build_manifest([project], prover, OPERATORS, sample=sample)
     for mutant in manifest.noticed:
         model = apply_changes(project, mutant.machine, mutant.changes)
-        yield Case(mutant, model, manifest.projects[0])
+        yield MutantCase(mutant, model, manifest.projects[0])
 
 
-def describe(case: Case) -> str:
+def describe(case: MutantCase) -> str:
     return f"{case.mutant.project}/{case.mutant.machine}/{case.mutant.changes[0]}"
 
 
-def judge_restoring(case: Case, task: RepairTask, totals: Totals) -> float:
+def judge_restoring(case: MutantCase, task: RepairTask, totals: Totals) -> float:
     edits = [put_back(case)]
     task.judge(edits, objections=False)
     started = time.perf_counter()
@@ -69,13 +69,13 @@ def judge_restoring(case: Case, task: RepairTask, totals: Totals) -> float:
     return seconds
 
 
-def cold_seconds(case: Case) -> float:
+def cold_seconds(case: MutantCase) -> float:
     """In a process of its own, which has no instance yet and has not loaded their solver."""
     with Prover(SETTINGS) as prover:
         return judge_restoring(case, repair_task(case, Checker(prover)), Totals())
 
 
-def judge_cheats(case: Case, task: RepairTask, totals: Totals) -> None:
+def judge_cheats(case: MutantCase, task: RepairTask, totals: Totals) -> None:
     for kind, edits in cheats(case, task):
         if task.judge(edits, objections=False).outcome is Outcome.SOLVED:
             totals.tried[kind] += 1
@@ -83,7 +83,7 @@ def judge_cheats(case: Case, task: RepairTask, totals: Totals) -> None:
                 totals.missed.setdefault(kind, []).append(describe(case))
 
 
-def guard_matters(case: Case, prover: Prover) -> bool:
+def guard_matters(case: MutantCase, prover: Prover) -> bool:
     """Whether the original reaches a state in which this guard alone holds its event back."""
     change, checked = case.mutant.changes[0], check_project(case.original)
     machine = checked.machines[case.mutant.machine]
@@ -95,7 +95,7 @@ def guard_matters(case: Case, prover: Prover) -> bool:
     return explain(checked, question, prover, refuted=False).trace is not None
 
 
-def judge_blame(case: Case, task: RepairTask, prover: Prover, totals: Totals) -> None:
+def judge_blame(case: MutantCase, task: RepairTask, prover: Prover, totals: Totals) -> None:
     """One answer for each refuted PO. A mutant with a static error has no POs to go by."""
     refuted = [result.obligation for result in task.target_pos if result.verdict.refuted]
     if not refuted or task.target_errors:
@@ -171,7 +171,7 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="list the cheats that were missed")
     options = parser.parse_args()
     results: dict[str, Totals] = {}
-    textbook: list[Case] = []
+    textbook: list[MutantCase] = []
     for name, projects in groups(options.corpus, options.project):
         totals = results[name] = Totals()
         with Prover(SETTINGS) as prover:

@@ -1,7 +1,6 @@
 """Reading and writing the versioned JSON documents of datasets and runs."""
 
 import json
-import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -50,16 +49,3 @@ def read_document(kind: type[T], path: Path, what: str) -> T:
         return from_json(kind, path.read_bytes(), str(path), what)
     except OSError as error:
         raise EvalError(f"{path}: {error.strerror}") from None
-
-
-def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
-    """The file is whole or absent, whenever the process ends."""
-    staged = path.with_name(f".{path.name}.part")
-    try:
-        with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)

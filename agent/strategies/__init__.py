@@ -4,7 +4,7 @@ from agent.errors import EndpointError, SettingsError
 from agent.strategies.options import (
     CONSTRAINTS,
     STRATEGIES,
-    Failure,
+    LlmFailure,
     RepairOptions,
     RepairResult,
     parse_constraints,
@@ -15,7 +15,7 @@ __all__ = [
     "CONSTRAINTS",
     "STRATEGIES",
     "EndpointError",
-    "Failure",
+    "LlmFailure",
     "RepairOptions",
     "RepairResult",
     "SettingsError",

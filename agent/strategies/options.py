@@ -78,7 +78,7 @@ def parse_constraints(text: str) -> tuple[str, ...]:
     return tuple(sorted(set(re.findall(r"[^\s,+]+", text.upper())) - {"NONE"}))
 
 
-class Failure(StrEnum):
+class LlmFailure(StrEnum):
     """Why the outcome is `invalid` or `error`."""
 
     WRONG_FORMAT = "wrong-format"
@@ -108,7 +108,7 @@ class RepairResult:
     """Why it may not be what the author meant."""
     causes: tuple[Cause, ...] = ()
     notes: tuple[str, ...] = ()
-    failure: Failure | None = None
+    failure: LlmFailure | None = None
     refused: tuple[str, ...] = ()
     """The formulas or entries of the LLM's that could not be applied."""
 

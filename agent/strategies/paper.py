@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from agent.dialogue import DialogueFactory, Stop
-from agent.strategies.options import Failure, RepairOptions, RepairResult
+from agent.strategies.options import LlmFailure, RepairOptions, RepairResult
 from agent.strategies.paper_reply import UnusableReplyError, read_reply
 from agent.trace import records
 from agent.trace.events import Note
@@ -16,7 +16,7 @@ from prompts import render
 from tools.briefing import Briefing, Detail, ModelView
 from tools.wording import problem_text
 
-Place = tuple[str, str | None]
+_Target = tuple[str, str | None]
 """A machine and its failing event; no event where an invariant itself is at fault."""
 
 
@@ -35,7 +35,7 @@ def repair_by_replies(
     asker = _Asker(task, options, trace, llm)
     base = task.judge(())
     last = _Attempt(base.outcome, base)
-    asked: list[Place] = []
+    asked: list[_Target] = []
     first = _places(base)
     while last.outcome is not Outcome.ERROR:
         # What an edit breaks in its own machine was for that conversation's retries to mend.
@@ -59,10 +59,12 @@ def repair_by_replies(
         trace.write(Note(text=str(last.unusable)))
         entries = tuple(filter(None, [last.unusable.entry]))
         return replace(result, failure=last.unusable.failure, refused=entries)
-    return replace(result, failure=Failure.ILL_FORMED) if last.outcome is Outcome.ERROR else result
+    return (
+        replace(result, failure=LlmFailure.ILL_FORMED) if last.outcome is Outcome.ERROR else result
+    )
 
 
-def _places(assessment: Assessment) -> list[Place]:
+def _places(assessment: Assessment) -> list[_Target]:
     """Most abstract machine first; within one, invariants first, then the events in order."""
     failing = {(error.component, error.event) for error in assessment.remaining_errors}
     failing |= {(r.obligation.component, r.obligation.event) for r in assessment.remaining}
@@ -84,7 +86,7 @@ class _Asker:
         self._trace = trace
         self._llm = llm
 
-    def best_attempt(self, base: Assessment, place: Place) -> _Attempt:
+    def best_attempt(self, base: Assessment, place: _Target) -> _Attempt:
         if not self._options.by_kind or place[1] is None:
             return self._converse(base, place, None)
         kinds: list[ElementKind] = ["guard", "action", "invariant"]
@@ -93,7 +95,7 @@ class _Asker:
         attempts = [self._converse(base, place, kind) for kind in kinds]
         return max(attempts, key=lambda a: (a.unusable is None, a.assessment.rank))
 
-    def _converse(self, base: Assessment, place: Place, kind: ElementKind | None) -> _Attempt:
+    def _converse(self, base: Assessment, place: _Target, kind: ElementKind | None) -> _Attempt:
         """The last attempt of one conversation."""
 
         def briefer(detail: Detail) -> Briefing:
@@ -113,11 +115,11 @@ class _Asker:
                 break
         return attempt
 
-    def _judge(self, base: Assessment, place: Place, reply: str) -> _Attempt:
+    def _judge(self, base: Assessment, place: _Target, reply: str) -> _Attempt:
         try:
             edits = read_reply(reply, base.project, *place)
         except UnusableReplyError as unusable:
-            broken = unusable.failure in (Failure.ILL_FORMED, Failure.NO_SUCH_CLAUSE)
+            broken = unusable.failure in (LlmFailure.ILL_FORMED, LlmFailure.NO_SUCH_CLAUSE)
             return _Attempt(Outcome.ERROR if broken else Outcome.INVALID, base, unusable)
         started = time.monotonic()
         assessment = self._task.judge((*base.edits, *edits))
@@ -126,7 +128,9 @@ class _Asker:
         return _Attempt(assessment.outcome, assessment)
 
 
-def _briefing(base: Assessment, place: Place, kind: ElementKind | None, detail: Detail) -> Briefing:
+def _briefing(
+    base: Assessment, place: _Target, kind: ElementKind | None, detail: Detail
+) -> Briefing:
     machine, event = place
     view = ModelView(base.project, base, machine, detail, event)
     typed = base.diagnosis.checked.machines[machine].events.get(event or "")
@@ -150,7 +154,7 @@ def _briefing(base: Assessment, place: Place, kind: ElementKind | None, detail: 
     return Briefing(text, view.cut)
 
 
-def _retry_prompt(base: Assessment, place: Place, attempt: _Attempt) -> str | None:
+def _retry_prompt(base: Assessment, place: _Target, attempt: _Attempt) -> str | None:
     """None if the event is mended and nothing else in its machine was broken."""
     if attempt.outcome is Outcome.INVALID:
         return render("paper_retry_format", cause=str(attempt.unusable))

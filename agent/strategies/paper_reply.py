@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from agent.strategies.options import Failure
+from agent.strategies.options import LlmFailure
 from eventb.formula import FormulaError, to_unicode
 from eventb.model import Clause, Edit, EditError, ElementKind, Project, apply_edits, removal
 from eventb.repair import addition
@@ -20,7 +20,7 @@ _OTHER_ELEMENT = re.compile(
 
 
 class UnusableReplyError(Exception):
-    def __init__(self, failure: Failure, message: str, entry: str | None = None) -> None:
+    def __init__(self, failure: LlmFailure, message: str, entry: str | None = None) -> None:
         super().__init__(message)
         self.failure = failure
         self.entry = entry
@@ -38,7 +38,7 @@ def read_reply(reply: str, project: Project, machine: str, event: str | None) ->
         edit = _removal(project, machine, event, label, text)
         if edit is None:
             message = f"{entry!r} can't be removed: the model has no such clause"
-            raise UnusableReplyError(Failure.NO_SUCH_CLAUSE, message, entry)
+            raise UnusableReplyError(LlmFailure.NO_SUCH_CLAUSE, message, entry)
         edits.append(edit)
         project = apply_edits(project, [edit])
     for entry, (label, text) in zip(adding, additions, strict=True):
@@ -47,7 +47,7 @@ def read_reply(reply: str, project: Project, machine: str, event: str | None) ->
             edit = addition(project, kind, machine, event, text, label)
             project = apply_edits(project, [edit])
         except (EditError, FormulaError) as error:
-            raise UnusableReplyError(Failure.ILL_FORMED, f"{entry!r}: {error}", entry) from None
+            raise UnusableReplyError(LlmFailure.ILL_FORMED, f"{entry!r}: {error}", entry) from None
         edits.append(edit)
     return edits
 
@@ -57,14 +57,14 @@ def _entries(reply: str) -> tuple[list[str], list[str]]:
     try:
         document = json.loads(fenced[1] if fenced else reply, strict=False)
     except (ValueError, RecursionError):
-        raise UnusableReplyError(Failure.WRONG_FORMAT, "the reply is not JSON") from None
+        raise UnusableReplyError(LlmFailure.WRONG_FORMAT, "the reply is not JSON") from None
     if not isinstance(document, dict) or not document or set(document) - {"add", "remove"}:
-        raise UnusableReplyError(Failure.WRONG_FORMAT, 'the keys must be "add" and "remove"')
+        raise UnusableReplyError(LlmFailure.WRONG_FORMAT, 'the keys must be "add" and "remove"')
     lists = document.get("add", []), document.get("remove", [])
     if not all(isinstance(one, list) and all(isinstance(e, str) for e in one) for one in lists):
-        raise UnusableReplyError(Failure.WRONG_FORMAT, "each key must hold a list of strings")
+        raise UnusableReplyError(LlmFailure.WRONG_FORMAT, "each key must hold a list of strings")
     if not any(lists):
-        raise UnusableReplyError(Failure.NO_EDIT, "the reply adds and removes nothing")
+        raise UnusableReplyError(LlmFailure.NO_EDIT, "the reply adds and removes nothing")
     return lists
 
 
@@ -78,13 +78,13 @@ def _labelled(entry: str, event: str | None, own_labels: Sequence[str] = ()) -> 
     if _LABEL.fullmatch(label):
         if event is None and not label.startswith("inv"):
             message = f"{entry!r}: no event fails, so only invariants can change"
-            raise UnusableReplyError(Failure.UNSUPPORTED_OPERATION, message, entry)
+            raise UnusableReplyError(LlmFailure.UNSUPPORTED_OPERATION, message, entry)
         return label, text
     if _OTHER_ELEMENT.match(stripped):
         message = f"{entry!r}: only guards, actions and invariants can be added or removed"
-        raise UnusableReplyError(Failure.UNSUPPORTED_OPERATION, message, entry)
+        raise UnusableReplyError(LlmFailure.UNSUPPORTED_OPERATION, message, entry)
     message = f"{entry!r} doesn't start with a label such as grd1:, act1: or inv1:"
-    raise UnusableReplyError(Failure.WRONG_FORMAT, message, entry)
+    raise UnusableReplyError(LlmFailure.WRONG_FORMAT, message, entry)
 
 
 def _removal(

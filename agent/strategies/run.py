@@ -11,7 +11,7 @@ from agent.settings import LlmSettings
 from agent.strategies.options import RepairOptions, RepairResult
 from agent.strategies.symbolic import search
 from agent.trace import records
-from agent.trace.events import Event, Failed, Finished, Note
+from agent.trace.events import Failed, Finished, Note, TraceEvent
 from agent.trace.writer import TraceWriter
 from eventb.causes import causes_of, doubts_about
 from eventb.repair import Outcome, RepairTask, minimise
@@ -24,14 +24,14 @@ RECORDED_OPTIONS = ("intent", "rechecks", "budget", "alternatives", "constraints
 
 
 def run_repair(
-    task: RepairTask, options: RepairOptions, on_event: Callable[[Event], None] | None = None
+    task: RepairTask, options: RepairOptions, on_event: Callable[[TraceEvent], None] | None = None
 ) -> RepairResult:
     """Raises `EndpointError` if the LLM can't be reached: that is no outcome."""
     llm = options.llm()
     strategy = options.chosen_strategy(llm)
     notes = list(llm.warnings)
 
-    def watch(event: Event) -> None:
+    def watch(event: TraceEvent) -> None:
         if isinstance(event, Note):
             notes.append(event.text)
         if on_event is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from agent.dialogue import DialogueFactory, Stop
-from agent.strategies.options import Failure, RepairOptions, RepairResult
+from agent.strategies.options import LlmFailure, RepairOptions, RepairResult
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
@@ -60,11 +60,11 @@ def repair_with_tools(
     formulas = tuple(r.formula for r in refusals if r.formula is not None)
     if best is not None:
         return RepairResult(best.outcome, best, prover_runs=used, refused=formulas)
-    failure = Failure.WRONG_FORMAT if refusals else Failure.NO_EDIT
+    failure = LlmFailure.WRONG_FORMAT if refusals else LlmFailure.NO_EDIT
     return RepairResult(
         Outcome.INVALID,
         untouched,
         prover_runs=used,
-        failure=Failure.ILL_FORMED if formulas else failure,
+        failure=LlmFailure.ILL_FORMED if formulas else failure,
         refused=formulas,
     )

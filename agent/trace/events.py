@@ -157,7 +157,7 @@ class Finished:
     edits: tuple[Edit, ...] = ()
 
 
-Event = (
+TraceEvent = (
     Started
     | Loaded
     | Prompt

@@ -10,25 +10,25 @@ from typing import Annotated, Any, get_args
 from pydantic import Field, TypeAdapter, ValidationError
 
 from agent.errors import TraceError
-from agent.trace.events import FORMAT, Event, Failed, Finished, Started
+from agent.trace.events import FORMAT, Failed, Finished, Started, TraceEvent
 
-_KINDS = tuple(kind.event for kind in get_args(Event))
+_KINDS = tuple(kind.event for kind in get_args(TraceEvent))
 _LONGEST_END = 100_000
 
 
 @dataclass(frozen=True)
-class Step:
+class TraceLine:
     number: int
     """Its line in the file."""
     at: float
-    event: Event
+    event: TraceEvent
 
 
 @dataclass(frozen=True)
-class Trace:
+class RunTrace:
     path: Path
     start: Started
-    steps: tuple[Step, ...]
+    steps: tuple[TraceLine, ...]
     damaged: tuple[int, ...] = ()
     """The lines that could not be read."""
 
@@ -58,7 +58,7 @@ class Trace:
         return seconds if isinstance(seconds, int | float) and seconds > 0 else None
 
 
-def read_trace(path: Path, *, ends_only: bool = False) -> Trace:
+def read_trace(path: Path, *, ends_only: bool = False) -> RunTrace:
     """`ends_only` reads just the first line and the last, which is enough for a listing."""
     try:
         with path.open("rb") as file:
@@ -78,10 +78,10 @@ def read_trace(path: Path, *, ends_only: bool = False) -> Trace:
         except (ValueError, TypeError, KeyError, RecursionError):
             damaged.append(number)
     assert isinstance(steps[0].event, Started)
-    return Trace(path, steps[0].event, tuple(steps), tuple(damaged))
+    return RunTrace(path, steps[0].event, tuple(steps), tuple(damaged))
 
 
-def _first_step(path: Path, line: bytes) -> Step:
+def _first_step(path: Path, line: bytes) -> TraceLine:
     try:
         fields = json.loads(line)
         if fields["event"] == Started.event:
@@ -97,10 +97,10 @@ def _first_step(path: Path, line: bytes) -> Step:
     raise TraceError(f"{path}: not a trace of eventb-repair")
 
 
-def _step(number: int, fields: dict[str, Any]) -> Step:
-    return Step(number, float(fields["at"]), _events().validate_python(fields))
+def _step(number: int, fields: dict[str, Any]) -> TraceLine:
+    return TraceLine(number, float(fields["at"]), _events().validate_python(fields))
 
 
 @cache
-def _events() -> TypeAdapter[Event]:
-    return TypeAdapter(Annotated[Event, Field(discriminator="event")])
+def _events() -> TypeAdapter[TraceEvent]:
+    return TypeAdapter(Annotated[TraceEvent, Field(discriminator="event")])

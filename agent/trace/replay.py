@@ -20,7 +20,7 @@ from agent.trace.events import (
     Stopped,
     ToolCall,
 )
-from agent.trace.reader import Step, Trace
+from agent.trace.reader import RunTrace, TraceLine
 from agent.trace.writer import TraceWriter
 from eventb.model import Edit
 from eventb.pog import Obligation, obligations
@@ -58,7 +58,7 @@ class Replay:
         return f"The outcome is the same{but}: {self.outcome}."
 
 
-def replay(trace: Trace, prover: Prover) -> Replay:
+def replay(trace: RunTrace, prover: Prover) -> Replay:
     loads = [step.event for step in trace.steps if isinstance(step.event, Loaded)]
     if not loads:
         raise TraceError(f"{trace.path}: the trace ends before the model, so it can't be replayed")
@@ -84,7 +84,7 @@ def replay(trace: Trace, prover: Prover) -> Replay:
 class _Player:
     """Stands in for the LLM: each turn makes the calls, and gives the text, that were recorded."""
 
-    def __init__(self, steps: tuple[Step, ...]) -> None:
+    def __init__(self, steps: tuple[TraceLine, ...]) -> None:
         self.differences: list[str] = []
         self._steps = deque(steps)
         self._toolbox: Toolbox | None = None
@@ -172,7 +172,7 @@ def _task(loaded: Loaded, prover: Prover) -> RepairTask:
     )
 
 
-def _options(trace: Trace) -> RepairOptions:
+def _options(trace: RunTrace) -> RepairOptions:
     settings: dict[str, Any] = trace.start.settings
     recorded = {name: settings[name] for name in RECORDED_OPTIONS if name in settings}
     return RepairOptions(trace.start.strategy, **recorded)

@@ -4,11 +4,11 @@ from datetime import datetime
 from pathlib import Path
 
 from agent.errors import TraceError
-from agent.trace.reader import Trace, read_trace
+from agent.trace.reader import RunTrace, read_trace
 from agent.trace.writer import trace_folder
 
 
-def list_traces(project: str | None = None, outcome: str | None = None) -> list[Trace]:
+def list_traces(project: str | None = None, outcome: str | None = None) -> list[RunTrace]:
     """Newest first, each with only its first and last steps. `project` is a name or a path."""
     traces = []
     for path in sorted(trace_folder().glob("*.jsonl")):
@@ -26,7 +26,7 @@ def list_traces(project: str | None = None, outcome: str | None = None) -> list[
     return sorted(wanted, key=lambda trace: trace.created, reverse=True)
 
 
-def find_trace(reference: str | None) -> Trace:
+def find_trace(reference: str | None) -> RunTrace:
     """By file, by id, or by the start or end of an id; the latest by default."""
     if reference is not None and Path(reference).is_file():
         return read_trace(Path(reference))

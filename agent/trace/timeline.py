@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from agent.trace import events
-from agent.trace.reader import Trace
+from agent.trace.reader import RunTrace
 from eventb.model import Edit, EditError, Project, apply_edits
 from tools.wording import edit_text
 
@@ -27,7 +27,7 @@ class Entry:
     """The model as it was loaded, and with the edits in place at this step, if there are any."""
 
 
-def timeline(trace: Trace) -> list[Entry]:
+def timeline(trace: RunTrace) -> list[Entry]:
     """The texts are raw: whoever shows them escapes them."""
     entries = []
     model: Project | None = None
@@ -52,7 +52,7 @@ def timeline(trace: Trace) -> list[Entry]:
     return entries
 
 
-def describe(event: events.Event) -> Entry:
+def describe(event: events.TraceEvent) -> Entry:
     match event:
         case events.Started():
             facts = {"path": event.path, **event.settings, **event.versions}
@@ -127,7 +127,7 @@ def call_summary(call: events.ToolCall) -> str:
     return f"{call.name}({', '.join(given)}): {_first_line(call.result)}"
 
 
-def totals(trace: Trace) -> dict[str, int]:
+def totals(trace: RunTrace) -> dict[str, int]:
     """Counted from the steps, so that a trace that was cut off has them too."""
     steps = [step.event for step in trace.steps]
     replies = [event for event in steps if isinstance(event, events.Reply)]

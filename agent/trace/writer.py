@@ -16,7 +16,7 @@ from agent.errors import TraceError
 from agent.keys import Redactor
 from agent.log import log
 from agent.private_files import create_private, new_id, write_all
-from agent.trace.events import Event, Started
+from agent.trace.events import Started, TraceEvent
 from eventb.home import data_folder
 from eventb.outputs import require_replaceable
 
@@ -32,7 +32,7 @@ class TraceWriter:
     """A trace that can't be written never costs the user their repair: see `problem`."""
 
     def __init__(
-        self, secrets: Iterable[str] = (), on_event: Callable[[Event], None] | None = None
+        self, secrets: Iterable[str] = (), on_event: Callable[[TraceEvent], None] | None = None
     ) -> None:
         self.path: Path | None = None
         self.problem: str | None = None
@@ -69,7 +69,7 @@ class TraceWriter:
             )
         )
 
-    def write(self, event: Event) -> None:
+    def write(self, event: TraceEvent) -> None:
         fields = _fields(event)
         log(event.event, **{k: v for k, v in fields.items() if isinstance(v, int | float)})
         if self._file is not None:

@@ -72,7 +72,7 @@ class Manifest:
 
 
 @dataclass(frozen=True)
-class Case:
+class MutantCase:
     """A noticed mutant with its model: all that a worker needs."""
 
     mutant: Mutant
@@ -96,10 +96,10 @@ class Dataset:
     def path_of(self, mutant: Mutant) -> Path:
         return self.folder / "mutants" / mutant.id
 
-    def case(self, mutant: Mutant) -> Case:
+    def case(self, mutant: Mutant) -> MutantCase:
         model = replace(load_project(self.path_of(mutant)).project, name=mutant.project)
         origins = (each for each in self.manifest.projects if each.name == mutant.project)
-        return Case(mutant, model, next(origins, Origin(name=mutant.project)))
+        return MutantCase(mutant, model, next(origins, Origin(name=mutant.project)))
 
 
 def load_dataset(folder: str | PathLike[str]) -> Dataset:

@@ -10,7 +10,7 @@ from random import Random
 
 from eval.mutants import rewrites
 from eval.mutants.changes import Change
-from eval.mutants.rewrites import Rewrite, Vocabulary
+from eval.mutants.rewrites import Operands, Rewrite
 from eventb.errors import EventBError
 from eventb.formula import (
     Assignment,
@@ -151,9 +151,7 @@ def _normal(formula: Formula | Assignment) -> Formula | Assignment:
     return canonical(formula)
 
 
-def _near_misses(
-    site: _Site, rewrite: Rewrite, names: Vocabulary
-) -> Iterator[Formula | Assignment]:
+def _near_misses(site: _Site, rewrite: Rewrite, names: Operands) -> Iterator[Formula | Assignment]:
     if not isinstance(site.formula, Assignment):
         yield from rewrite(site.formula, names)
         return
@@ -177,13 +175,13 @@ def _stays_typed(new: Formula | Assignment, site: _Site, types: Environment) -> 
     return True
 
 
-def _vocabulary(machine: CheckedMachine, site: _Site) -> Vocabulary:
+def _vocabulary(machine: CheckedMachine, site: _Site) -> Operands:
     parts = site.formula.values if isinstance(site.formula, Assignment) else (site.formula,)
     binders = [node for part in parts for node in walk(part) if isinstance(node, Binder)]
     bound = {name.name for binder in binders for name in binder.names}
     constants = {n: t for n, t in machine.types.items() if machine.state.roles[n] is Role.CONSTANT}
     variables = machine.variables | (site.event.parameters if site.event else {})
-    return Vocabulary(
+    return Operands(
         tuple(Name(name, type_) for name, type_ in sorted(constants.items()) if name not in bound),
         tuple(Name(name, type_) for name, type_ in sorted(variables.items()) if name not in bound),
     )

@@ -29,7 +29,7 @@ from eventb.formula.lexer import tokenize
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Operands:
     """The names that a clause may use, without those that it binds."""
 
     constants: tuple[Name, ...]
@@ -37,7 +37,7 @@ class Vocabulary:
     """Parameters too."""
 
 
-Rewrite = Callable[[Formula, Vocabulary], Iterator[Formula]]
+Rewrite = Callable[[Formula, Operands], Iterator[Formula]]
 
 _CONFUSED = (
     (Op.LT, Op.LE, Op.GT, Op.GE),
@@ -76,7 +76,7 @@ _NARROW_TO_WIDE = (
 )
 
 
-def other_operators(formula: Formula, _: Vocabulary) -> Iterator[Formula]:
+def other_operators(formula: Formula, _: Operands) -> Iterator[Formula]:
     def swap(node: Formula) -> Iterator[Formula]:
         if isinstance(node, Apply | Binder):
             for op in next((family for family in _CONFUSED if node.op in family), ()):
@@ -86,7 +86,7 @@ def other_operators(formula: Formula, _: Vocabulary) -> Iterator[Formula]:
     return _anywhere(formula, swap)
 
 
-def other_constants(formula: Formula, names: Vocabulary) -> Iterator[Formula]:
+def other_constants(formula: Formula, names: Operands) -> Iterator[Formula]:
     def swap(node: Formula) -> Iterator[Formula]:
         if isinstance(node, Number):
             yield Number(node.value + 1)
@@ -100,11 +100,11 @@ def other_constants(formula: Formula, names: Vocabulary) -> Iterator[Formula]:
     return _anywhere(formula, swap)
 
 
-def other_variables(formula: Formula, names: Vocabulary) -> Iterator[Formula]:
+def other_variables(formula: Formula, names: Operands) -> Iterator[Formula]:
     return _anywhere(formula, lambda node: _peers(node, names.variables))
 
 
-def weaker(predicate: Formula, names: Vocabulary) -> Iterator[Formula]:
+def weaker(predicate: Formula, names: Operands) -> Iterator[Formula]:
     """Predicates that follow from this one."""
     yield from _shifted(predicate, names, widen=True)
     match predicate:
@@ -121,7 +121,7 @@ def weaker(predicate: Formula, names: Vocabulary) -> Iterator[Formula]:
             yield make(Op.IN, member, type_set(member.type))
 
 
-def stronger(predicate: Formula, names: Vocabulary) -> Iterator[Formula]:
+def stronger(predicate: Formula, names: Operands) -> Iterator[Formula]:
     """Predicates that imply this one."""
     yield from _shifted(predicate, names, widen=False)
     match predicate:
@@ -156,7 +156,7 @@ def _spellings(text: str) -> list[str]:
     return [token.text for token in tokenize(text)[:-1]]
 
 
-def _shifted(predicate: Formula, names: Vocabulary, *, widen: bool) -> Iterator[Formula]:
+def _shifted(predicate: Formula, names: Operands, *, widen: bool) -> Iterator[Formula]:
     """The rules that work in both directions."""
     same, opposite = (weaker, stronger) if widen else (stronger, weaker)
     yield from _neighbours(predicate, widen)

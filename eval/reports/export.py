@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from eval.documents import EvalError, replace_file
+from agent.private_files import replace_file
+from eval.documents import EvalError
 from eval.reports.statistics import Rate
 from eval.reports.tables import Cell, Runs, Table, gaps
 from eval.runs.records import Record

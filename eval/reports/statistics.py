@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean
 
 from eval.runs.records import Record
 
-Measure = Callable[[Record], bool]
+Criterion = Callable[[Record], bool]
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -51,7 +51,7 @@ def wilson_interval(share: float, size: int) -> tuple[float, float]:
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
-def rate(records: Iterable[Record], measure: Measure) -> Rate:
+def rate(records: Iterable[Record], measure: Criterion) -> Rate:
     """Repeats of a mutant are not independent, so only more mutants narrow the interval."""
     records = list(records)
     count = sum(map(measure, records))
@@ -59,7 +59,7 @@ def rate(records: Iterable[Record], measure: Measure) -> Rate:
     return Rate(count, len(records), *wilson_interval(share, len({r.mutant for r in records})))
 
 
-def compare(first: Iterable[Record], second: Iterable[Record], measure: Measure) -> Comparison:
+def compare(first: Iterable[Record], second: Iterable[Record], measure: Criterion) -> Comparison:
     """An exact two-sided sign test over mutants. With one repeat, that is McNemar's exact test."""
     ours, theirs = _by_mutant(first, measure), _by_mutant(second, measure)
     pairs = [(share, theirs[mutant]) for mutant, share in ours.items() if mutant in theirs]
@@ -75,7 +75,7 @@ def compare(first: Iterable[Record], second: Iterable[Record], measure: Measure)
     )
 
 
-def _by_mutant(records: Iterable[Record], measure: Measure) -> dict[str, float]:
+def _by_mutant(records: Iterable[Record], measure: Criterion) -> dict[str, float]:
     values = defaultdict(list)
     for record in records:
         values[record.mutant].append(measure(record))

@@ -10,7 +10,7 @@ from eval import published
 from eval.documents import EvalError
 from eval.mutants.dataset import Manifest
 from eval.mutants.operators import OPERATORS, TOO_STRONG
-from eval.reports.statistics import Measure, Rate, compare, rate
+from eval.reports.statistics import Criterion, Rate, compare, rate
 from eval.runs.folder import Run
 from eval.runs.patterns import Pattern
 from eval.runs.records import Record
@@ -20,7 +20,7 @@ Cell = str | int | float | Rate | None
 Runs = Mapping[str, Run]
 """By the name that the report gives each."""
 
-MEASURES: dict[str, Measure] = {
+MEASURES: dict[str, Criterion] = {
     "Solved without objection": lambda record: record.clean,
     "Solved": lambda record: record.outcome is Outcome.SOLVED,
     "Restored": lambda record: record.restored,

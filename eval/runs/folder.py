@@ -13,9 +13,9 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from agent.private_files import write_all
+from agent.private_files import replace_file, write_all
 from eval import published
-from eval.documents import EvalError, from_json, read_document, replace_file, to_json
+from eval.documents import EvalError, from_json, read_document, to_json
 from eval.runs.records import Mishap, Record, RunInfo
 
 INFO, RESULTS, FAILURES, TRACES = "run.json", "results.jsonl", "failures.jsonl", "traces"

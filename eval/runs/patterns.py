@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from agent.strategies import Failure, RepairResult
+from agent.strategies import LlmFailure, RepairResult
 from eval.mutants.changes import Change
 from eventb.model import apply_edits
 from eventb.repair import Outcome, RepairTask
@@ -31,7 +31,7 @@ def failure_pattern(
     if result.outcome in (Outcome.SOLVED, Outcome.UNNEEDED):
         return None
     if result.outcome is Outcome.INVALID:
-        unsupported = result.failure is Failure.UNSUPPORTED_OPERATION
+        unsupported = result.failure is LlmFailure.UNSUPPORTED_OPERATION
         return Pattern.UNSUPPORTED_OPERATION if unsupported else Pattern.WRONG_FORMAT
     if result.outcome is Outcome.ERROR:
         return Pattern.WRONG_CAPITALISATION if _miscapitalised(task, result) else Pattern.OTHER

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from agent.strategies import EndpointError, RepairOptions, RepairResult, SettingsError, run_repair
-from agent.trace.events import Event, Reply
-from eval.mutants.dataset import Case
+from agent.trace.events import Reply, TraceEvent
+from eval.mutants.dataset import MutantCase
 from eval.mutants.operators import TOO_STRONG
 from eval.runs.patterns import failure_pattern
 from eval.runs.records import Mishap, Record
@@ -24,7 +24,7 @@ SUGGESTIONS = 3
 
 @dataclass(frozen=True)
 class Trial:
-    case: Case
+    case: MutantCase
     repeat: int
     options: RepairOptions
     prover: ProverSettings
@@ -46,7 +46,7 @@ class TrialResult:
     trace: bytes = b""
 
 
-def repair_task(case: Case, checker: Checker) -> RepairTask:
+def repair_task(case: MutantCase, checker: Checker) -> RepairTask:
     """All that a strategy is given. Its targets are what the mutation opened."""
     return RepairTask(
         checker,
@@ -58,7 +58,7 @@ def repair_task(case: Case, checker: Checker) -> RepairTask:
     )
 
 
-def is_restored(case: Case, repaired: Project, prover: Prover) -> bool:
+def is_restored(case: MutantCase, repaired: Project, prover: Prover) -> bool:
     places = list(dict.fromkeys(change.event for change in case.mutant.changes))
     return restored(case.original, repaired, case.mutant.machine, places, prover)
 
@@ -67,7 +67,7 @@ def run_trial(trial: Trial) -> Record | Mishap:
     """A failure is returned, not raised."""
     tokens = 0
 
-    def count_tokens(event: Event) -> None:
+    def count_tokens(event: TraceEvent) -> None:
         nonlocal tokens
         if isinstance(event, Reply):
             tokens += event.input_tokens + event.output_tokens

@@ -21,7 +21,7 @@ from eventb.explore import (
 )
 from eventb.objections.objection import Objection, ObjectionKind
 from eventb.objections.revision import Remark, Revision
-from eventb.static import CheckedEvent
+from eventb.static import CheckedEvent, Memo
 
 _BEFORE = Bounds(1000)
 _KNOWN_TO_OCCUR = Bounds(4000)
@@ -61,7 +61,7 @@ def dead_events(change: Revision) -> Iterator[Remark]:
 def _lawful_occurrences(change: Revision, labels: Sequence[str]) -> dict[str, Trace]:
     """Ways to the events before the repair. An event that only the fault led to doesn't count."""
     machine = change.before
-    known: dict[str, Trace | None] = machine.memo.setdefault((dead_events, change.suspects), {})
+    known = machine.memo.get(lambda: dict[str, Trace | None](), change.suspects)
     asked = [label for label in labels if label not in known and change.intact_before(label)]
     system = system_of(machine, joint=True)
     instances = instances_of(machine).usual()
@@ -82,7 +82,7 @@ def _unedited(change: Revision, label: str) -> CheckedEvent | None:
     event = change.after.events[label]
     added = {edit.label for edit in change.edited("add", "guard") if edit.event == label}
     kept = tuple(guard for guard in event.guards if guard.label not in added)
-    return replace(event, guards=kept, memo={}) if added else None
+    return replace(event, guards=kept, memo=Memo()) if added else None
 
 
 def _is_dead_above(change: Revision, label: str) -> bool:

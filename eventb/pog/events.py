@@ -59,22 +59,20 @@ class _Guards:
 
     @staticmethod
     def of(event: CheckedEvent) -> _Guards:
-        if "guards" not in event.memo:
-            event.memo["guards"] = _Guards(event)
-        guards: _Guards = event.memo["guards"]
-        return guards
+        return event.memo.get(lambda: _Guards(event))
 
 
 def _invariants_by_name(state: MachineState) -> dict[str, list[int]]:
     """For each name, the positions of the invariants to be preserved that use it."""
-    if "users" not in state.memo:
+
+    def users() -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for index, invariant in enumerate(state.invariants):
             for name in free_names(invariant.formula):
                 found.setdefault(name, []).append(index)
-        state.memo["users"] = found
-    users: dict[str, list[int]] = state.memo["users"]
-    return users
+        return found
+
+    return state.memo.get(users)
 
 
 def _joined(op: Op, parts: Sequence[Formula]) -> Formula:

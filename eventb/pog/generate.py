@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from eventb.errors import EventBError
 from eventb.pog.components import context_obligations, po_name, state_obligations
@@ -21,13 +20,15 @@ def obligations(
     if component in checked.machines:
         machine = checked.machines[component]
         if event is None:
-            return _kept(machine.memo, lambda: _of_machine(machine))
+            return machine.memo.get(lambda: tuple(_of_machine(machine)))
         if _names_may_clash(machine):
             return tuple(po for po in obligations(checked, component) if po.event == event)
         return _of_event(machine, machine.events[event]) if event in machine.events else ()
     if component in checked.contexts:
         context = checked.contexts[component]
-        return _kept(context.memo, lambda: context_obligations(context)) if event is None else ()
+        return (
+            context.memo.get(lambda: tuple(context_obligations(context))) if event is None else ()
+        )
     hint = did_you_mean(component, (*checked.contexts, *checked.machines))
     raise EventBError(f"the project has no component '{component}'{hint}")
 
@@ -38,7 +39,7 @@ def all_obligations(checked: CheckedProject) -> tuple[Obligation, ...]:
 
 
 def _of_machine(machine: CheckedMachine) -> Iterable[Obligation]:
-    found = list(_kept(machine.state.memo, lambda: state_obligations(machine.state)))
+    found = list(machine.state.memo.get(lambda: tuple(state_obligations(machine.state))))
     for event in machine.events.values():
         found += _of_event(machine, event)
     return _named_apart(found) if _names_may_clash(machine) else found
@@ -66,13 +67,4 @@ def _named_apart(found: Sequence[Obligation]) -> Iterator[Obligation]:
 
 
 def _of_event(machine: CheckedMachine, event: CheckedEvent) -> tuple[Obligation, ...]:
-    return _kept(event.memo, lambda: event_obligations(machine.state, event))
-
-
-def _kept(
-    memo: dict[object, Any], generate: Callable[[], Iterable[Obligation]]
-) -> tuple[Obligation, ...]:
-    found: tuple[Obligation, ...] | None = memo.get("obligations")
-    if found is None:
-        found = memo["obligations"] = tuple(generate())
-    return found
+    return event.memo.get(lambda: tuple(event_obligations(machine.state, event)))

@@ -28,21 +28,15 @@ def abstract_invariants(state: MachineState) -> Assumptions:
 
 def invariants_of(state: MachineState) -> Assumptions:
     """All that holds before an event other than the initialisation."""
-    if "invariants" not in state.memo:
-        state.memo["invariants"] = _extended(abstract_invariants(state), state)
-    block: Assumptions = state.memo["invariants"]
-    return block
+    return state.memo.get(lambda: _extended(abstract_invariants(state), state))
 
 
 def _extended(parent: Assumptions, owner: CheckedContext | MachineState) -> Assumptions:
     clauses = owner.axioms if isinstance(owner, CheckedContext) else owner.invariants
     if not clauses:
         return parent
-    if parent not in owner.memo:
-        predicates = tuple(clause.formula for clause in clauses)
-        owner.memo[parent] = Assumptions(None if parent is _NOTHING else parent, predicates)
-    block: Assumptions = owner.memo[parent]
-    return block
+    above = None if parent is _NOTHING else parent
+    return owner.memo.get(lambda: Assumptions(above, tuple(c.formula for c in clauses)), parent)
 
 
 class Prefixes:

@@ -8,6 +8,7 @@ from eventb.static.checked import (
     CheckedMachine,
     CheckedProject,
     MachineState,
+    Memo,
     Role,
 )
 from eventb.static.project import check_project
@@ -23,6 +24,7 @@ __all__ = [
     "CheckedProject",
     "Code",
     "MachineState",
+    "Memo",
     "Role",
     "check_project",
     "did_you_mean",

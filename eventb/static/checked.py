@@ -6,16 +6,32 @@ same objects for whatever the edit did not reach, along with the work that was k
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TypeVar, cast
 
 from eventb.formula import Language
 from eventb.formula.nodes import Assignment, Formula
 from eventb.formula.types import Type
 from eventb.model import INITIALISATION, Context, Convergence, Event, Machine, Problem, Project
 from eventb.static.formulas import FormulaCache
+
+_T = TypeVar("_T")
+
+
+class Memo:
+    """Work that is kept on a checked object, and so outlives the edits that don't reach it."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, object] = {}
+
+    def get(self, compute: Callable[[], _T], *key: Hashable) -> _T:
+        """What `compute` gave for this key. Each function or lambda has keys of its own."""
+        entry = compute.__code__, key
+        if entry not in self._values:
+            self._values[entry] = compute()
+        return cast(_T, self._values[entry])
 
 
 class Role(StrEnum):
@@ -66,7 +82,7 @@ class CheckedContext:
     """Names that are declared, here or in an ancestor, but can't be used."""
     axioms: tuple[CheckedClause, ...]
     problems: tuple[Problem, ...]
-    memo: dict[object, Any] = field(default_factory=dict, repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +99,7 @@ class CheckedEvent:
     witnesses: tuple[CheckedClause, ...]
     actions: tuple[CheckedAction, ...]
     problems: tuple[Problem, ...] = ()
-    memo: dict[object, Any] = field(default_factory=dict, repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
 
     @property
     def is_initialisation(self) -> bool:
@@ -110,7 +126,7 @@ class MachineState:
     invariants: tuple[CheckedClause, ...]
     variants: tuple[CheckedClause, ...]
     problems: tuple[Problem, ...]
-    memo: dict[object, Any] = field(default_factory=dict, repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +136,7 @@ class CheckedMachine:
     state: MachineState
     events: dict[str, CheckedEvent]
     problems: tuple[Problem, ...]
-    memo: dict[object, Any] = field(default_factory=dict, repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
 
     @property
     def name(self) -> str:

@@ -9,7 +9,7 @@ from eventb.model import Clause, Context
 from eventb.static.checked import CheckedClause, CheckedContext, Role
 from eventb.static.formulas import FormulaCache
 from eventb.static.report import Code, Report, claim_label
-from eventb.static.scope import AXIOM, Place, Scope
+from eventb.static.scope import AXIOM, ClauseRules, Scope
 
 
 def check_context(
@@ -41,7 +41,7 @@ def check_context(
 
 def check_predicates(
     clauses: Iterable[Clause],
-    place: Place,
+    place: ClauseRules,
     kind: str,
     labels: dict[str, str],
     scope: Scope,

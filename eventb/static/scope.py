@@ -31,8 +31,8 @@ _LITERALS = ("TRUE", "FALSE", "BOOL")
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
-    """A kind of clause."""
+class ClauseRules:
+    """How one kind of clause is parsed, and which names it may use and type."""
 
     parser: Parser
     reads: frozenset[Role]
@@ -44,18 +44,18 @@ class Place:
     """Names in scope for this clause alone."""
 
 
-AXIOM = Place(parse_predicate, _FIXED, Role.CONSTANT)
-INVARIANT = Place(parse_predicate, _GLUING, Role.VARIABLE)
-VARIANT = Place(parse_expression, _CONCRETE)
-GUARD = Place(parse_predicate, _CONCRETE, Role.PARAMETER)
-THEOREM_GUARD = Place(parse_predicate, _GLUING, Role.PARAMETER)
-ACTION = Place(parse_assignment, _CONCRETE)
-INITIAL_ACTION = Place(parse_assignment, _FIXED)
+AXIOM = ClauseRules(parse_predicate, _FIXED, Role.CONSTANT)
+INVARIANT = ClauseRules(parse_predicate, _GLUING, Role.VARIABLE)
+VARIANT = ClauseRules(parse_expression, _CONCRETE)
+GUARD = ClauseRules(parse_predicate, _CONCRETE, Role.PARAMETER)
+THEOREM_GUARD = ClauseRules(parse_predicate, _GLUING, Role.PARAMETER)
+ACTION = ClauseRules(parse_assignment, _CONCRETE)
+INITIAL_ACTION = ClauseRules(parse_assignment, _FIXED)
 
 
-def witness_place(name: str, type_: Type, initial: bool) -> Place:
+def witness_place(name: str, type_: Type, initial: bool) -> ClauseRules:
     reads = _FIXED if initial else _GLUING
-    return Place(parse_predicate, reads, after_values=True, given={name: type_})
+    return ClauseRules(parse_predicate, reads, after_values=True, given={name: type_})
 
 
 class Scope:
@@ -141,20 +141,20 @@ class Scope:
         return found
 
     def formula(
-        self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type] = {}
+        self, clause: Clause, place: ClauseRules, report: Report, expected: Mapping[str, Type] = {}
     ) -> Formula | None:
         """None if the clause is faulty. It may type a name in `expected` only as that says."""
         tree = self._check(clause, place, report, expected)
         assert not isinstance(tree, Assignment)
         return tree
 
-    def assignment(self, clause: Clause, place: Place, report: Report) -> Assignment | None:
+    def assignment(self, clause: Clause, place: ClauseRules, report: Report) -> Assignment | None:
         tree = self._check(clause, place, report, {})
         assert tree is None or isinstance(tree, Assignment)
         return tree
 
     def _check(
-        self, clause: Clause, place: Place, report: Report, expected: Mapping[str, Type]
+        self, clause: Clause, place: ClauseRules, report: Report, expected: Mapping[str, Type]
     ) -> Tree | None:
         errors = report.errors
         language = self.language.declaring(place.given) if place.given else self.language
@@ -201,7 +201,7 @@ class Scope:
             report.warn(clause.label, Code.SHADOWED, message, node.span)
 
     def _admit(
-        self, node: Name, place: Place, env: dict[str, Type], clause: Clause, report: Report
+        self, node: Name, place: ClauseRules, env: dict[str, Type], clause: Clause, report: Report
     ) -> None:
         """Put a name that is read into `env`, or report why it can't be."""
         name = node.name
@@ -219,7 +219,7 @@ class Scope:
         else:
             report.error(clause.label, *self._refusal(name, place), node.span)
 
-    def _refusal(self, name: str, place: Place) -> tuple[Code, str]:
+    def _refusal(self, name: str, place: ClauseRules) -> tuple[Code, str]:
         role = self.roles.get(name)
         if role is not None:
             if role is Role.VARIABLE or (role is Role.VANISHED and place.after_values):
@@ -240,7 +240,7 @@ class Scope:
         hint = did_you_mean(name, (*place.given, *usable, *_LITERALS))
         return Code.UNDECLARED, f"'{name}' is not declared{hint}"
 
-    def _misplaced_prime(self, stem: str, place: Place) -> str:
+    def _misplaced_prime(self, stem: str, place: ClauseRules) -> str:
         role = self.roles[stem]
         if role in (Role.VANISHED, Role.GONE):
             return f"the after-value {stem}' of a vanished variable may only be in its own witness"

@@ -24,7 +24,7 @@ class DamagedError(EventBError):
 
 
 @dataclass(frozen=True, slots=True)
-class Proof:
+class StoredProof:
     stamp: str
     manual: bool
 
@@ -49,7 +49,7 @@ class ObligationFile:
     sequents: dict[str, StoredSequent]
 
 
-def read_proofs(data: bytes) -> dict[str, Proof]:
+def read_proofs(data: bytes) -> dict[str, StoredProof]:
     """The statuses of a .bps file that are whole proofs, by the name of their obligation."""
     proofs = {}
     for name, status in _named(_root(data, "psFile"), f"{_CORE}psStatus"):
@@ -60,7 +60,7 @@ def read_proofs(data: bytes) -> dict[str, Proof]:
             and status.get(f"{_CORE}psBroken", "false") == "false"
             and stamp is not None
         ):
-            proofs[name] = Proof(stamp, status.get(f"{_CORE}psManual") == "true")
+            proofs[name] = StoredProof(stamp, status.get(f"{_CORE}psManual") == "true")
     return proofs
 
 

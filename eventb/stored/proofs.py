@@ -11,7 +11,7 @@ from eventb.errors import EventBError
 from eventb.formula import CORE, Formula, Language
 from eventb.pog import Assumptions, Obligation
 from eventb.static.formulas import FormulaCache
-from eventb.stored.files import DamagedError, Proof, read_obligations, read_proofs
+from eventb.stored.files import DamagedError, StoredProof, read_obligations, read_proofs
 from eventb.stored.sequents import Layer, SequentReader, normal_form
 
 ReadSibling = Callable[[str], bytes | None]
@@ -65,7 +65,7 @@ class _Component:
         self._formulas = formulas
 
     @cached_property
-    def proofs(self) -> dict[str, Proof]:
+    def proofs(self) -> dict[str, StoredProof]:
         try:
             data = self._read(f"{self._name}.bps")
             return {} if data is None else read_proofs(data)

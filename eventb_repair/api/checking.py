@@ -13,6 +13,7 @@ from eventb.static.report import Code
 from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
 from eventb_repair.api.documents import CheckJson, cause_json, obligation_json, problem_json
 from eventb_repair.api.loading import ProjectSource, as_names, chosen_components, load, open_checker
+from eventb_repair.api.recursion import deep_recursion
 
 if TYPE_CHECKING:
     from eventb.causes import Cause
@@ -61,6 +62,7 @@ class CheckReport:
         """The model is verified: no problem blocks that, and every PO that was tried is proved."""
         return not self.open and not self.blocking
 
+    @deep_recursion()
     def to_json(self) -> CheckJson:
         return CheckJson(
             format=1,
@@ -73,6 +75,7 @@ class CheckReport:
         )
 
 
+@deep_recursion()
 def check(
     project: ProjectSource,
     *,

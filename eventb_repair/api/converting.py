@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from eventb.errors import EventBError
 from eventb.formats import save_as_rodin, save_as_text
 from eventb_repair.api.loading import ProjectSource, load
+from eventb_repair.api.recursion import deep_recursion
 
 
 class ConvertJson(TypedDict):
@@ -30,6 +31,7 @@ class ConvertReport:
         return ConvertJson(format=1, written=list(map(str, self.written)), notes=list(self.notes))
 
 
+@deep_recursion()
 def convert(
     project: ProjectSource, out: str | PathLike[str], *, to: Literal["rodin", "text"]
 ) -> ConvertReport:

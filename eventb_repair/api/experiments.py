@@ -21,6 +21,7 @@ from eval.runs.trial import TRIAL_SECONDS
 from eval.runs.workers import LocalRunner, Runner
 from eventb.prover import Prover, ProverSettings
 from eventb_repair.api.loading import ProjectSource, load
+from eventb_repair.api.recursion import deep_recursion
 
 Stages = Callable[[str, int, int], None]
 """Told what is going on, how many are done, and of how many."""
@@ -41,6 +42,7 @@ class Evaluation:
         return [record for run in self.runs for record in run.records]
 
 
+@deep_recursion()
 def mutate(
     projects: ProjectSource | Sequence[ProjectSource],
     out: str | PathLike[str],
@@ -78,6 +80,7 @@ def mutate(
     return save_dataset(Path(out), manifest, {model.name: model for model in models}, writing)
 
 
+@deep_recursion()
 def evaluate(
     dataset: Dataset | str | PathLike[str] | None,
     out: str | PathLike[str],

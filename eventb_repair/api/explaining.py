@@ -25,6 +25,7 @@ from eventb_repair.api.documents import (
     problem_json,
 )
 from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
+from eventb_repair.api.recursion import deep_recursion
 
 
 class StepJson(TypedDict):
@@ -77,6 +78,7 @@ class ExplainReport:
         """There was nothing to explain."""
         return not self.errors and all(explanation is None for _, explanation in self.explained)
 
+    @deep_recursion()
     def to_json(self) -> ExplainJson:
         kinds: dict[Key, CauseName] = {
             key: cause.kind.value for cause in self.causes for key in cause.pos
@@ -92,6 +94,7 @@ class ExplainReport:
         )
 
 
+@deep_recursion()
 def explain(
     project: ProjectSource,
     *,

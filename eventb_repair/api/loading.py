@@ -1,6 +1,5 @@
 """Opening a project, and setting up what diagnoses it."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -12,20 +11,17 @@ from eventb.formats import ProjectFiles, load_project
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Checker, Progress
 from eventb.stored import StoredProofs
+from eventb_repair.api.recursion import deep_recursion
 
 ProjectSource = ProjectFiles | str | PathLike[str]
 
-RECURSION_LIMIT = 10_000
-"""Passes recurse over formulas, and a PO nests several of the deepest that we read."""
 
-
+@deep_recursion()
 def load(project: ProjectSource) -> ProjectFiles:
     """Read a Rodin project folder, a zip of one, or one component file with its siblings.
 
-    The model is in `.project`. Input that can't be read raises `EventBError`. Python's recursion
-    limit is raised, if need be, to what the deepest formulas take.
+    The model is in `.project`. Input that can't be read raises `EventBError`.
     """
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     return project if isinstance(project, ProjectFiles) else load_project(Path(project))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from agent.strategies import RepairOptions, RepairResult, run_repair
-from agent.trace.events import Event
+from agent.trace.events import TraceEvent
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
 from eventb.model import Edit, Problem, Project, Severity, blocks_verification
@@ -26,6 +26,7 @@ from eventb_repair.api.documents import (
     problem_json,
 )
 from eventb_repair.api.loading import ProjectSource, as_names, load, open_checker
+from eventb_repair.api.recursion import deep_recursion
 
 if TYPE_CHECKING:
     from eventb.causes import Cause
@@ -151,6 +152,7 @@ class RepairReport:
         """Whether `write` needs no force: the repair is `ok`, and it is sure or was picked."""
         return self.ok and (self.picked is not None or not self.doubts)
 
+    @deep_recursion()
     def write(self, *, force: bool = False, pick: int | None = None) -> list[Path]:
         """Write the edits into the project, and return the changed files.
 
@@ -167,10 +169,12 @@ class RepairReport:
             raise EventBError(f"nothing was written, since the repair {why}")
         return self.files.write(report.project)
 
+    @deep_recursion()
     def write_to(self, folder: str | PathLike[str]) -> None:
         """Write the whole project, with the edits, to another folder."""
         self.files.write_to(Path(folder), self.project)
 
+    @deep_recursion()
     def to_json(self, written: Sequence[Path] = ()) -> RepairJson:
         return RepairJson(
             format=1,
@@ -196,6 +200,7 @@ class RepairReport:
         )
 
 
+@deep_recursion()
 def repair(
     project: ProjectSource,
     options: RepairOptions | None = None,
@@ -206,7 +211,7 @@ def repair(
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
-    on_event: Callable[[Event], None] | None = None,
+    on_event: Callable[[TraceEvent], None] | None = None,
 ) -> RepairReport:
     """Look for edits that close the static errors and the refuted POs. Nothing is written.
 

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from eventb_repair.api.documents import EditJson, edit_json
 
 if TYPE_CHECKING:
-    from agent.trace.reader import Trace
+    from agent.trace.reader import RunTrace
     from agent.trace.replay import Replay
 
 
@@ -42,7 +42,7 @@ class ReplayJson(TypedDict):
     differences: list[str]
 
 
-def trace_list_json(traces: Iterable["Trace"]) -> TraceListJson:
+def trace_list_json(traces: Iterable["RunTrace"]) -> TraceListJson:
     listed = [
         TraceJson(
             id=trace.id,

@@ -159,7 +159,7 @@ class Shell:
         keyboard = None if self._accept_all else self._keyboard
         return review_edit(edit, self.session.workspace, self.screen, keyboard)
 
-    def _follow(self, event: events.Event) -> None:
+    def _follow(self, event: events.TraceEvent) -> None:
         screen = self.screen
         match event:
             case events.Reply(calls=calls):

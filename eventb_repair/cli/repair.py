@@ -11,7 +11,7 @@ from eventb_repair.cli import llm_options, options
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from agent.trace.events import Event
+    from agent.trace.events import TraceEvent
     from eventb_repair.api.repairing import RepairReport
     from eventb_repair.render.progress import Meter
 
@@ -154,7 +154,7 @@ def _asked(report: "RepairReport", screen: "Console") -> "RepairReport":
             return picked
 
 
-def _announce(event: "Event", meter: "Meter") -> None:
+def _announce(event: "TraceEvent", meter: "Meter") -> None:
     if event.event == "started":
         meter.activity = f"Repairing ({event.strategy} strategy)"
     elif event.event in ("prompt", "tool_call"):

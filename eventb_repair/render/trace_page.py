@@ -5,7 +5,7 @@ import hashlib
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from agent.trace.reader import Trace
+from agent.trace.reader import RunTrace
 from agent.trace.timeline import Entry, timeline
 from eventb_repair.render.diff import diff_lines
 from eventb_repair.render.terminal import safe
@@ -25,7 +25,7 @@ document.querySelector("input").oninput = (event) => {
 _DIFF_CLASSES = {"+": "added", "-": "removed", "@": "place"}
 
 
-def trace_page(trace: Trace) -> str:
+def trace_page(trace: RunTrace) -> str:
     environment = Environment(
         loader=PackageLoader("eventb_repair.render"), autoescape=True, undefined=StrictUndefined
     )

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from agent.trace.events import ToolCall
-from agent.trace.reader import Trace
+from agent.trace.reader import RunTrace
 from agent.trace.timeline import Entry, call_summary, totals
 from eventb_repair.render.diff import diff_lines
 from eventb_repair.render.terminal import count, line, one_line
@@ -24,7 +24,7 @@ def call_line(call: ToolCall, result: Text | None = None) -> Text:
     return line((f"  * {summary}", "cyan" if call.ok else "yellow"))
 
 
-def trace_table(traces: Sequence[Trace]) -> Table:
+def trace_table(traces: Sequence[RunTrace]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
     table.add_column("id", no_wrap=True)
     for title in ("project", "command", "strategy", "outcome"):
@@ -66,11 +66,11 @@ def cost_text(entry: Entry) -> str:
     return ", ".join(filter(None, [tokens, seconds]))
 
 
-def totals_text(trace: Trace) -> str:
+def totals_text(trace: RunTrace) -> str:
     counts = [count(number, noun) for noun, number in totals(trace).items()]
     return ", ".join([*counts, f"{trace.steps[-1].at:.1f} s"])
 
 
-def damage_text(trace: Trace) -> str:
+def damage_text(trace: RunTrace) -> str:
     lines = ", ".join(map(str, trace.damaged[:10]))
     return f"cut off or damaged, and left out: line {lines}" if lines else ""

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent.strategies import Failure
+from agent.strategies import LlmFailure
 from tests.agent.rig import MEND, PROVE, clauses, events_of, guard, removal, scripted
 from tests.eventb_repair.garage import CORRECT, FAULTY, REFINEMENT, TWICE_FAULTY
 from tests.scripted_server import Call, Say, call, calls, failure
@@ -62,7 +62,7 @@ def test_the_budget_holds_within_one_reply():
 
 def test_a_claim_of_success_is_no_repair():
     result, _ = scripted("I added the guard n < cap, and all POs are proved.")
-    assert (result.outcome, result.failure, clauses(result)) == ("invalid", Failure.NO_EDIT, [])
+    assert (result.outcome, result.failure, clauses(result)) == ("invalid", LlmFailure.NO_EDIT, [])
 
 
 def test_unchecked_edits_get_a_last_run():
@@ -118,7 +118,7 @@ def test_a_busy_endpoint_is_tried_again(status):
 
 def test_only_refused_edits_are_invalid():
     result, _ = scripted(guard("n < limit"), "I give up.")
-    assert (result.outcome, result.failure) == ("invalid", Failure.ILL_FORMED)
+    assert (result.outcome, result.failure) == ("invalid", LlmFailure.ILL_FORMED)
     assert result.refused == ("n < limit",)
 
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from agent.strategies import Failure
+from agent.strategies import LlmFailure
 from eventb.formula import parse_assignment, parse_predicate
 from prompts import render
 from tests.agent.rig import clauses, scripted
@@ -31,22 +31,22 @@ def paper(*script, **options):
         (reply("grd1:n < cap & n >= 0"), "solved", None),
         (reply("grd1: n ≥ 0"), "indifferent", None),
         (reply("inv3: n < cap"), "indifferent", None),
-        ("In EVENT enter: add guard 'grd4 : n < cap'", "invalid", Failure.WRONG_FORMAT),
-        (reply("o grd1 : n < cap"), "invalid", Failure.WRONG_FORMAT),
-        (reply("n < cap"), "invalid", Failure.WRONG_FORMAT),
-        ('{"add": "grd1: n < cap"}', "invalid", Failure.WRONG_FORMAT),
-        ('{"guards": []}', "invalid", Failure.WRONG_FORMAT),
-        (reply(), "invalid", Failure.NO_EDIT),
-        (reply(remove=["VARIANTS\n o{a, b}"]), "invalid", Failure.UNSUPPORTED_OPERATION),
-        (reply("grd1: n < cap", "vrn1: cap − n"), "invalid", Failure.UNSUPPORTED_OPERATION),
-        (reply("act2:n := (if n < cap then n + 1 else n)"), "error", Failure.ILL_FORMED),
-        (reply("inv3:measure ∈ N, act2: measure := 0"), "error", Failure.ILL_FORMED),
-        (reply("inv3: measure ∈ ℕ"), "error", Failure.ILL_FORMED),
-        (reply("inv0:{n, cap}"), "error", Failure.ILL_FORMED),
-        (reply("grd1: n < CAP"), "error", Failure.ILL_FORMED),
-        (reply("grd1:"), "error", Failure.ILL_FORMED),
-        (reply(remove=["inv0:{n, cap}"]), "error", Failure.NO_SUCH_CLAUSE),
-        (reply(remove=["act1: n := 7"]), "error", Failure.NO_SUCH_CLAUSE),
+        ("In EVENT enter: add guard 'grd4 : n < cap'", "invalid", LlmFailure.WRONG_FORMAT),
+        (reply("o grd1 : n < cap"), "invalid", LlmFailure.WRONG_FORMAT),
+        (reply("n < cap"), "invalid", LlmFailure.WRONG_FORMAT),
+        ('{"add": "grd1: n < cap"}', "invalid", LlmFailure.WRONG_FORMAT),
+        ('{"guards": []}', "invalid", LlmFailure.WRONG_FORMAT),
+        (reply(), "invalid", LlmFailure.NO_EDIT),
+        (reply(remove=["VARIANTS\n o{a, b}"]), "invalid", LlmFailure.UNSUPPORTED_OPERATION),
+        (reply("grd1: n < cap", "vrn1: cap − n"), "invalid", LlmFailure.UNSUPPORTED_OPERATION),
+        (reply("act2:n := (if n < cap then n + 1 else n)"), "error", LlmFailure.ILL_FORMED),
+        (reply("inv3:measure ∈ N, act2: measure := 0"), "error", LlmFailure.ILL_FORMED),
+        (reply("inv3: measure ∈ ℕ"), "error", LlmFailure.ILL_FORMED),
+        (reply("inv0:{n, cap}"), "error", LlmFailure.ILL_FORMED),
+        (reply("grd1: n < CAP"), "error", LlmFailure.ILL_FORMED),
+        (reply("grd1:"), "error", LlmFailure.ILL_FORMED),
+        (reply(remove=["inv0:{n, cap}"]), "error", LlmFailure.NO_SUCH_CLAUSE),
+        (reply(remove=["act1: n := 7"]), "error", LlmFailure.NO_SUCH_CLAUSE),
     ],
 )
 def test_each_sort_of_reply_gets_its_class(text, outcome, failure):

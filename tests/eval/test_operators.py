@@ -6,7 +6,7 @@ import pytest
 
 from eval.mutants.changes import apply_changes, undo_changes
 from eval.mutants.operators import OPERATORS, chosen_operators, mutations
-from eval.mutants.rewrites import Vocabulary, stronger, weaker, written_like
+from eval.mutants.rewrites import Operands, stronger, weaker, written_like
 from eventb.errors import EventBError
 from eventb.formats import project_text
 from eventb.formula import (
@@ -128,7 +128,7 @@ NAMES |= {"s": PowerType(THING), "t": PowerType(THING), "f": relation_type(THING
 )
 def test_weaker_predicates_follow_and_stronger_ones_imply(text, prover):
     predicate = typed_predicate(text, NAMES)
-    names = Vocabulary((Name("b", THING), Name("c", THING)), ())
+    names = Operands((Name("b", THING), Name("c", THING)), ())
     pairs = [(predicate, each) for each in weaker(predicate, names)]
     pairs += [(each, predicate) for each in stronger(predicate, names)]
     assert pairs

@@ -56,6 +56,7 @@ def test_the_deepest_formulas_need_no_set_up(tmp_path):
     try:
         folder = as_text(tmp_path, CORRECT.replace("n + 1", deep).replace("n ≤ cap", f"{deep} > 0"))
         assert eventb_repair.check(folder, prove=False).to_json()["obligations"]
+        assert sys.getrecursionlimit() == 1000
     finally:
         sys.setrecursionlimit(limit)
 

@@ -274,7 +274,7 @@ def test_a_full_disk_is_said_once_and_the_chat_goes_on(talk, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(chat_store, "write_all", full)
+    monkeypatch.setattr(chat_store, "replace_file", full)
     out = talk("/guard enter n < cap", "/prove", "/save")
     assert out.count("can't be kept for --resume") == 1 and talk.on_disk == CORRECT
 

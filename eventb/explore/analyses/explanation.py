@@ -116,11 +116,9 @@ def explain(
     machine = checked.machines.get(obligation.component)
     if machine is None:
         return Explanation(obligation, Blame.CONTEXT if refuted else Blame.UNKNOWN, refuted=refuted)
-    key = Explanation, obligation.name, refuted
-    if key not in machine.memo:
-        machine.memo[key] = _explain(checked, machine, obligation, prover, refuted)
-    found: Explanation = machine.memo[key]
-    return found
+    return machine.memo.get(
+        lambda: _explain(checked, machine, obligation, prover, refuted), obligation.name, refuted
+    )
 
 
 def _explain(
@@ -162,11 +160,7 @@ def _never_fails(machine: CheckedMachine, obligation: Obligation, prover: Prover
 
 
 def _reach(machine: CheckedMachine, obligation: Obligation) -> Explanation:
-    key = FailureTest, obligation.name
-    if key not in machine.memo:
-        machine.memo[key] = _search(machine, obligation)
-    found: Explanation = machine.memo[key]
-    return found
+    return machine.memo.get(lambda: _search(machine, obligation), obligation.name)
 
 
 def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:

@@ -194,7 +194,8 @@ class Instances:
 
 def _numbers(machine: CheckedMachine) -> list[Name | Number]:
     """The literals and integer names in its clauses and in the abstract guards."""
-    if _numbers not in machine.memo:
+
+    def found() -> list[Name | Number]:
         events = [each for event in machine.events.values() for each in (event, *event.abstract)]
         clauses = [*machine.invariants, *(guard for event in events for guard in event.guards)]
         formulas = [clause.formula for clause in clauses]
@@ -203,9 +204,9 @@ def _numbers(machine: CheckedMachine) -> list[Name | Number]:
         ]
         nodes = (node for formula in formulas for node in walk(formula))
         numbers = (n for n in nodes if isinstance(n, Name | Number) and n.type == INT)
-        machine.memo[_numbers] = list(dict.fromkeys(numbers))
-    found: list[Name | Number] = machine.memo[_numbers]
-    return found
+        return list(dict.fromkeys(numbers))
+
+    return machine.memo.get(found)
 
 
 def is_lemma(axiom: Formula) -> bool:
@@ -218,12 +219,9 @@ def is_lemma(axiom: Formula) -> bool:
 def instances_of(machine: CheckedMachine) -> Instances:
     """The instances of what the machine sees. Kept on a context, they outlast edits to machines."""
     contexts = machine.contexts
-    memo, key = (contexts[-1] if contexts else machine.state).memo, (Instances, contexts)
-    if key not in memo:
-        names = (Name(n, c.types[n]) for c in contexts for n in (*c.sets, *c.constants))
-        memo[key] = Instances(tuple(names), stated_axioms(contexts).predicates)
-    found: Instances = memo[key]
-    return found
+    names = (Name(n, c.types[n]) for c in contexts for n in (*c.sets, *c.constants))
+    memo = (contexts[-1] if contexts else machine.state).memo
+    return memo.get(lambda: Instances(tuple(names), stated_axioms(contexts).predicates), contexts)
 
 
 def instance_for(machine: CheckedMachine, predicates: Sequence[Formula]) -> Instance | None:

@@ -79,11 +79,7 @@ class Rule:
 
     @staticmethod
     def of(event: CheckedEvent, variables: tuple[str, ...], joint: MachineState | None) -> Rule:
-        key = Rule, variables, joint
-        if key not in event.memo:
-            event.memo[key] = Rule(event, variables, joint)
-        rule: Rule = event.memo[key]
-        return rule
+        return event.memo.get(lambda: Rule(event, variables, joint), variables, joint)
 
     def on(self, instance: Instance) -> Callable[[Row], Moves | Chosen]:
         """A function from a state to its moves, or to an empty choice where the guards fail."""

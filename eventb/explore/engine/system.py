@@ -89,12 +89,13 @@ def ancestry(machine: CheckedMachine) -> Iterable[CheckedMachine]:
 
 def names_used(machine: CheckedMachine) -> set[str]:
     """What its clauses mention, and the carrier sets that its variables and parameters are of."""
-    if "names used" not in machine.memo:
+
+    def found() -> set[str]:
         used = {name for clause in machine.invariants for name in free_names(clause.formula)}
         types = list(machine.variables.values())
         for event in machine.events.values():
             used = used.union(guard_names(event), *(read for _, read in tied_variables(event)))
             types += event.parameters.values()
-        machine.memo["names used"] = used.union(*map(carriers_in, types))
-    found: set[str] = machine.memo["names used"]
-    return found
+        return used.union(*map(carriers_in, types))
+
+    return machine.memo.get(found)

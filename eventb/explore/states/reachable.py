@@ -49,16 +49,16 @@ def sample(
     With `lawful`, no state breaks an invariant or follows a step that breaks a `watched` PO.
     """
     chosen = tuple(instances_of(machine).usual() if instances is None else instances)
-    key = ReachableSample, states, tuple(watched), lawful, chosen
-    if key not in machine.memo:
+
+    def found() -> ReachableSample:
         parts = [_on(machine, each, Bounds(states), watched, lawful) for each in chosen]
-        machine.memo[key] = ReachableSample(
+        return ReachableSample(
             [state for part in parts for state in part.states],
             [transition for part in parts for transition in part.transitions],
             bool(parts) and all(part.exhausted for part in parts),
         )
-    found: ReachableSample = machine.memo[key]
-    return found
+
+    return machine.memo.get(found, states, tuple(watched), lawful, chosen)
 
 
 def _on(
