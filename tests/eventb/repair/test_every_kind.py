@@ -5,10 +5,11 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
+from eventb.causes import doubts_about
 from eventb.formats import parse_project_text
 from eventb.model import Edit, EditError, apply_edits, free_label, net_edits, removal, replacement
 from eventb.objections import ObjectionKind
-from eventb.repair import Checker, Outcome, RepairTask, addition, doubts_about, minimise
+from eventb.repair import Checker, Outcome, RepairTask, addition, minimise
 from eventb_repair.api.documents import edit_json
 from tests.eventb.repair.models import changed
 from tools.carrying import carry_over
