@@ -27,8 +27,8 @@ class Memo:
         self._values: dict[Hashable, object] = {}
 
     def get(self, compute: Callable[[], _T], *key: Hashable) -> _T:
-        """What `compute` gave for this key. Each function or lambda has keys of its own."""
-        entry = compute.__code__, key
+        """What `compute` gave for this key. The line that defines it is part of the key."""
+        entry = compute.__code__.co_filename, compute.__code__.co_firstlineno, key
         if entry not in self._values:
             self._values[entry] = compute()
         return cast(_T, self._values[entry])

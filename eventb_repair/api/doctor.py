@@ -24,7 +24,7 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True)
-class Checkup:
+class Finding:
     subject: str
     text: str
     health: Health = Health.FINE
@@ -35,21 +35,21 @@ class DoctorJson:
     """The output of `doctor --json`."""
 
     format: Literal[1]
-    findings: list[Checkup]
+    findings: list[Finding]
 
 
-def examine(settings: LlmSettings) -> list[Checkup]:
+def examine(settings: LlmSettings) -> list[Finding]:
     own_file = config_folder() / FILE_NAME
     return [
-        Checkup(
+        Finding(
             "eventb-repair", f"{_version('eventb-repair')}, Python {platform.python_version()}"
         ),
-        Checkup("z3", _version("z3-solver")),
+        Finding("z3", _version("z3-solver")),
         _prover(),
         _folder("verdict cache", cache_folder()),
         _folder("traces and chats", data_folder()),
-        Checkup("settings file", f"{own_file}{'' if own_file.exists() else ' (absent)'}"),
-        *(Checkup("warning", warning, Health.POOR) for warning in settings.warnings),
+        Finding("settings file", f"{own_file}{'' if own_file.exists() else ' (absent)'}"),
+        *(Finding("warning", warning, Health.POOR) for warning in settings.warnings),
         *_llm(settings),
     ]
 
@@ -61,34 +61,34 @@ def _version(package: str) -> str:
         return "not installed"
 
 
-def _prover() -> Checkup:
+def _prover() -> Finding:
     goals = [typed_predicate(f"∀x·x > {low} ⇒ x ∗ 2 > 3", {}) for low in (1, 0)]
     with Prover(ProverSettings(jobs=1, cache=False)) as prover:
         true, false = prover.prove_all([Sequent(Assumptions(), (), goal) for goal in goals])
     if true.proved and false.refuted:
-        return Checkup("prover", "proves a true test goal, and refutes a false one")
+        return Finding("prover", "proves a true test goal, and refutes a false one")
     text = f"a true test goal is {true.status}, and a false one {false.status}"
-    return Checkup("prover", text, Health.POOR)
+    return Finding("prover", text, Health.POOR)
 
 
-def _folder(subject: str, folder: Path) -> Checkup:
+def _folder(subject: str, folder: Path) -> Finding:
     try:
         tempfile.TemporaryFile(dir=next(p for p in (folder, *folder.parents) if p.exists())).close()
     except OSError as error:
-        return Checkup(subject, f"{folder} can't be written: {error.strerror}", Health.POOR)
-    return Checkup(subject, str(folder))
+        return Finding(subject, f"{folder} can't be written: {error.strerror}", Health.POOR)
+    return Finding(subject, str(folder))
 
 
-def _llm(settings: LlmSettings) -> Iterator[Checkup]:
+def _llm(settings: LlmSettings) -> Iterator[Finding]:
     if settings.model is None:
-        yield Checkup("LLM", "none, so nothing leaves this machine; --model names one")
+        yield Finding("LLM", "none, so nothing leaves this machine; --model names one")
         return
     values = settings.public()
     for name in SETTINGS:
         if name in settings.sources or name in ("base_url", "api"):
-            yield Checkup(name, f"{values[name]} ({settings.sources.get(name, 'default')})")
+            yield Finding(name, f"{values[name]} ({settings.sources.get(name, 'default')})")
     variable = settings.access.variable
-    yield Checkup(
+    yield Finding(
         "key", f"set ({variable})" if settings.api_key else f"none ({variable} is not set)"
     )
 
@@ -96,9 +96,9 @@ def _llm(settings: LlmSettings) -> Iterator[Checkup]:
 
     try:
         if calls_tools(settings):
-            yield Checkup("tool calls", "yes")
+            yield Finding("tool calls", "yes")
         else:
             text = "no: it was asked for a call, and made none (--strategy paper needs no tools)"
-            yield Checkup("tool calls", text, Health.POOR)
+            yield Finding("tool calls", text, Health.POOR)
     except (EndpointError, SettingsError) as error:
-        yield Checkup("tool calls", f"not known: {error}", Health.FAILED)
+        yield Finding("tool calls", f"not known: {error}", Health.FAILED)
