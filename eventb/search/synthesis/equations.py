@@ -9,7 +9,7 @@ from math import lcm
 from eventb.evaluator import State
 from eventb.formula import INT, Apply, Formula, Name, Op, PowerType, free_names, make
 from eventb.formula.linear import ONE, as_term, tidy_comparison
-from eventb.search.ranking.behaviour import uniformly
+from eventb.search.masks import uniformly
 from eventb.search.synthesis.vocabulary import Vocabulary
 
 _MOST_NUMBERS = 30
