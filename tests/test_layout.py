@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 
 from tests.shared_data import ROOT
@@ -9,3 +11,9 @@ def test_no_folder_holds_more_than_20_modules():
     sizes = Counter(file.parent for name in FOLDERS for file in (ROOT / name).rglob("*.py"))
     assert sizes
     assert {folder: size for folder, size in sizes.items() if size > 20} == {}
+
+
+def test_check_starts_without_the_packages_that_a_sound_model_has_no_use_for():
+    program = "import sys, eventb_repair.api.checking; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
+    assert {"eventb.explore", "eventb.refuter", "eventb.search", "z3"}.isdisjoint(loaded)

@@ -1,6 +1,5 @@
 """Reasons to think that a repair is wrong although its POs hold. Each kind has its own module."""
 
-from eventb.objections.judging import find_objections
 from eventb.objections.objection import Objection, ObjectionKind
 
-__all__ = ["Objection", "ObjectionKind", "find_objections"]
+__all__ = ["Objection", "ObjectionKind"]

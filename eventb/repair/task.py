@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from eventb.model import Edit, EditError, Problem, Project, apply_edits, clauses_of, find_machine
-from eventb.objections import Objection, ObjectionKind, find_objections
+from eventb.objections import Objection, ObjectionKind
 from eventb.pog import Kind
 from eventb.repair.assessment import Assessment, Outcome
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
@@ -152,6 +152,9 @@ class RepairTask:
     def _with_objections(self, assessment: Assessment) -> Assessment:
         if not assessment.edits or assessment.outcome is Outcome.ERROR:
             return assessment
+        # The judges explore the machine: slow to import, and of no use to `check`.
+        from eventb.objections.judging import find_objections
+
         objections, notes = find_objections(
             self.before.checked,
             assessment.diagnosis.checked,
