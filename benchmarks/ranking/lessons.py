@@ -8,6 +8,7 @@ from random import Random
 
 from eval.mutants.changes import Change, apply_changes
 from eval.mutants.operators import PAPER_OPERATORS, mutations
+from eventb.drafting.clauses import Clause
 from eventb.evaluator import EvaluationError, State, Value, successors
 from eventb.formula import Assignment, conj, to_text
 from eventb.model import Project
@@ -22,7 +23,7 @@ from eventb.search.ranking.behaviour import mask_of
 from eventb.search.ranking.candidates import Candidate, Features
 from eventb.search.ranking.similarity import key_of
 from eventb.search.samples import Samples
-from eventb.search.site import Clause, Site
+from eventb.search.site import Site
 from eventb.search.tuning import CLOSE, SHORTLIST
 from eventb.search.verifying import Verifier
 from eventb.static import CheckedProject, check_project, errors_of, new_errors

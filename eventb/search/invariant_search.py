@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from eventb.drafting.spelling import spelled
 from eventb.evaluator import State
 from eventb.explore import sample
 from eventb.formula import Formula, free_names
@@ -17,7 +18,6 @@ from eventb.search.generators.invariants import Invariants
 from eventb.search.plans import Fix
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import MachineSite
-from eventb.search.spelling import spelled
 from eventb.static import try_edits
 
 _MOST_TRIES = 8

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from eventb.drafting.clauses import Clause
+from eventb.drafting.spelling import spelled
 from eventb.explore import is_lemma
 from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
 from eventb.model import (
@@ -20,7 +22,6 @@ from eventb.model import (
 )
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
-from eventb.search.spelling import spelled
 from eventb.static import (
     CheckedEvent,
     CheckedMachine,
@@ -28,9 +29,6 @@ from eventb.static import (
     Role,
     try_edits,
 )
-
-Clause = Formula | Assignment
-"""A guard or an action."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,7 +217,3 @@ def written_by(event: CheckedEvent) -> list[str]:
 def clauses_in(event: CheckedEvent) -> list[Clause]:
     actions = [action.assignment for action in event.actions if not action.default]
     return [*(guard.formula for guard in event.guards if not guard.theorem), *actions]
-
-
-def formulas_in(clause: Clause) -> tuple[Formula, ...]:
-    return clause.values if isinstance(clause, Assignment) else (clause,)

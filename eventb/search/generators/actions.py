@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import product
 
+from eventb.drafting.clauses import Clause, renamed
+from eventb.drafting.neighbours import neighbours
+from eventb.drafting.simplification import is_roundabout, simplified
 from eventb.evaluator import (
     EvaluationError,
     State,
@@ -36,12 +39,10 @@ from eventb.search.ranking.behaviour import is_idle, uniformly
 from eventb.search.ranking.candidates import Candidate, Features, combined
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.samples import Samples
-from eventb.search.site import Clause, Site
-from eventb.search.synthesis.borrowing import reads, renamed
+from eventb.search.site import Site
+from eventb.search.synthesis.borrowing import reads
 from eventb.search.synthesis.gluing import Glue
-from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.preconditions import weakest
-from eventb.search.synthesis.simplification import is_roundabout, simplified
 from eventb.search.synthesis.updates import enumerated, solved
 from eventb.search.synthesis.vocabulary import Vocabulary
 

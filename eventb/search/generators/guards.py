@@ -7,6 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
+from eventb.drafting.clauses import Clause
+from eventb.drafting.neighbours import neighbours
+from eventb.drafting.simplification import negated, simplified
+from eventb.drafting.spelling import declaration
 from eventb.evaluator import State
 from eventb.formula import (
     Apply,
@@ -27,13 +31,10 @@ from eventb.search.ranking.behaviour import Behaviour, is_idle, mask_of, uniform
 from eventb.search.ranking.candidates import Candidate, Features, combined
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.samples import Samples, focus_of
-from eventb.search.site import Clause, typing
-from eventb.search.spelling import declaration
+from eventb.search.site import typing
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.gluing import Glue
-from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.preconditions import expressible, readings
-from eventb.search.synthesis.simplification import negated, simplified
 from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import Role
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
+from eventb.drafting.neighbours import neighbours
+from eventb.drafting.simplification import negated
 from eventb.evaluator import State
 from eventb.formula import (
     INT,
@@ -35,9 +37,7 @@ from eventb.search.site import MachineSite
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.equations import linear_equations, set_equations
 from eventb.search.synthesis.gluing import Glue
-from eventb.search.synthesis.neighbours import neighbours
 from eventb.search.synthesis.preconditions import readings, weakest
-from eventb.search.synthesis.simplification import negated
 from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import Role
 

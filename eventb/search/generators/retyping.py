@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from eventb.drafting.spelling import declaration, spelled
 from eventb.formula import (
     INT,
     Assignment,
@@ -21,7 +22,6 @@ from eventb.formula import (
     typecheck_assignment,
 )
 from eventb.model import Clause, Edit, ElementKind, Event, apply_edits, free_label
-from eventb.search.spelling import declaration, spelled
 from eventb.static import CheckedMachine, CheckedProject, errors_of, try_edits
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from eventb.drafting.spelling import spelled
 from eventb.model import (
     Clause,
     Edit,
@@ -18,7 +19,6 @@ from eventb.model import (
 from eventb.pog import Kind, Obligation
 from eventb.search.generators.primes import as_meant
 from eventb.search.generators.retyping import type_parameters, type_variables
-from eventb.search.spelling import spelled
 from eventb.static import (
     CheckedMachine,
     CheckedProject,

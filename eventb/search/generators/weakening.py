@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from eventb.drafting.neighbours import neighbours
+from eventb.drafting.simplification import negated, simplified
+from eventb.drafting.spelling import spelled
 from eventb.evaluator import State
 from eventb.explore import RandomWalk, sample
 from eventb.formula import (
@@ -34,10 +37,7 @@ from eventb.search.plans import Fix
 from eventb.search.ranking.behaviour import mask_of, uniformly
 from eventb.search.ranking.similarity import Idiom, key_of
 from eventb.search.site import MachineSite
-from eventb.search.spelling import spelled
 from eventb.search.synthesis.atoms import atoms
-from eventb.search.synthesis.neighbours import neighbours
-from eventb.search.synthesis.simplification import negated, simplified
 from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import CheckedClause, Role, try_edits
 

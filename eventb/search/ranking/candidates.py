@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from eventb.drafting.clauses import Clause
 from eventb.formula import Assignment, Formula, conj
 from eventb.search import tuning
 from eventb.search.ranking.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS
-from eventb.search.site import Clause
 
 Features = dict[str, float]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
+from eventb.drafting.spelling import declaration
 from eventb.formula import Assignment, Becomes, Name, conjuncts, free_names
 from eventb.search.ranking.candidates import Features
 from eventb.search.site import clauses_in, typing
-from eventb.search.spelling import declaration
 from eventb.search.synthesis.borrowing import reads
 from eventb.static import CheckedEvent
 

@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from eventb.drafting.clauses import Clause, formulas_in
+from eventb.drafting.simplification import negated
 from eventb.formula import (
     MIRRORED,
     Apply,
@@ -28,9 +30,8 @@ from eventb.formula import (
 )
 from eventb.search.ranking.candidates import Features
 from eventb.search.ranking.def_use import Habits
-from eventb.search.site import Clause, Site, clauses_in, formulas_in, written_by
+from eventb.search.site import Site, clauses_in, written_by
 from eventb.search.synthesis.borrowing import adapted, from_above, reads, siblings
-from eventb.search.synthesis.simplification import negated
 from eventb.static import CheckedEvent, Role
 
 _MOST_DENIED = 4

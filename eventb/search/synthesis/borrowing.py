@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
+from eventb.drafting.clauses import Clause, renamed
 from eventb.formula import (
     Apply,
     Assignment,
@@ -15,11 +16,10 @@ from eventb.formula import (
     assignment_names,
     free_names,
     is_predicate,
-    substitute,
     walk,
 )
 from eventb.pog.transition import Transition
-from eventb.search.site import Clause, Site, clauses_in
+from eventb.search.site import Site, clauses_in
 from eventb.static import CheckedEvent, Role
 
 _MOST_RENAMINGS = 6
@@ -28,16 +28,6 @@ _MOST_EVENTS = 60
 
 def reads(clause: Clause) -> Mapping[str, Name]:
     return assignment_names(clause) if isinstance(clause, Assignment) else free_names(clause)
-
-
-def renamed(clause: Clause, values: Mapping[str, Formula]) -> Clause:
-    if not isinstance(clause, Assignment):
-        return substitute(clause, values)
-    targets = tuple(values.get(target.name, target) for target in clause.targets)
-    names = tuple(target for target in targets if isinstance(target, Name))
-    primes = {f"{old.name}'": new.primed() for old, new in zip(clause.targets, names, strict=True)}
-    parts = tuple(substitute(value, {**values, **primes}) for value in clause.values)
-    return Assignment(clause.kind, names, parts)
 
 
 def adapted(clause: Clause, site: Site, stand_ins: Sequence[Formula] = ()) -> Iterator[Clause]:

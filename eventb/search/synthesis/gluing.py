@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from eventb.drafting.simplification import value_of
 from eventb.evaluator import State, holds
 from eventb.formula import (
     Apply,
@@ -19,7 +20,6 @@ from eventb.formula import (
     with_children,
 )
 from eventb.search.site import Site
-from eventb.search.synthesis.simplification import value_of
 
 _Equation = tuple[frozenset[str], Formula, Formula]
 """The names that stand for any term, and the two sides."""

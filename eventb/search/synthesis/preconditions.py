@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice, product
 
+from eventb.drafting.simplification import simplified
 from eventb.evaluator import State, holds
 from eventb.formula import (
     BOTTOM,
@@ -32,7 +33,6 @@ from eventb.search.site import Site
 from eventb.search.synthesis.arrows import without_arrows
 from eventb.search.synthesis.borrowing import event_terms
 from eventb.search.synthesis.gluing import Glue
-from eventb.search.synthesis.simplification import simplified
 
 _MOST_INSTANCES = 24
 _ENOUGH_STATES = 30

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable, Iterator
 
+from eventb.drafting.simplification import simplified, value_of
 from eventb.formula import (
     BOOL,
     INT,
@@ -21,7 +22,6 @@ from eventb.formula import (
     make,
     walk,
 )
-from eventb.search.synthesis.simplification import simplified, value_of
 from eventb.search.synthesis.vocabulary import CostedTerm, Vocabulary
 
 _MOST = 1500

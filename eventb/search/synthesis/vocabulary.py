@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 
+from eventb.drafting.clauses import formulas_in
 from eventb.evaluator import EvaluationError, State, Value, compile_formula
 from eventb.formula import (
     BOOL,
@@ -27,7 +28,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.search.po_tests import fingerprint
-from eventb.search.site import Site, clauses_in, formulas_in
+from eventb.search.site import Site, clauses_in
 from eventb.search.synthesis.borrowing import adapted, from_above, siblings
 from eventb.static import Role
 

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eventb.drafting.neighbours import neighbours
+from eventb.drafting.simplification import simplified
 from eventb.evaluator import evaluate
 from eventb.formula import (
     INT,
@@ -17,8 +19,6 @@ from eventb.formula import (
 from eventb.formula.linear import solved_for
 from eventb.search.synthesis.arrows import without_arrows
 from eventb.search.synthesis.equations import linear_equations
-from eventb.search.synthesis.neighbours import neighbours
-from eventb.search.synthesis.simplification import simplified
 
 ITEM = GivenType("S")
 ENV = {"S": PowerType(ITEM), "s": PowerType(ITEM), "t": PowerType(ITEM), "e": ITEM}

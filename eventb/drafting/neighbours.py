@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from eventb.drafting.clauses import Clause, formulas_in, renamed
+from eventb.drafting.simplification import is_roundabout, negated
 from eventb.formula import (
     INT,
     Apply,
@@ -25,9 +27,6 @@ from eventb.formula import (
 )
 from eventb.formula.operators import ARROWS
 from eventb.formula.types import PowerType
-from eventb.search.site import Clause, formulas_in
-from eventb.search.synthesis.borrowing import renamed
-from eventb.search.synthesis.simplification import is_roundabout, negated
 
 _KIN = (
     (Op.LT, Op.LE, Op.GT, Op.GE),
