@@ -6,15 +6,13 @@ Each project is searched with weights, and judged with a margin, that were fitte
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.harness import argument_parser, print_table
-from benchmarks.ranking.fitting import fit, of_kind
-from benchmarks.ranking.lessons import Lesson
+from benchmarks.ranking.fitting import fit
 from benchmarks.ranking.projects import fitted_projects, folds, held_out_projects, kept_lessons
 from eval.mutants.changes import apply_changes
 from eval.mutants.dataset import MutantCase
@@ -27,7 +25,8 @@ from eventb.model import Project
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Checker
 from eventb.search import search_repair
-from eventb.search.ranking import weights
+from eventb.search.plans import Fix
+from eventb.search.ranking.weights import WEIGHTS
 
 _MARGINS = [step / 4 for step in range(19)]
 _AIM = 0.025
@@ -43,10 +42,13 @@ class Score:
     solved: bool
     restored: bool
     flaws: list[str]
-    lead: float
+    chosen: list[dict[str, float]]
+    """The traits of each chosen candidate. With the rivals' they let a new rule be tried."""
+    rivals: list[tuple[float, dict[str, float]]]
+    """The extra cost and the traits of each rival, nearest first."""
 
     def written(self, margin: float) -> bool:
-        return self.solved and not self.flaws and self.lead > margin
+        return self.solved and not self.flaws and all(gap > margin for gap, _ in self.rivals)
 
 
 def main() -> None:
@@ -66,7 +68,7 @@ def main() -> None:
     for unseen in groups:
         files = {name: arguments.keep / f"{name}.json" for name in unseen if name in projects}
         if waiting := [name for name, file in files.items() if not file.exists()]:
-            with _fitted_on([each for each in lessons if each.project not in unseen]):
+            with patch.dict(WEIGHTS, fit([e for e in lessons if e.project not in unseen])):
                 for name in waiting:
                     scores = [asdict(each) for each in _scores(projects[name], arguments.each)]
                     files[name].write_text(json.dumps(scores), encoding="utf-8")
@@ -85,15 +87,6 @@ def _loaded(folders: Sequence[Path], most_pos: int) -> Iterator[Project]:
             yield project
 
 
-def _fitted_on(lessons: Sequence[Lesson]) -> ExitStack:
-    clauses, liveliness = fit(lessons)
-    stack = ExitStack()
-    stack.enter_context(patch.dict(weights.GUARD_WEIGHTS, of_kind(clauses, "guard"), clear=True))
-    stack.enter_context(patch.dict(weights.ACTION_WEIGHTS, of_kind(clauses, "action"), clear=True))
-    stack.enter_context(patch.dict(weights.LIVELINESS_WEIGHTS, liveliness, clear=True))
-    return stack
-
-
 def _scores(project: Project, each: int) -> Iterator[Score]:
     print(project.name, file=sys.stderr)
     with Prover(ProverSettings(jobs=1)) as prover:
@@ -106,7 +99,15 @@ def _scores(project: Project, each: int) -> Iterator[Score]:
             best = found.best
             same = best.clean and is_restored(case, best.project, prover)
             edits = "; ".join(map(str, best.edits))
-            yield Score(project.name, str(mutant), edits, best.clean, same, found.flaws, found.lead)
+            chosen = list(map(_traits, found.fixes))
+            rivals = [(rival.gap, _traits(rival.fix)) for rival in found.rivals]
+            title = f"{mutant.machine}/{mutant.changes[0]}"
+            yield Score(project.name, title, edits, best.clean, same, found.flaws, chosen, rivals)
+
+
+def _traits(fix: Fix) -> dict[str, float]:
+    traits = fix.candidate.traits if fix.candidate else {}
+    return {"cost": fix.cost} | {name: float(value) for name, value in traits.items() if value}
 
 
 def _rates(scores: Sequence[Score], counts: Callable[[Score], bool]) -> tuple[float, float]:

@@ -7,20 +7,27 @@ import pickle
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.harness import argument_parser, print_table
-from benchmarks.ranking.fitting import chosen, fit, of_kind
+from benchmarks.ranking.fitting import Weights, chosen, fit
 from benchmarks.ranking.lessons import Lesson, lessons
 from benchmarks.ranking.projects import fitted_projects, folds, kept_lessons
 from eventb.errors import EventBError
 from eventb.formats import load_project
 from eventb.prover import Prover, ProverSettings
 from eventb.repair.budget import Budget
+from eventb.search.ranking import TRAITS
 from eventb.search.ranking import weights as weights_module
-from eventb.search.ranking.candidates import Features
 
 _MOST_EACH = 90
 _SECONDS_EACH = 90.0
+_NEXT_TO_NOTHING = 0.05
+_HEAD = '''"""What each trait costs, in nats. `python -m benchmarks.ranking` writes this.
+
+A kind of element adds its own part to the weight under `any`.
+"""
+'''
 
 
 def main() -> None:
@@ -37,8 +44,13 @@ def main() -> None:
             _gather(folder, arguments.keep / f"{folder.name}.pickle")
     found = kept_lessons(arguments.keep)
     _cross_validate(found)
+    weights = fit(found)
+    parts = ((name, weight) for each in weights.values() for name, weight in each.items())
+    earning = {name for name, weight in parts if abs(weight) >= _NEXT_TO_NOTHING}
+    if idle := [name for name, each in TRAITS.items() if name not in earning and not each.prior]:
+        print(f"These traits earn next to nothing: {', '.join(idle)}.")
     if arguments.write:
-        Path(weights_module.__file__).write_text(_source(*fit(found)), encoding="utf-8")
+        Path(weights_module.__file__).write_text(_source(weights), encoding="utf-8")
 
 
 def _gather(folder: Path, file: Path) -> None:
@@ -62,22 +74,20 @@ def _cross_validate(found: Sequence[Lesson]) -> None:
         for project in unseen:
             own = [each for each in found if each.project == project and each.is_deletion]
             offered = sum(any(option.right for option in each.options) for each in own)
-            scores[project] = len(own), offered, sum(chosen(e, *weights).right for e in own)
-    rows = [(project, *scores[project]) for project in sorted(scores)]
+            scores[project] = len(own), offered, sum(chosen(e, weights).right for e in own)
+    rows: list[tuple[object, ...]] = [(project, *scores[project]) for project in sorted(scores)]
     rows.append(("all", *map(sum, zip(*scores.values(), strict=True))))
+    shares = [first / count for count, _, first in scores.values() if count]
+    rows.append(("mean over projects", "", "", f"{mean(shares):.1%}"))
     print_table(("project", "deletions", "among the candidates", "ranked first"), rows)
 
 
-def _source(weights: Features, liveliness: Features) -> str:
-    def table(name: str, entries: Features) -> str:
-        kept = {key: round(value, 1) for key, value in sorted(entries.items()) if abs(value) > 0.05}
-        return f"{name} = {{\n" + "".join(f'    "{k}": {v},\n' for k, v in kept.items()) + "}\n"
-
-    head = '"""What each trait of a repair costs. `python -m benchmarks.ranking` writes this."""\n'
-    tables = [
-        table(f"{kind.upper()}_WEIGHTS", of_kind(weights, kind)) for kind in ("guard", "action")
-    ]
-    return "\n".join([head, *tables, table("LIVELINESS_WEIGHTS", liveliness)])
+def _source(weights: Weights) -> str:
+    lines = [_HEAD, "WEIGHTS = {"]
+    for kind in sorted(weights, key=lambda kind: (kind != "any", kind)):
+        kept = (each for each in sorted(weights[kind].items()) if each[1] or kind == "any")
+        lines += [f'    "{kind}": {{', *(f'        "{k}": {v},' for k, v in kept), "    },"]
+    return "\n".join([*lines, "}\n"])
 
 
 if __name__ == "__main__":

@@ -12,102 +12,97 @@ import numpy as np
 from scipy import optimize, sparse
 
 from benchmarks.ranking.lessons import Lesson, Option
-from eventb.search.ranking.candidates import FLAWS, MERITS, PRIORS, Features
-from eventb.search.tuning import CLOSE, SHORTLIST
+from eventb.search import tuning
+from eventb.search.ranking import TRAITS
+from eventb.search.ranking.registry import Traits
 
-NONE_OF_THESE = 4.0
+_NONE_OF_THESE = 4.0
 """The cost of the choice that the author's clause is not among the candidates."""
-_SHRINKAGE = 0.6
-_UNFITTED = {name: prior for name, prior in PRIORS.items() if name != "replaces"}
-"""The reluctance to replace a clause comes on top of whatever the data say."""
-_FREE = (":guard", ":action")
+_SHRINKAGE = 0.3
+_INTERCEPTS = ("guard", "action")
+"""Each candidate has one of these two traits."""
+Weights = dict[str, Traits]
+"""Under `any`, a weight for each trait; under a kind of element, what that kind adds to it."""
+_Row = dict[tuple[str, str], float]
 
 
 @dataclass
-class Choice:
+class _Choice:
     project: str
-    rows: list[Features]
+    rows: list[_Row]
     offsets: list[float]
     right: list[bool]
 
 
-def traits(option: Option) -> Features:
-    """Each trait counts once for all clauses, and once more for guards or for actions alone."""
-    kind = "action" if option.is_action else "guard"
-    own = {f"{kind}:{name}": value for name, value in option.features.items()}
-    return own | {f"any:{name}": value for name, value in option.features.items()}
+def fit(lessons: Sequence[Lesson]) -> Weights:
+    """The fitted weights. Those of a run are fitted last, to tell the best few apart."""
+    uses = {(o.kind, name) for each in lessons for o in each.options for name in o.traits}
+    shared = {name for name, kinds in Counter(name for _, name in uses).items() if kinds > 1}
 
+    def row(traits: Traits, kind: str = "any") -> _Row:
+        own = {(kind, name): value for name, value in traits.items() if name in shared}
+        return own | {("any", name): value for name, value in traits.items()}
 
-def of_kind(weights: Features, kind: str) -> Features:
-    """The weights for guards or for actions, with the part that both share added in."""
-    own = {k.partition(":")[2]: v for k, v in weights.items() if k.startswith(f"{kind}:")}
-    return {name: value + weights[f"any:{name}"] for name, value in own.items()}
-
-
-def cost(features: Features, weights: Features) -> float:
-    return sum(value * weights.get(name, 0.0) for name, value in features.items())
-
-
-def _full_cost(option: Option, weights: Features) -> float:
-    return cost(traits(option), weights) + cost(option.features, PRIORS)
-
-
-def shortlist(lesson: Lesson, weights: Features) -> list[tuple[float, Option]]:
-    """As the search draws it up. Each option has the liveliness of its meaning, where known."""
-    costs = (_full_cost(option, weights) for option in lesson.options)
-    ranked = sorted(zip(costs, lesson.options, strict=True), key=lambda entry: entry[0])
-    best: dict[int, tuple[float, Option]] = {}
-    for each, option in ranked:
-        if each <= ranked[0][0] + CLOSE and len(best) < SHORTLIST:
-            best.setdefault(option.meaning, (each, option))
-    known = {option.meaning: option.liveliness for option in lesson.options if option.liveliness}
-    for _, option in best.values():
-        option.liveliness = known.get(option.meaning)
-    return [entry for entry in best.values() if entry[1].liveliness or entry[1] is ranked[0][1]]
-
-
-def chosen(lesson: Lesson, weights: Features, liveliness: Features) -> Option:
-    close = shortlist(lesson, weights)
-    if not close[0][1].liveliness:
-        return close[0][1]
-    return min(close, key=lambda e: e[0] + _dullness(e[1], liveliness))[1]
-
-
-def _dullness(option: Option, weights: Features) -> float:
-    return cost(option.liveliness or {}, weights) + cost(option.liveliness or {}, PRIORS)
-
-
-def fit(lessons: Sequence[Lesson]) -> tuple[Features, Features]:
-    """The weights of the clauses' traits, then those of the repaired machine's liveliness."""
-    weights = _regression(
-        [
-            Choice(
-                each.project,
-                [{}, *map(traits, each.options)],
-                [NONE_OF_THESE, *(cost(o.features, _UNFITTED) for o in each.options)],
-                [not any(o.right for o in each.options), *(o.right for o in each.options)],
-            )
-            for each in lessons
-        ]
-    )
-    # Only differences are fitted. The search's thresholds take a typical right clause to cost 0.
-    rights = ([_full_cost(o, weights) for o in each.options if o.right] for each in lessons)
-    typical = median(min(costs) for costs in rights if costs)
-    weights |= {name: weights[name] - typical for name in ("any:guard", "any:action")}
+    unfitted = {"any": dict.fromkeys(TRAITS, 0.0)}
+    # The reluctance to replace a clause comes on top of whatever the data say.
+    impartial = {"any": unfitted["any"] | {"replaces": -tuning.REPLACEMENT}}
     choices = [
-        Choice(
+        _Choice(
             each.project,
-            [option.liveliness or {} for _, option in close],
-            [first + _dullness(option, {}) for first, option in close],
-            [option.right for _, option in close],
+            [{}, *(row(o.traits, o.kind) for o in each.options)],
+            [_NONE_OF_THESE, *(_cost(o.traits, impartial, o.kind) for o in each.options)],
+            [not any(o.right for o in each.options), *(o.right for o in each.options)],
         )
         for each in lessons
-        if (close := shortlist(each, weights))[0][1].liveliness and any(o.right for _, o in close)
     ]
-    return weights, _regression(choices)
+    weights = {"any": dict(unfitted["any"])}
+    _regress(choices, weights, shared)
+    # Only differences are fitted. The search's thresholds take a typical right clause to cost 0.
+    rights = ([_cost(o.traits, weights, o.kind) for o in e.options if o.right] for e in lessons)
+    typical = median(min(costs) for costs in rights if costs)
+    weights["any"] |= {name: round(weights["any"][name] - typical, 2) for name in _INTERCEPTS}
+    choices = [
+        _Choice(
+            each.project,
+            [row(run) for _, run, _ in close],
+            [cost + _cost(run, unfitted) for cost, run, _ in close],
+            [option.right for *_, option in close],
+        )
+        for each in lessons
+        if (close := _shortlist(each, weights))[0][1] and any(option.right for *_, option in close)
+    ]
+    _regress(choices, weights, shared)
+    return weights
 
 
-def _regression(choices: Sequence[Choice]) -> Features:
+def chosen(lesson: Lesson, weights: Weights) -> Option:
+    """The option that the search would try first."""
+    close = _shortlist(lesson, weights)
+    compared = close if close[0][1] else close[:1]
+    return min(compared, key=lambda entry: entry[0] + _cost(entry[1], weights))[2]
+
+
+def _cost(traits: Traits, weights: Weights, kind: str = "") -> float:
+    common, own = weights["any"], weights.get(kind, {})
+    return sum(v * (common[n] + own.get(n, 0.0) + TRAITS[n].prior) for n, v in traits.items())
+
+
+def _shortlist(lesson: Lesson, weights: Weights) -> list[tuple[float, Traits, Option]]:
+    """The best few options, each after its cost and the traits of its run, if known."""
+    runs = {option.meaning: option.explored for option in lesson.options if option.explored}
+    ranked = sorted(
+        ((_cost(o.traits, weights, o.kind), o) for o in lesson.options), key=lambda e: e[0]
+    )
+    best: dict[int, tuple[float, Traits, Option]] = {}
+    for cost, option in ranked:
+        if cost <= ranked[0][0] + tuning.CLOSE and len(best) < tuning.SHORTLIST:
+            best.setdefault(option.meaning, (cost, runs.get(option.meaning, {}), option))
+    first, *rest = best.values()
+    return [first, *(entry for entry in rest if entry[1])]
+
+
+def _regress(choices: Sequence[_Choice], fitted: Weights, shared: set[str]) -> None:
+    """Put into `fitted` the weights of the traits that the choices have."""
     rows = [row for choice in choices for row in choice.rows]
     names = sorted({name for row in rows for name in row})
     column = {name: index for index, name in enumerate(names)}
@@ -122,7 +117,10 @@ def _regression(choices: Sequence[Choice]) -> Features:
     counts = Counter(choice.project for choice in choices)
     shares = np.array([counts[choice.project] ** -0.5 for choice in choices])
     shares /= shares.mean()
-    shrinkage = np.array([0.01 if name.endswith(_FREE) else _SHRINKAGE for name in names])
+    # A shared trait has two weights that add up, so each is held back twice as much.
+    shrinkage = np.array(
+        [0.01 if name in _INTERCEPTS else _SHRINKAGE * (1 + (name in shared)) for _, name in names]
+    )
 
     def loss(weights: Any) -> tuple[float, Any]:
         costs = matrix @ weights + offsets
@@ -132,8 +130,7 @@ def _regression(choices: Sequence[Choice]) -> Features:
         total = shares @ np.log(whole / meant) + shrinkage @ weights**2
         return total, matrix.T @ pull + 2 * shrinkage * weights
 
-    # What principle says of a trait's sign stands; the data only say how much it counts.
-    plain = [name.rpartition(":")[2] for name in names]
-    bounds = [(0 if name in FLAWS else None, 0 if name in MERITS else None) for name in plain]
+    bounds = [TRAITS[name].sign.value for _, name in names]
     found = optimize.minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds)
-    return dict(zip(names, map(float, found.x), strict=True))
+    for (kind, name), value in zip(names, found.x, strict=True):
+        fitted.setdefault(kind, {})[name] = round(float(value), 2) + 0.0

@@ -18,12 +18,13 @@ from eventb.repair import Checker, Diagnosis
 from eventb.repair.budget import Budget
 from eventb.search.event_search import EventSearch
 from eventb.search.generators.static_fixes import mend_errors
+from eventb.search.masks import mask_of
 from eventb.search.po_tests import glance
-from eventb.search.ranking.behaviour import mask_of
-from eventb.search.ranking.candidates import Candidate, Features
+from eventb.search.ranking.candidates import Candidate
+from eventb.search.ranking.registry import Traits
 from eventb.search.ranking.similarity import key_of
 from eventb.search.samples import Samples
-from eventb.search.site import Site
+from eventb.search.site import Site, actions_among, guards_among
 from eventb.search.tuning import CLOSE, SHORTLIST
 from eventb.search.verifying import Verifier
 from eventb.static import CheckedProject, check_project, errors_of, new_errors
@@ -39,11 +40,12 @@ _SECONDS_EACH = 20.0
 @dataclass
 class Option:
     text: str
-    is_action: bool
-    features: Features
+    kind: str
+    traits: Traits
     meaning: int
     right: bool
-    liveliness: Features | None = None
+    explored: Traits | None = None
+    """The traits of a short run of the machine, for the best few."""
 
 
 @dataclass
@@ -123,7 +125,7 @@ def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
     candidates = search.candidates(CLOSE if change.mutated is None else float("inf"))
     if change.mutated is None:
         effect = _effect([meant], search.samples)
-        adding = [c for c in candidates if c.clauses and not c.features.get("replaces")]
+        adding = [c for c in candidates if c.clauses and not c.rewrites]
         firsts = {each.meaning: each for each in reversed(adding)}.values()
         good = [c for c in firsts if effect and _effect(list(c.clauses), search.samples) == effect]
     else:
@@ -139,23 +141,21 @@ def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
         option.right = right
         close = len(meanings) <= SHORTLIST + 1 and candidate.cost <= candidates[0].cost + 2 * CLOSE
         if is_new and (close or right):
-            option.liveliness = search.liveliness_with(candidate)
+            option.explored = search.explored(candidate)
         options.append(option)
     return options
 
 
 def _option(candidate: Candidate, meaning: int) -> Option:
     text = " ; ".join(map(to_text, candidate.clauses))
-    features = {name: float(value) for name, value in candidate.features.items() if value}
-    return Option(text, candidate.is_action, features, meaning, False)
+    traits = {name: float(value) for name, value in candidate.traits.items() if value}
+    return Option(text, candidate.kind, traits, meaning, False)
 
 
 def _effect(clauses: list[Clause], samples: Samples) -> object:
-    """The same for clauses that the sampled states can't tell apart."""
-    actions = [clause for clause in clauses if isinstance(clause, Assignment)]
-    if not actions:
-        guard = conj(clause for clause in clauses if not isinstance(clause, Assignment))
-        return mask_of(guard, samples.good)
+    """A value that is the same for clauses that the sampled states can't tell apart."""
+    if not (actions := actions_among(clauses)):
+        return mask_of(conj(guards_among(clauses)), samples.good)
     try:
         return [_results(actions, state) for state in samples.enabled[:60]]
     except EvaluationError:

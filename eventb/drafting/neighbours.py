@@ -126,4 +126,7 @@ def _other_operators(node: Apply) -> Iterator[Formula]:
     if node.op in (Op.PLUS, Op.MINUS, Op.AND, Op.OR, Op.UNION, Op.INTER, Op.SET_MINUS):
         for index in range(len(node.args)):
             rest = node.args[:index] + node.args[index + 1 :]
-            yield Apply(node.op, rest, node.type) if rest[1:] else rest[0]
+            if rest[1:]:
+                yield Apply(node.op, rest, node.type)
+            elif not isinstance(rest[0], Number):  # Nobody writes `x − 1` for `1`.
+                yield rest[0]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from math import inf
 
 from eventb.advice import Advice
 from eventb.causes import Analysis, Cause, Remedy, doubts_about
@@ -17,10 +17,11 @@ from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.machine_search import MachineSearch, find_faults
 from eventb.search.obstacles import obstacles
-from eventb.search.plans import Plan, Planner
+from eventb.search.plans import Fix, Plan, Planner
 
 _MOST_RIVALS = 3
 _MOST_WEAKENINGS = 2
+_CONTESTED = "Another repair of {} is about as likely, and behaves otherwise."
 _CUT_SHORT = "The search ran out of time, so it doesn't know this repair's rivals."
 
 
@@ -34,9 +35,20 @@ class Suggestion:
         return self.assessment.edits
 
 
+@dataclass(frozen=True)
+class Rival:
+    """A proved repair that makes one event behave otherwise than the best does."""
+
+    gap: float
+    """How much more it costs."""
+    fix: Fix
+    """What it does to that event."""
+    suggestion: Suggestion
+
+
 @dataclass
 class SearchResult:
-    """It is filled in as the search goes, so that an interrupted search has a result too."""
+    """What a search found. It is filled in as it goes, so an interrupted one has a result too."""
 
     best: Assessment
     reason: str = ""
@@ -46,16 +58,16 @@ class SearchResult:
     notes: list[str] = field(default_factory=list)
     flaws: list[str] = field(default_factory=list)
     """The doubts that hold whatever the margin."""
-    contested: dict[str, None] = field(default_factory=dict)
-    """The events that have a rival repair within the margin."""
-    lead: float = inf
-    """By how much the best costs less than its nearest rival within the margin."""
+    fixes: list[Fix] = field(default_factory=list)
+    """The fixes that the best is made of."""
+    rivals: list[Rival] = field(default_factory=list)
+    """The rivals within the margin, nearest first."""
 
     @property
     def doubts(self) -> list[str]:
         """Why the best may not be what the author meant; empty if the search is sure."""
-        rival = "Another repair of {} is about as likely, and behaves otherwise."
-        return [*self.flaws, *map(rival.format, self.contested)]
+        places = dict.fromkeys(rival.fix.edits[-1].place for rival in self.rivals)
+        return [*self.flaws, *map(_CONTESTED.format, places)]
 
 
 def search_repair(
@@ -102,7 +114,14 @@ class _ProjectSearch:
         result.causes = self._analysis.causes(self._clock)
         result.notes += [f"dropped, as not needed: {part}" for part in dropped]
         result.flaws += doubts_about(self._task, result.best, self._analysis)
-        rivals = [*self._other_remedies(), *self._rivals()] if result.best.edits else []
+        rivals: list[Suggestion] = []
+        if result.best.edits:
+            result.fixes = [fix for plan in self._plans.values() for fix in plan.fixes]
+            result.flaws += filter(None, map(_lack_of_evidence, result.fixes))
+            rivals += self._other_remedies()
+            for rival in self._rivals():
+                insort(result.rivals, rival, key=lambda each: each.gap)
+            rivals += [each.suggestion for each in result.rivals[:_MOST_RIVALS]]
         self.rivals_known = not self._clock.ran_short
         # The order is the same however many are wanted, so that a number names one repair.
         shown = {_gist(result.best.edits)}
@@ -157,27 +176,14 @@ class _ProjectSearch:
                 reason = reason or plan.reason
                 result.best, result.reason = current, self._reasons(reason)
 
-    def _rivals(self) -> list[Suggestion]:
-        """The repairs that are about as likely as the best, nearest first. Each is a doubt."""
-        result, found = self.result, []
+    def _rivals(self) -> Iterator[Rival]:
         for search, plan in self._plans.items():
             for gap, rival in islice(search.rivals(plan, self._margin), _MOST_RIVALS):
-                place = f"{search.name}/{rival.fixes[-1].edits[-1].event}"
                 completed = self._completed(search, rival)
                 # A rival counts even if the best's edits to later machines don't suit it.
                 if completed or list(self._plans)[-1] is not search:
                     alone = completed or Suggestion(self._task.judge(rival.edits), rival.reason)
-                    found.append((gap, alone))
-                    result.contested.setdefault(place)
-            for fix in plan.fixes:
-                if fix.candidate and fix.cost > tuning.LITTLE_SIGN * max(
-                    1, len(fix.candidate.clauses)
-                ):
-                    place = f"{search.name}/{fix.edits[-1].event}"
-                    result.flaws.append(f"The model gives little sign of what {place} should be.")
-        found.sort(key=lambda entry: entry[0])
-        result.lead = found[0][0] if found else inf
-        return [each for _, each in found[:_MOST_RIVALS]]
+                    yield Rival(gap, rival.fixes[-1], alone)
 
     def _alternatives(
         self, rivals: list[Suggestion]
@@ -190,12 +196,10 @@ class _ProjectSearch:
         weaker = (plan for search in self._plans for plan in search.weakened())
         weakened = self._suggestions(islice(weaker, _MOST_WEAKENINGS))
         others = self._others()
-        if self.result.best.clean and all(
-            plan.cost < tuning.DOUBTFUL for plan in self._plans.values()
-        ):
-            return chain(undecided, rivals), chain(
-                islice(others, int(not rivals)), weakened, others
-            )
+        is_likely = all(plan.cost < tuning.DOUBTFUL for plan in self._plans.values())
+        if self.result.best.clean and is_likely:
+            runner_up = islice(others, 0 if rivals else 1)
+            return chain(undecided, rivals), chain(runner_up, weakened, others)
         return chain(undecided, weakened, rivals), chain(others, self._objected())
 
     def _suggestions(self, plans: Iterator[Plan]) -> Iterator[Suggestion]:
@@ -225,6 +229,13 @@ class _ProjectSearch:
                 judged = self._task.judge(edits)
                 return None if judged.objections else Suggestion(judged, plan.reason)
         return None
+
+
+def _lack_of_evidence(fix: Fix) -> str | None:
+    """A doubt about a fix that has too little in its favour, even if it has no rival."""
+    if fix.candidate and fix.cost > tuning.LITTLE_SIGN * max(1, len(fix.candidate.clauses)):
+        return f"The model gives little sign of what {fix.edits[-1].place} should be."
+    return None
 
 
 def _work_left(assessment: Assessment) -> int:

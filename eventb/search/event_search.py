@@ -6,17 +6,19 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from eventb.evaluator import State
-from eventb.formula import Assignment, Op, make, neg
+from eventb.formula import Op, make, neg
 from eventb.model import Edit
 from eventb.repair import Result
 from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.generators.stages import Family, Stage, stages
 from eventb.search.plans import Fix
-from eventb.search.ranking.candidates import Candidate, Features, dullness
-from eventb.search.ranking.exploration import liveliness
+from eventb.search.ranking.candidates import Candidate, Placement
+from eventb.search.ranking.exploration import Exploration
+from eventb.search.ranking.registry import Traits, cost_of, measure
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
 from eventb.search.verifying import Verifier
@@ -45,7 +47,7 @@ class EventSearch:
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
         self._found: list[Candidate] = []
-        self._dullness: dict[Candidate, float] = {}
+        self._run_costs: dict[Candidate, float] = {}
         self.undecided: Fix | None = None
         """The likeliest candidate that could be neither proved nor refuted."""
 
@@ -88,7 +90,7 @@ class EventSearch:
         while self._stages and self._stages[0][0] <= limit + tuning.TACT:
             self._open_stage()
         family = next((f for f, queue in self._queues.items() if chosen in queue), None)
-        ours = next(filter(None, map(self._site.edited, self._placings(chosen))), None)
+        ours = self._edited(chosen)
         if family is None or ours is None:
             return
         self._tell_apart(family, next(each for each in self._queues[family] if each == chosen))
@@ -103,7 +105,7 @@ class EventSearch:
             family, candidate = min(others, key=lambda entry: entry[1].fair_cost)
             passed.add(candidate)
             gap = candidate.fair_cost - chosen.fair_cost
-            gap += self._dullness_of(candidate) - self._dullness_of(chosen)
+            gap += self._run_cost(candidate) - self._run_cost(chosen)
             if gap > reach:
                 continue
             edits, still_open = self._verified(candidate)
@@ -146,7 +148,7 @@ class EventSearch:
                 len(close) == tuning.SHORTLIST or candidate.cost > close[0][1].cost + tuning.CLOSE
             ):
                 break
-            if only_replacements and not candidate.features.get("replaces"):
+            if only_replacements and not candidate.rewrites:
                 continue
             if candidate not in self._tried and candidate.meaning not in known:
                 known.add(candidate.meaning)
@@ -158,22 +160,25 @@ class EventSearch:
         """Whether so many proved additions were turned down that replacements get a turn."""
         waiting = (c for queue in self._queues.values() for c in queue if c not in self._tried)
         return len(self._found) in tuning.TURN_OF_REPLACEMENTS and (
-            bool(self._stages) or any(each.features.get("replaces") for each in waiting)
+            bool(self._stages) or any(each.rewrites for each in waiting)
         )
 
     def _cost_in_use(self, entry: _Entry) -> float:
-        return entry[1].cost + self._dullness_of(entry[1])
+        return entry[1].cost + self._run_cost(entry[1])
 
-    def _dullness_of(self, candidate: Candidate) -> float:
-        if candidate not in self._dullness:
-            features = self.liveliness_with(candidate)
-            self._dullness[candidate] = float("inf") if features is None else dullness(features)
-        return self._dullness[candidate]
+    def _run_cost(self, candidate: Candidate) -> float:
+        if candidate not in self._run_costs:
+            traits = self.explored(candidate)
+            self._run_costs[candidate] = inf if traits is None else cost_of(traits)
+        return self._run_costs[candidate]
 
-    def liveliness_with(self, candidate: Candidate) -> Features | None:
-        """None if the candidate brings in an error."""
-        site = next(filter(None, map(self._site.edited, self._placings(candidate))), None)
-        return liveliness(site) if site else None
+    def explored(self, candidate: Candidate) -> Traits | None:
+        """The traits of a short run with the candidate; None if it brings in an error."""
+        site = self._edited(candidate)
+        return measure(Exploration(site)) if site else None
+
+    def _edited(self, candidate: Candidate) -> Site | None:
+        return next(filter(None, map(self._site.edited, self._placings(candidate))), None)
 
     def _fill(self, family: Family) -> None:
         self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)
@@ -195,7 +200,7 @@ class EventSearch:
         self, candidate: Candidate, edits: Sequence[Edit], edited: Site
     ) -> bool:
         """Whether a guard that seemed stricter on the samples is proved to imply the old one."""
-        if not candidate.features.get("sharpens") or edits[0].op != "remove":
+        if candidate.placement is not Placement.SHARPENS or edits[0].op != "remove":
             return True
         old = next(g.formula for g in self._site.event.guards if g.label == candidate.replaces)
         return self._verifier.follows(old, edited)
@@ -206,16 +211,16 @@ class EventSearch:
         if candidate.replaces is not None:
             edits = site.replacement(candidate.replaces, clauses)
             yield edits
-            if candidate.is_action:
+            if candidate.kind == "action":
                 return
-            if not candidate.features.get("sharpens"):
+            if candidate.placement is not Placement.SHARPENS:
                 yield tuple(replace(edit, before=None) for edit in edits)
-            if candidate.features.get("replaces"):
+            if candidate.rewrites:
                 return
         failing = {*self._failing, *self.samples.failing}
         needy = {po.label for po in site.obligations if po.name in failing and site.is_of_guard(po)}
         first = next((guard.label for guard in site.event.guards if guard.label in needy), None)
-        if first is not None and not isinstance(clauses[0], Assignment):
+        if first is not None and candidate.kind == "guard":
             yield site.additions(clauses, first)
         else:
             yield site.additions(clauses)
@@ -231,7 +236,7 @@ class EventSearch:
             and each.cost < found.cost + tuning.CLOSE
         ]
         new: list[State] = []
-        for twin in twins[:_MOST_TWINS] if not found.is_action else ():
+        for twin in twins[:_MOST_TWINS] if found.kind == "guard" else ():
             new += samples.solve([*samples.site.guards, neg(make(Op.IFF, ours, twin.condition))], 1)
         if new:
             self._refill(samples)

@@ -9,7 +9,18 @@ from functools import cached_property
 from eventb.drafting.clauses import Clause
 from eventb.drafting.spelling import spelled
 from eventb.explore import is_lemma
-from eventb.formula import Assignment, Formula, Name, Op, conj, free_names, make, type_set
+from eventb.formula import (
+    Assignment,
+    Formula,
+    Name,
+    Op,
+    conj,
+    free_names,
+    is_predicate,
+    make,
+    type_set,
+    walk,
+)
 from eventb.model import (
     Convergence,
     Edit,
@@ -217,3 +228,16 @@ def written_by(event: CheckedEvent) -> list[str]:
 def clauses_in(event: CheckedEvent) -> list[Clause]:
     actions = [action.assignment for action in event.actions if not action.default]
     return [*(guard.formula for guard in event.guards if not guard.theorem), *actions]
+
+
+def guards_among(clauses: Iterable[Clause]) -> list[Formula]:
+    return [clause for clause in clauses if not isinstance(clause, Assignment)]
+
+
+def actions_among(clauses: Iterable[Clause]) -> list[Assignment]:
+    return [clause for clause in clauses if isinstance(clause, Assignment)]
+
+
+def predicates_in(formulas: Iterable[Formula]) -> list[Formula]:
+    """The predicates among all their nodes."""
+    return [node for formula in formulas for node in walk(formula) if is_predicate(node)]

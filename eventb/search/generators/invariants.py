@@ -12,7 +12,6 @@ from eventb.evaluator import State
 from eventb.formula import (
     INT,
     Apply,
-    Assignment,
     Formula,
     Name,
     Op,
@@ -24,16 +23,14 @@ from eventb.formula import (
     forall,
     free_names,
     implies,
-    is_predicate,
     make,
     size,
-    walk,
 )
 from eventb.formula.operators import ARROWS
-from eventb.search.ranking.behaviour import mask_of, uniformly
-from eventb.search.ranking.similarity import Idiom, key_of
+from eventb.search.masks import mask_of, uniformly
+from eventb.search.ranking.similarity import Surroundings, key_of, pattern_of
 from eventb.search.samples import Samples, focus_of
-from eventb.search.site import MachineSite
+from eventb.search.site import MachineSite, guards_among, predicates_in
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.equations import linear_equations, set_equations
 from eventb.search.synthesis.gluing import Glue
@@ -45,7 +42,11 @@ _MOST_LITERALS = 150
 _MOST_IN_THREES = 45
 _MOST_GUESSES = 60
 _MOST_IMPLICATIONS = 600
-_WEIGHTS = {"size": 0.3, "new_terms": 0.5, "shape": -0.5, "outline": -0.5, "frozen": 8.0}
+_PER_NODE = 0.3
+_PER_NOVELTY = 0.5
+_FROZEN = 8.0
+"""For `x = c`: whoever declares a variable means it to change, even if no event does that yet."""
+_BOTH = True, False
 
 
 class Invariants:
@@ -55,7 +56,7 @@ class Invariants:
         self._site = site
         self._reachable = reachable
         self._failures = failures
-        self._idiom = Idiom(site)
+        self._model = Surroundings(site)
         self._hints = [
             reading
             for samples in failures
@@ -83,22 +84,29 @@ class Invariants:
         return sorted(useful, key=lambda f: self.cost(f) + 8 * left[f].bit_count() / len(bad))
 
     def cost(self, guess: Formula) -> float:
-        traits = {"size": size(guess), **self._idiom.invariant_features(guess)}
-        # Whoever declares a variable means it to change, even if no event does that yet.
+        """How unlikely the guess is. These few costs are set by principle, not fitted."""
+        patterns = ((fine, pattern_of(key_of(guess), self._site, fine=fine)) for fine in _BOTH)
+        usual = sum(each in self._patterns for each in patterns)
+        cost = _PER_NODE * size(guess) + _PER_NOVELTY * (self._model.new_terms(guess) - usual)
         match guess:
-            case Apply(Op.EQ, (Name(), value)):
-                traits["frozen"] = self._site.is_fixed(value)
-        return sum(value * _WEIGHTS[name] for name, value in traits.items())
+            case Apply(Op.EQ, (Name(), value)) if self._site.is_fixed(value):
+                return cost + _FROZEN
+        return cost
+
+    @cached_property
+    def _patterns(self) -> set[object]:
+        keys = [key_of(each.formula) for each in self._site.machine.invariants]
+        return {(fine, pattern_of(key, self._site, fine=fine)) for key in keys for fine in _BOTH}
 
     def _is_true(self, guess: Formula) -> bool:
         return uniformly(guess, self._reachable, True)
 
     @cached_property
     def _simple(self) -> list[Formula]:
-        site, idiom = self._site, self._idiom
-        written = [c for c in (*idiom.stated, *idiom.beside) if not isinstance(c, Assignment)]
+        site, model = self._site, self._model
+        written = [*model.stated.guards, *model.beside.guards]
         written += [g for samples in self._failures for g in samples.site.guards]
-        parts = [n for f in (*written, *self._hints) for n in walk(f) if is_predicate(n)]
+        parts = predicates_in([*written, *self._hints])
         found = [*parts, *map(negated, parts), *self._typings(), *atoms(site, self._vocabulary)]
         distinct: dict[object, Formula] = {}
         for each in found:
@@ -144,8 +152,7 @@ class Invariants:
             *self._from_goals(),
         ]
         for invariant in site.machine.invariants[:40]:
-            near = neighbours(invariant.formula, site.scope)[:150]
-            found += [each for each in near if not isinstance(each, Assignment)]
+            found += guards_among(neighbours(invariant.formula, site.scope)[:_MOST_LITERALS])
         return [f for f in dict.fromkeys(found) if site.can_read(f) and self._is_true(f)]
 
     def _from_goals(self) -> Iterator[Formula]:
@@ -194,5 +201,4 @@ class Invariants:
 
     @cached_property
     def _known(self) -> set[object]:
-        written = [*self._idiom.stated, *self._idiom.beside, *self._hints]
-        return set(map(key_of, written))
+        return {*self._model.stated.keys, *self._model.beside.keys, *map(key_of, self._hints)}

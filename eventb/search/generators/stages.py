@@ -11,16 +11,21 @@ from math import inf
 from eventb.formula import Assignment, Name, conj, free_names, neg
 from eventb.search import tuning
 from eventb.search.generators.actions import Actions
+from eventb.search.generators.guard_sources import GuardSources
 from eventb.search.generators.guards import Guards
-from eventb.search.ranking.behaviour import is_idle
-from eventb.search.ranking.candidates import Candidate
-from eventb.search.ranking.similarity import Idiom
+from eventb.search.masks import is_idle
+from eventb.search.ranking.action_effects import ActionRewrite
+from eventb.search.ranking.candidates import Candidate, Outline, Placement
+from eventb.search.ranking.registry import measure
+from eventb.search.ranking.similarity import Peers, Surroundings
 from eventb.search.samples import Samples, focus_of
 from eventb.search.site import Site
 from eventb.search.synthesis.vocabulary import Vocabulary
 
 _MOST_TARGETS = 12
 _MOST_PAIRS = 10
+_FEW = 4
+"""Up to so many variables are also tried all at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +37,18 @@ class Family:
 
 
 Stage = tuple[float, Callable[[], Iterator[Family]]]
-"""Below which cost its candidates rarely come, and how to get them."""
+"""The cost below which its candidates rarely come, and how to get them."""
 
 
 def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) -> list[Stage]:
-    """`placeholder` labels a guard that only types a parameter, until a better one is found."""
+    """An event's stages, in order. `placeholder` labels a guard that only types a parameter."""
     # Where every step that the event can take breaks a PO, a guard could only stop it for good.
     hopeless = bool(samples.enabled) and not samples.good
     guardable = not samples.site.event.is_initialisation and not hopeless
 
     @cache
     def guards() -> Guards:
-        return Guards(samples, failing, replaces=placeholder)
+        return Guards(GuardSources(samples, failing, placeholder))
 
     def one_clause() -> Iterator[Family]:
         if guardable:
@@ -82,7 +87,10 @@ def _actions(
     replaces: str | None = None,
     wrong: Assignment | None = None,
 ) -> Iterator[Family]:
-    """With `entailed`, one variable is in no failing goal, but must follow one that is."""
+    """A family for each group of variables whose new actions could close the POs.
+
+    With `entailed`, one of them is in no failing goal, but must follow one that is.
+    """
     site = samples.site
     open_pos = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
     if any(map(site.is_of_guard, open_pos)):
@@ -95,16 +103,18 @@ def _actions(
     ]
     variables = [n for name, n in site.assignable.items() if any(name in e for e in involved)]
     groups: list[tuple[Name, ...]] = [(variable,) for variable in variables]
-    idiom = Idiom(site)
+    model = Surroundings(site)
     if entailed:
         groups = [(each, other) for each in variables for other in _bound_to(each, site)]
         groups = [group for group in groups if group[1] not in variables]
     elif several:
-        written = [c for c in (*idiom.abstract, *idiom.beside) if isinstance(c, Assignment)]
-        above = [t for c in idiom.abstract if isinstance(c, Assignment) for t in c.targets]
-        groups = [tuple(t for t in above if t.name in site.assignable)]
-        groups += [c.targets for c in written if all(t.name in site.assignable for t in c.targets)]
-        groups += [tuple(variables)] if site.event.is_initialisation or len(variables) < 5 else []
+        above = [target for each in model.above.actions for target in each.targets]
+        written = [each.targets for each in (*model.above.actions, *model.beside.actions)]
+        groups = [tuple(target for target in above if target.name in site.assignable)]
+        groups += [each for each in written if all(t.name in site.assignable for t in each)]
+        groups += (
+            [tuple(variables)] if site.event.is_initialisation or len(variables) <= _FEW else []
+        )
         groups = [group for group in [*groups, *combinations(variables, 2)] if len(group) > 1]
     elif wrong is not None and all(target.name in site.assignable for target in wrong.targets):
         groups.insert(0, wrong.targets)
@@ -119,7 +129,7 @@ def _actions(
     goals = [po.sequent.goal for po in open_pos]
     vocabulary = Vocabulary(site, focus, goals, samples.enabled)
     for group in islice(enough, _MOST_PAIRS if several else _MOST_TARGETS):
-        actions = Actions(samples, group, idiom, vocabulary, replaces=replaces, wrong=wrong)
+        actions = Actions(samples, group, model, vocabulary, replaces=replaces, wrong=wrong)
         yield Family(samples, actions.candidates)
 
 
@@ -144,9 +154,13 @@ def _other_actions(samples: Samples, failing: Sequence[str]) -> Iterator[Family]
             others, still, several=False, replaces=action.label, wrong=action.assignment
         )
         if not others.bad and not any(po.name in still for po in bare.obligations):
-            idle = is_idle(action.assignment, others.enabled)
-            traits = {"replaces": 1.0, "action": 1.0, "guts": not idle}
-            removal = Candidate((), True, traits, action.label, action.label)
+            traits = measure(
+                Outline("action", Placement.REWRITES),
+                ActionRewrite(action.assignment, None, others, Peers(bare)),
+            )
+            removal = Candidate(
+                (), "action", action.label, Placement.REWRITES, traits, action.label
+            )
             yield Family(others, [removal].copy)
 
 
@@ -163,5 +177,5 @@ def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
         if samples.states and not samples.blocked[index]:
             others.solve([*bare.guards, neg(guard.formula)], 2)
         others.spread(others.states, focus_of(bare, failing), 300)
-        guards = Guards(others, failing, replaces=guard.label, wrong=guard.formula, idle=idle)
+        guards = Guards(GuardSources(others, failing, guard.label, guard.formula), idle)
         yield Family(others, guards.single)

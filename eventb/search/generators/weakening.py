@@ -13,7 +13,6 @@ from eventb.explore import RandomWalk, sample
 from eventb.formula import (
     TOP,
     Apply,
-    Assignment,
     Binder,
     Formula,
     Op,
@@ -24,19 +23,17 @@ from eventb.formula import (
     forall,
     free_names,
     implies,
-    is_predicate,
     make,
     size,
-    walk,
 )
 from eventb.model import removal, replacement
 from eventb.pog import Kind, obligations
 from eventb.repair.budget import Budget
 from eventb.search.faults import Faults
+from eventb.search.masks import mask_of, uniformly
 from eventb.search.plans import Fix
-from eventb.search.ranking.behaviour import mask_of, uniformly
-from eventb.search.ranking.similarity import Idiom, key_of
-from eventb.search.site import MachineSite
+from eventb.search.ranking.similarity import Surroundings, key_of
+from eventb.search.site import MachineSite, guards_among, predicates_in
 from eventb.search.synthesis.atoms import atoms
 from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import CheckedClause, Role, try_edits
@@ -73,10 +70,8 @@ def _weaker(site: MachineSite, invariant: CheckedClause) -> list[Formula]:
     old = invariant.formula
     around = _around(site, reachable, invariant)
     allowed = [*reachable, *(state for state in around if uniformly(old, [state], True))]
-    near = [each for each in neighbours(old, site.scope) if not isinstance(each, Assignment)]
-    idiom = Idiom(site)
-    written = [each for each in (*idiom.stated, *idiom.beside) if not isinstance(each, Assignment)]
-    parts = [node for each in written for node in walk(each) if is_predicate(node)]
+    near, model = guards_among(neighbours(old, site.scope)), Surroundings(site)
+    parts = predicates_in([*model.stated.guards, *model.beside.guards])
     small = atoms(site, Vocabulary(site, [], [old], reachable))[:600]
     known = {key_of(each) for part in parts for each in (part, negated(part))}
     excuses = dict.fromkeys([*parts, *map(negated, parts), *small])

@@ -1,163 +1,116 @@
-"""Which of the clauses that close the same POs the author most likely meant."""
+"""A candidate repair of one event, and the traits of the change that it makes."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 
 from eventb.drafting.clauses import Clause
-from eventb.formula import Assignment, Formula, conj
+from eventb.formula import Formula, conj
+from eventb.model import ElementKind
 from eventb.search import tuning
-from eventb.search.ranking.weights import ACTION_WEIGHTS, GUARD_WEIGHTS, LIVELINESS_WEIGHTS
+from eventb.search.ranking.registry import EITHER, FLAW, MERIT, TRAITS, Traits, shares, trait
+from eventb.search.site import guards_among
 
-Features = dict[str, float]
+_WORTH_SAYING = -0.2
+"""The share of the cost from which a merit is given as a reason."""
 
-MERITS = {
-    "abstract": "the abstract event has it",
-    "as_abstract": "it says what an abstract guard says",
-    "translates": "it is the abstract guard, in this machine's terms",
-    "below": "a refinement of the event has it",
-    "beside": "another event has it",
-    "namesake": "another event has it, for a parameter of the same name",
-    "typed_as_namesake": "another event gives its parameter of that name the same guard",
-    "beside_alike": "a similar event has it",
-    "goes_with": "other events pair it with a clause of this one",
-    "fills_shape": "it completes the pattern of another event",
-    "fills_outline": "it completes the pattern of another event",
-    "shape": "it has a form that the machine uses",
-    "outline": "it has a form that the machine uses",
-    "opposite": "another event has the opposite guard",
-    "opposite_alike": "a similar event has the opposite guard",
-    "separates": "it sets the event apart from a similar one",
-    "complements": "it covers the cases that a similar event leaves",
-    "otherwise": "it covers the cases that a similar event leaves",
-    "exact": "it allows every sampled step that broke no PO",
-    "derived": "it follows from the failing goal",
-    "whole_goal": "it is what the failing goal asks for",
-    "stated": "an invariant speaks of it",
-    "arms": "it makes sure that an action changes something",
-    "takes": "it checks the very membership that an action changes",
-    "consumed": "the event's own action undoes it",
-    "awaits": "it waits for a value that another event gives",
-    "mutual": "an event that sets this variable waits for the other in turn",
-    "written_by_allies": "events that make such a change set this variable too",
-    "idle_parameter": "it uses a parameter that no action used",
-    "awaited": "a guard waits for this value",
-    "consumes": "it undoes what the guard waits for",
-    "balances": "it makes up for what another event does to the variable",
-    "trades": "it matches the change that the event makes to another variable",
-    "plain_start": "it is the plainest value to start with",
-    "near": "it differs from the present clause in one place",
-    "sharpens": "it is the present guard, made stricter",
-    "rearms": "under the present guard, an action never changes anything",
-    "narrows": "it gives only values that the present action allows",
-}
-"""The traits that can only speak for a candidate, each as a reason to give."""
-FLAWS = frozenset(
-    {"size", "borrowed_size", "new_terms", "more_clauses", "lost", "narrow", "fixed", "disarms"}
-    | {
-        "subsumes",
-        "connectives",
-        "idle",
-        "orphans",
-        "reads_others",
-        "sweeping",
-        "wipes",
-        "written_apart",
-        "overrules",
-        "anything",
-        "such_that",
-        "namesakes_bound",
-        "others_bound",
-        "copies_event",
-        "drops_abstract",
-        "drops_shared",
-        "drops_usual",
-    }
-    | {"dead_events", "never_occurs", "gets_stuck", "few_states", "seldom_occurs", "surely_dead"}
-)
-PRIORS = {
-    "below": -3.0,  # The weights are fitted on machines without their refinements.
-    "replaces": tuning.REPLACEMENT,
-    "size": 0.2,  # The reader is better off with the shorter of two likely clauses.
-    "guts": 9.0,  # It will draw an objection, so it is only worth showing if nothing else works.
-    "anything": 4.0,  # So will this, unless no definite value would do.
-    "rearms": -4.0,  # These are too rare in the corpus to be fitted.
-    "narrows": -5.0,
-    "orphans": 3.0,
-    "patchwork": 2.5,
-    "typed_as_namesake": -2.0,
-    "wipes": 2.0,
-    "idle_parameter": -1.0,
-    "surely_dead": 2.0,
-    "unsampled": 3.0,  # With no state to try it on, nothing shows what a guard shuts out.
-}
+
+class Placement(Enum):
+    """How a candidate stands to the clauses that the event has."""
+
+    ADDS = auto()
+    RETYPES = auto()
+    """It takes the place of a guard that was only put in to type the parameters."""
+    SHARPENS = auto()
+    """It implies one of the author's guards, and may take its place."""
+    REWRITES = auto()
+    """It takes the place of a clause of the author's, which it holds to be wrong."""
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Guards or actions to add, perhaps in the place of a clause that is there."""
+    """Guards or actions to put into an event."""
 
     clauses: tuple[Clause, ...]
-    is_action: bool
-    features: Features = field(compare=False)
+    kind: ElementKind
+    replaces: str | None
+    """The label of the clause whose place it takes."""
+    placement: Placement = field(compare=False)
+    traits: Traits = field(compare=False)
     meaning: object = field(compare=False)
     """Equal for the candidates that no sampled state tells apart."""
-    replaces: str | None = None
+    is_weakest: bool = field(compare=False, default=False)
+    """Whether it is a guard from a failing goal that allows every harmless sampled step."""
 
     @property
     def condition(self) -> Formula:
         """Its guards as one predicate."""
-        return conj(clause for clause in self.clauses if not isinstance(clause, Assignment))
+        return conj(guards_among(self.clauses))
+
+    @property
+    def rewrites(self) -> bool:
+        return self.placement is Placement.REWRITES
 
     @cached_property
     def cost(self) -> float:
-        """Lower is likelier."""
+        """How unlikely it is, in nats against a typical right clause."""
         return sum(self._shares.values())
 
     @property
     def fair_cost(self) -> float:
-        """The cost as a rival: half of the handicap is tact, and says nothing on what is right."""
-        return self.cost - tuning.TACT * self.features.get("replaces", 0.0)
+        """The cost as a rival, which leaves out the tact towards the author's clauses."""
+        return self.cost - tuning.TACT * self.rewrites
 
     def outclasses(self, other: Candidate) -> bool:
-        """Whether this is the weakest guard that will do, and has every merit of the other."""
-        if other.is_action or not (self.features.get("exact") and self.features.get("derived")):
-            return False
-        return all(
-            share >= self._shares.get(name, 0.0) - tuning.NEGLIGIBLE
-            for name, share in other._shares.items()
-            if share < 0
+        """Whether this is the weakest guard that will do, and has every merit of another guard."""
+        merits = ((name, share) for name, share in other._shares.items() if share < 0)
+        return (self.is_weakest and other.kind == "guard") and all(
+            share >= self._shares.get(name, 0.0) - tuning.NEGLIGIBLE for name, share in merits
         )
 
     @cached_property
-    def _shares(self) -> dict[str, float]:
-        return _shares(self.features, ACTION_WEIGHTS if self.is_action else GUARD_WEIGHTS)
+    def _shares(self) -> Traits:
+        return shares(self.traits, self.kind)
 
     @property
     def reason(self) -> str:
-        merits = sorted((share, name) for name, share in self._shares.items() if share < -0.2)
-        phrases = dict.fromkeys(MERITS[name] for _, name in merits if name in MERITS)
-        return "; ".join(list(phrases)[:2]) or "it is among the smallest that close the POs"
+        """Its two greatest merits."""
+        best = sorted((s, name) for name, s in self._shares.items() if s < _WORTH_SAYING)
+        merits = dict.fromkeys(TRAITS[n].reason for _, n in best if TRAITS[n].sign is MERIT)
+        return "; ".join(list(merits)[:2]) or "it is among the smallest that close the POs"
 
 
-def dullness(liveliness: Features) -> float:
-    return sum(_shares(liveliness, LIVELINESS_WEIGHTS).values())
+@dataclass(frozen=True)
+class Outline:
+    """A change to an event, whatever its clauses say."""
+
+    kind: ElementKind
+    placement: Placement
+    clauses: int = 1
 
 
-def _shares(features: Features, weights: Features) -> Features:
-    return {
-        name: value * (weights.get(name, 0.0) + PRIORS.get(name, 0.0))
-        for name, value in features.items()
-        if value
-    }
+@trait(Outline, EITHER, "it is a guard")
+def guard(change: Outline) -> bool:
+    return change.kind == "guard"
 
 
-def combined(parts: list[Features]) -> Features:
-    """For clauses added together: their sizes add up, and their other traits average out."""
-    total: Features = {"more_clauses": len(parts) - 1}
-    for part in parts:
-        for name, value in part.items():
-            share = value if name.endswith(("size", "new_terms")) else value / len(parts)
-            total[name] = total.get(name, 0.0) + share
-    return total
+@trait(Outline, EITHER, "it is an action")
+def action(change: Outline) -> bool:
+    return change.kind == "action"
+
+
+@trait(Outline, FLAW, "it needs several clauses")
+def more_clauses(change: Outline) -> int:
+    return change.clauses - 1
+
+
+@trait(Outline, EITHER, "it replaces what the author wrote", prior=tuning.REPLACEMENT)
+def replaces(change: Outline) -> bool:
+    return change.placement is Placement.REWRITES
+
+
+@trait(Outline, MERIT, "it is the present guard, made stricter")
+def sharpens(change: Outline) -> bool:
+    return change.placement is Placement.SHARPENS

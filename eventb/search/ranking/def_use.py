@@ -1,99 +1,119 @@
-"""Which variables the other events use together: a sign of whether to test one or to set it."""
+"""Traits of the names that a clause tests or sets, beside how the other events use them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from eventb.drafting.spelling import declaration
-from eventb.formula import Assignment, Becomes, Name, conjuncts, free_names
-from eventb.search.ranking.candidates import Features
-from eventb.search.site import clauses_in, typing
+from eventb.formula import Apply, Assignment, Name, Op, conjuncts
+from eventb.search.ranking.forms import ActionForm, Form, GuardForm
+from eventb.search.ranking.registry import EITHER, FLAW, MERIT, trait
+from eventb.search.ranking.similarity import Peers, Profile
+from eventb.search.site import typing
 from eventb.search.synthesis.borrowing import reads
-from eventb.static import CheckedEvent
 
 
-class Use(NamedTuple):
-    tested: frozenset[str]
-    written: frozenset[str]
-    parameters: frozenset[Name]
-    plain: frozenset[Name]
-    """The parameters that a guard does no more than give a type."""
-    chosen: frozenset[str]
-    """The variables that it sets by a choice or from its parameters alone."""
+@dataclass(frozen=True)
+class FreeParameters:
+    """Parameters that a guard only types."""
+
+    names: AbstractSet[Name]
+    peers: Peers
 
 
-def use_by(event: CheckedEvent, variables: AbstractSet[str]) -> Use:
-    clauses = clauses_in(event)
-    actions = [each for each in clauses if isinstance(each, Assignment)]
-    guards = [each for each in clauses if not isinstance(each, Assignment)]
-    choices = [
-        action
-        for action in actions
-        if action.kind is not Becomes.EQUAL
-        or (
-            any(free_names(value).keys() & event.parameters.keys() for value in action.values)
-            and all(variables.isdisjoint(free_names(value)) for value in action.values)
-        )
-    ]
-    parameters = frozenset(Name(name, type_) for name, type_ in event.parameters.items())
-    parts = {part for guard in guards for part in conjuncts(guard)}
-    return Use(
-        frozenset(name for guard in guards for name in reads(guard) if name in variables),
-        frozenset(target.name for action in actions for target in action.targets),
-        parameters,
-        frozenset(p for p in parameters if {declaration(p), typing([p])} & parts),
-        frozenset(target.name for action in choices for target in action.targets),
-    )
+def unused_parameters(event: Profile) -> set[str]:
+    """The parameters that no action reads."""
+    return set(event.event.parameters).difference(*map(reads, event.actions))
 
 
-class Habits:
-    def __init__(
-        self, event: CheckedEvent, others: Iterable[CheckedEvent], variables: AbstractSet[str]
-    ) -> None:
-        self._own = use_by(event, variables)
-        self._others = [use_by(other, variables) for other in others]
-        self._allies = [each for each in self._others if each.written & self._own.written]
-        """The events that write a variable that this one writes."""
-
-    def of_guard(self, variables: AbstractSet[str]) -> Features:
-        new = variables - self._own.tested
-        return {
-            "mutual": any(map(self._waits_for_us, new)),
-            "tests_input": any(map(self._is_input, new)),
-        }
-
-    def of_typing(self, parameters: AbstractSet[Name]) -> Features:
-        """For a guard that only types these parameters: do other events leave theirs as free?"""
-        types = {each.type for each in parameters}
-        namesakes = [each for each in self._others if each.parameters & parameters]
-        alike = [each for each in self._others if types & {p.type for p in each.parameters}]
-        return {
-            "namesakes_bound": _share(namesakes, lambda each: not each.plain & parameters),
-            "others_bound": _share(alike, lambda each: not types & {p.type for p in each.plain}),
-        }
-
-    def of_action(self, target: str) -> Features:
-        together = _share(self._allies, lambda each: target in each.written)
-        written = any(target in each.written for each in self._others)
-        return {
-            "written_by_allies": together,
-            "written_apart": written and bool(self._allies) and not together,
-            "overrules": self._waits_for_us(target),
-        }
-
-    def _waits_for_us(self, name: str) -> bool:
-        """Whether an event that sets it tests, and leaves alone, what this one sets."""
-        return name not in self._own.written and any(
-            name in each.written and (each.tested - each.written) & self._own.written
-            for each in self._others
-        )
-
-    def _is_input(self, name: str) -> bool:
-        writers = [each for each in self._others if name in each.written]
-        return bool(writers) and all(name in each.chosen for each in writers)
+@trait(Form, EITHER, "it reads none of the event's parameters")
+def ignores_parameters(form: Form) -> bool:
+    parameters = form.site.event.parameters.keys()
+    return bool(parameters) and parameters.isdisjoint(reads(form.clause))
 
 
-def _share(uses: Sequence[Use], test: Callable[[Use], bool]) -> float:
-    return sum(map(test, uses)) / (0.5 + len(uses))
+@trait(GuardForm, EITHER, "it tests only variables that the event tests already")
+def tests_again(form: GuardForm) -> bool:
+    return bool(form.variables) and form.variables <= form.peers.own.tested
+
+
+@trait(GuardForm, EITHER, "it tests a variable that no event tests")
+def tests_untested(form: GuardForm) -> bool:
+    events = form.peers.own, *form.peers.others
+    return any(all(name not in each.tested for each in events) for name in form.variables)
+
+
+@trait(GuardForm, EITHER, "it tests only variables of the abstract machine")
+def tests_old_variables(form: GuardForm) -> bool:
+    above = form.site.machine.abstract
+    return bool(above and form.variables and form.variables <= above.variables.keys())
+
+
+@trait(GuardForm, EITHER, "it waits for a value that another event gives")
+def awaits_value(form: GuardForm) -> bool:
+    return form.key in form.peers.outcomes
+
+
+@trait(FreeParameters, FLAW, "other events constrain their parameters of the same type")
+def type_constrained(free: FreeParameters) -> float:
+    def of_such_type(names: set[Name]) -> bool:
+        return any(each.type == name.type for each in names for name in free.names)
+
+    events = [each for each in free.peers.ordinary if of_such_type(_parameters(each))]
+    # The share is shrunk towards 0 where there are few such events.
+    return sum(not of_such_type(_only_typed(each)) for each in events) / (0.5 + len(events))
+
+
+def _parameters(event: Profile) -> set[Name]:
+    return {Name(name, type_) for name, type_ in event.event.parameters.items()}
+
+
+def _only_typed(event: Profile) -> set[Name]:
+    parts = {part for guard in event.guards for part in conjuncts(guard)}
+    return {each for each in _parameters(event) if {declaration(each), typing([each])} & parts}
+
+
+# The prior: too few lessons have such a parameter.
+@trait(ActionForm, MERIT, "it uses a parameter that no action used", prior=-1.0)
+def uses_idle_parameter(form: ActionForm) -> bool:
+    return not unused_parameters(form.peers.own).isdisjoint(reads(form.action))
+
+
+@trait(ActionForm, EITHER, "no other event sets the variable")
+def sole_writer(form: ActionForm) -> bool:
+    return all(form.targets.isdisjoint(each.written) for each in form.peers.ordinary)
+
+
+@trait(ActionForm, EITHER, "many events set the variable")
+def usually_written(form: ActionForm) -> float:
+    events = form.peers.ordinary
+    return sum(form.target in each.written for each in events) / (1 + len(events))
+
+
+@trait(ActionForm, FLAW, "events that make such a change leave this variable to others")
+def written_apart(form: ActionForm) -> bool:
+    writers = [each for each in form.peers.ordinary if form.target in each.written]
+    allies = [each for each in form.peers.ordinary if each.written & form.peers.own.written]
+    is_ordinary = not form.site.event.is_initialisation
+    return is_ordinary and bool(writers and allies) and set(writers).isdisjoint(allies)
+
+
+@trait(ActionForm, MERIT, "it makes up for what another event does to the variable")
+def balances(form: ActionForm) -> bool:
+    actions = (action for each in form.peers.ordinary for action in each.actions)
+    trends = {_trend(each) for each in actions if each.targets[0].name == form.target}
+    trend = _trend(form.action)
+    return -trend in trends and trend not in trends
+
+
+def _trend(action: Assignment) -> int:
+    """1 if the action makes its variable grow, -1 if it makes it shrink, else 0."""
+    match action.values[0]:
+        case Apply(Op.PLUS | Op.UNION | Op.OVERRIDE, (old, _)) if old in action.targets:
+            return 1
+        case Apply(Op.MINUS | Op.SET_MINUS | Op.RAN_SUBTRACT, (old, _)) if old in action.targets:
+            return -1
+        case Apply(Op.DOM_SUBTRACT, (_, old)) if old in action.targets:
+            return -1
+    return 0
