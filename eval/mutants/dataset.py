@@ -27,13 +27,14 @@ class Mutant:
     """Its folder's name. It follows from the model and the changes, and tells nothing of them."""
     project: str
     machine: str
+    """The mutated component, which may be a context."""
     operator: str
     changes: Annotated[tuple[Change, ...], Field(min_length=1)]
     noticed: bool
     opens: tuple[str, ...] = ()
-    """The POs of its machine that are open, and are not in the original."""
+    """The POs that are open, and are not in the original; another component's after its name."""
     errors: tuple[str, ...] = ()
-    """The static errors that the original does not have."""
+    """The errors, and the warnings that block verification, that the original does not have."""
 
     def __str__(self) -> str:
         return f"{self.project}/{self.machine}/" + "; ".join(map(str, self.changes))

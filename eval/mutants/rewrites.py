@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from eventb.formula import (
+    ARROWS,
     INT,
+    MIRRORED,
+    NEGATED,
     Apply,
     Assignment,
     Binder,
@@ -23,6 +26,7 @@ from eventb.formula import (
     neg,
     to_text,
     type_set,
+    walk,
     with_children,
 )
 from eventb.formula.lexer import tokenize
@@ -55,6 +59,7 @@ _CONFUSED = (
     (Op.MIN, Op.MAX),
 )
 _BINARY_ONLY = (Op.MINUS, Op.DIV, Op.SET_MINUS)
+_TYPE_LIKE = (Op.NATURAL, Op.NATURAL1, Op.UPTO, Op.POW, Op.POW1, Op.CARTESIAN)
 _OTHER_ATOM = {
     Op.TRUE: Op.FALSE,
     Op.FALSE: Op.TRUE,
@@ -133,6 +138,36 @@ def stronger(predicate: Formula, names: Operands) -> Iterator[Formula]:
             yield make(op, left, _plus(right, -1 if op is Op.LT else 1))
         case Apply(Op.IN, (member, Apply(Op.SET, elements))) if len(elements) > 1:
             yield from (make(Op.IN, member, make(Op.SET, *e)) for e in _without_one(elements))
+
+
+def opposites(predicate: Formula, names: Operands) -> Iterator[Formula]:
+    """The predicate, or one of its conjuncts, the wrong way round."""
+    match predicate:
+        case Apply(Op.AND, parts):
+            for index, part in enumerate(parts):
+                for new in opposites(part, names):
+                    yield with_children(predicate, [*parts[:index], new, *parts[index + 1 :]])
+        case Apply(Op.NOT, (inner,)):
+            yield inner
+        case Apply(Op.IN | Op.SUBSET_EQ, (_, set_)) if _is_a_type(set_, names):
+            return  # nobody writes that a parameter is not of its type
+        case Apply(Op.EQ, (left, Apply(Op.TRUE | Op.FALSE as value))):
+            yield make(Op.EQ, left, make(_OTHER_ATOM[value]))
+        case Apply(op, arguments) if op in NEGATED and arguments:
+            yield make(NEGATED[op], *arguments)
+            if MIRRORED.get(op, op) is not op:
+                yield make(MIRRORED[op], *arguments)
+        case Apply(Op.IMPLIES) | Binder(Op.FORALL):
+            *premises, last = children(predicate)
+            yield from (with_children(predicate, [*premises, p]) for p in opposites(last, names))
+        case Apply(Op.OR | Op.IFF) | Binder(Op.EXISTS):
+            yield neg(predicate)
+
+
+def _is_a_type(set_: Formula, names: Operands) -> bool:
+    """Whether the set is made of types, ranges and arrows, with no variable in it."""
+    shape = isinstance(set_, Apply) and (set_.op in _TYPE_LIKE or set_.op in ARROWS)
+    return is_type_set(set_) or (shape and not any(node in names.variables for node in walk(set_)))
 
 
 def written_like(original: str, new: Formula | Assignment) -> str:

@@ -38,6 +38,8 @@ _COLUMNS: dict[str, Callable[[Record], object]] = {
     "search_seconds": lambda r: r.search_seconds,
     "written": lambda r: r.written,
     "wrongly_written": lambda r: r.wrongly_written,
+    "right_cause": lambda r: r.right_cause or r.restored,
+    "causes": lambda r: "; ".join(r.causes),
 }
 
 

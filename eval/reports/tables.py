@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean, median
 
 from eval import published
 from eval.documents import EvalError
 from eval.mutants.dataset import Manifest
-from eval.mutants.operators import OPERATORS, TOO_STRONG
+from eval.mutants.operators import LOST_FACTS, OPERATORS, TOO_STRONG
 from eval.reports.statistics import Criterion, Rate, compare, rate
 from eval.runs.folder import Run
 from eval.runs.patterns import Pattern
@@ -78,6 +78,8 @@ def report_tables(runs: Runs, held_out: Collection[str] = ()) -> list[Table]:
         _breakdown(runs, "machine", "Machine", lambda r: f"{r.project}/{r.machine}"),
         _breakdown(runs, "operator", "Kind of fault", lambda r: r.operator),
         _breakdown(runs, "abstract", "Original clause", _abstractness),
+        _lost_facts(runs),
+        _causes(runs),
         _patterns(runs),
         _objections(runs),
         _costs(runs),
@@ -197,6 +199,28 @@ def _too_strong(runs: Runs) -> Table:
     columns = ("Run", "Trials", "Right weakening suggested", *MEASURES)
     note = "The right repair weakens an invariant, which always draws an objection."
     return Table("too-strong", "Too-strong invariants", columns, rows, note)
+
+
+def _lost_facts(runs: Runs) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for operator, (name, run) in product(LOST_FACTS, runs.items()):
+        records = [record for record in run.records if record.operator == operator]
+        if any(record.causes for record in records):  # the runs of earlier releases have neither
+            measures = (lambda record: record.right_cause, MEASURES["Restored"])
+            rows.append((operator, name, len(records), *(rate(records, m) for m in measures)))
+    columns = ("Kind of fault", "Run", "Trials", "Right cause", "Restored")
+    note = "Right cause: solved by added invariants alone, or by axioms that the original's imply."
+    table = Table("lost-facts", "Lost axioms and invariants", columns, rows, note)
+    return _without_lone_run(table, runs)
+
+
+def _causes(runs: Runs) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for operator, (name, run) in product(OPERATORS, runs.items()):
+        named = Counter(r.causes[0] for r in run.records if r.operator == operator and r.causes)
+        rows += [(operator, name, cause, trials) for cause, trials in named.most_common()]
+    columns = ("Kind of fault", "Run", "Cause", "Trials")
+    return _without_lone_run(Table("causes", "The cause named first", columns, rows), runs)
 
 
 def outcome_counts(run: Run) -> tuple[int, ...]:

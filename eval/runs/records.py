@@ -7,6 +7,7 @@ from pydantic import Field
 
 from eval.mutants.changes import Change
 from eval.mutants.dataset import MutantId
+from eval.mutants.operators import LOST_HELPERS
 from eval.runs.patterns import Pattern
 from eventb.model import Edit
 from eventb.objections import Objection
@@ -31,6 +32,10 @@ class Record:
     doubts: tuple[str, ...] = ()
     """Empty in the records of releases that wrote every repair with no objection."""
     restored: bool = False
+    right_cause: bool = False
+    """It is restored; or axioms or invariants were lost, and it is solved by adding such alone."""
+    causes: tuple[str, ...] = ()
+    """The kind of each cause that was named, in order."""
     suggested: bool = False
     """The repair or one of its alternatives restores the original."""
     pattern: Pattern | None = None
@@ -59,7 +64,8 @@ class Record:
 
     @property
     def wrongly_written(self) -> bool:
-        return self.written and not self.restored
+        right = self.restored or (self.operator == LOST_HELPERS and self.right_cause)
+        return self.written and not right
 
     @property
     def in_abstract(self) -> bool:

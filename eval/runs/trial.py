@@ -9,13 +9,13 @@ from typing import Literal
 from agent.strategies import EndpointError, RepairOptions, RepairResult, SettingsError, run_repair
 from agent.trace.events import Reply, TraceEvent
 from eval.mutants.dataset import MutantCase
-from eval.mutants.operators import TOO_STRONG
+from eval.mutants.operators import LOST_FACTS, SLIP, TOO_STRONG
 from eval.runs.patterns import failure_pattern
 from eval.runs.records import Mishap, Record
-from eval.runs.restored import restored
-from eventb.model import Project, apply_edits
+from eval.runs.restored import axioms_follow, only_adds, place_of, restored
+from eventb.model import SLOTS, Machine, Project, all_clauses, apply_edits
 from eventb.prover import Prover, ProverSettings
-from eventb.repair import Checker, Outcome, RepairTask
+from eventb.repair import Assessment, Checker, Outcome, RepairTask
 
 TRIAL_SECONDS = 3600.0
 SUGGESTIONS = 3
@@ -47,11 +47,15 @@ class TrialResult:
 
 
 def repair_task(case: MutantCase, checker: Checker) -> RepairTask:
-    """All that a strategy is given. Its targets are what the mutation opened."""
+    """All that a strategy is given. Its targets are what the mutation opened.
+
+    A context's mutant is not confined, so that nothing tells where the fault is.
+    """
+    mutated = case.model.component(case.mutant.machine)
     return RepairTask(
         checker,
         case.model,
-        machine=case.mutant.machine,
+        machine=mutated.name if isinstance(mutated, Machine) else None,
         unknown=True,
         ignore=case.origin.open,
         known_errors=case.origin.errors,
@@ -59,8 +63,29 @@ def repair_task(case: MutantCase, checker: Checker) -> RepairTask:
 
 
 def is_restored(case: MutantCase, repaired: Project, prover: Prover) -> bool:
-    places = list(dict.fromkeys(change.event for change in case.mutant.changes))
-    return restored(case.original, repaired, case.mutant.machine, places, prover)
+    mutant, original = case.mutant, case.original
+    places = {
+        place_of(mutant.machine, change.event, change.kind)
+        for change in mutant.changes
+        if SLOTS[change.kind].has_formula and not change.marked
+    }
+    if mutant.operator == SLIP and _clause_counts(repaired) != _clause_counts(original):
+        return False  # the clause was dropped or copied, not mended
+    return restored(original, repaired, prover, places)
+
+
+def _clause_counts(project: Project) -> list[int]:
+    return [len(all_clauses(component)) for component in project.components]
+
+
+def _has_right_cause(case: MutantCase, repaired: Assessment, prover: Prover) -> bool:
+    """For a solved mutant that lost axioms or invariants: whether only such were added."""
+    if case.mutant.operator not in LOST_FACTS:
+        return False
+    kind = case.mutant.changes[0].kind
+    return only_adds(repaired.edits, kind) and (
+        kind != "axiom" or axioms_follow(case.original, repaired.project, prover)
+    )
 
 
 def run_trial(trial: Trial) -> Record | Mishap:
@@ -98,7 +123,8 @@ def _cpu_time() -> float:
 
 def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover) -> Record:
     case, mutant, assessment = trial.case, trial.case.mutant, repair.assessment
-    same = repair.outcome is Outcome.SOLVED and is_restored(case, assessment.project, prover)
+    solved = repair.outcome is Outcome.SOLVED
+    same = solved and is_restored(case, assessment.project, prover)
     others = (apply_edits(case.model, other.edits) for other in repair.alternatives)
     left = [f"{error.element}: {error.message}" for error in assessment.remaining_errors]
     return Record(
@@ -113,6 +139,8 @@ def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover
         objections=assessment.objections,
         doubts=repair.doubts,
         restored=same,
+        right_cause=same or (solved and _has_right_cause(case, assessment, prover)),
+        causes=tuple(cause.kind.value for cause in repair.causes),
         suggested=same or any(is_restored(case, other, prover) for other in others),
         pattern=failure_pattern(task, repair, mutant.changes),
         edits=assessment.edits,

@@ -27,6 +27,14 @@ def same_transition(machine: CheckedMachine, old: CheckedEvent, new: CheckedEven
     ]
 
 
+def same_witnesses(machine: CheckedMachine, old: CheckedEvent, new: CheckedEvent) -> list[Sequent]:
+    """The sequents which say that the witnesses allow the same values in each step of `old`."""
+    known = axioms_of(machine.contexts) if old.is_initialisation else invariants_of(machine.state)
+    variables = [Name(name, type_) for name, type_ in machine.variables.items()]
+    step = [*assumed(old.guards), *_effect(old, variables)]
+    return equivalence(known, step, assumed(old.witnesses), assumed(new.witnesses))
+
+
 def _effect(event: CheckedEvent, variables: Sequence[Name]) -> list[Formula]:
     """The before-after predicates, where a variable that it leaves alone keeps its value."""
     own = {target for action in event.actions for target in action.assignment.targets}

@@ -20,7 +20,9 @@ def mutate(
             metavar="LIST",
             help="The faults to put in, with commas between: delete-guard and delete-action (the "
             "default), delete-invariant, weaken-guard, strengthen-invariant, change-operator, "
-            "change-constant, change-variable, two-faults; or all.",
+            "change-constant, change-variable, two-faults, invert-guard, delete-axiom, "
+            "mark-theorem, delete-variant, delete-witness, delete-refines, delete-declaration, "
+            "syntax-slip, delete-helper-invariants; or all.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For every random choice.")] = 0,

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from eval.mutants.changes import apply_changes, undo_changes
+from eval.mutants.changes import apply_changes, surroundings, undo_changes
 from eval.mutants.operators import OPERATORS, chosen_operators, mutations
 from eval.mutants.rewrites import Operands, stronger, weaker, written_like
 from eventb.errors import EventBError
@@ -20,12 +20,15 @@ from eventb.formula import (
     to_text,
     typed_predicate,
 )
+from eventb.model import elements_of, kinds_in, owners_in
 from eventb.pog import Assumptions, Sequent
 from eventb.static import check_project, errors_of
 from tests.eval.pond import POND, example_projects, pond
 from tests.shared_data import ROOT
 
-REWRITING = [name for name in OPERATORS if not name.startswith(("delete", "two"))]
+REWRITING = [
+    name for name in OPERATORS if name.startswith(("weak", "strength", "change", "invert"))
+]
 
 
 def described(operator, machine="boats", text=POND, seed=0):
@@ -46,7 +49,8 @@ def test_deletions_take_each_clause_that_the_machine_itself_writes():
 def test_theorems_are_not_mutated():
     text = POND.replace("@inv2 out ≤ fleet", "@inv2 out ≤ fleet\n  theorem @thm out < fleet + 1")
     text = text.replace("@grd1 out > 0", "@grd1 out > 0\n      theorem @thm out ≥ 1")
-    assert not [each for name in OPERATORS for each in described(name, text=text) if "thm" in each]
+    mutating = [name for name in OPERATORS if "thm:" in " ".join(described(name, text=text))]
+    assert mutating == ["delete-helper-invariants"]
 
 
 @pytest.mark.parametrize("guard", ["k > 0 ∧ out > 0", "k > 0 ∧ (∃x,y·x = y ∧ y > 0)"])
@@ -69,24 +73,27 @@ def test_a_mutant_differs_from_its_original_by_its_changes_alone(operator):
     count = 0
     for project in example_projects():
         checked = check_project(project)
-        for name, machine in checked.machines.items():
-            original = project.up_to(name)
-            for changes in mutations(machine, operator):
+        for name, component in (checked.contexts | checked.machines).items():
+            original = surroundings(project, name)
+            for changes in mutations(component, operator):
                 mutant = apply_changes(project, name, changes)
-                assert mutant.machines[-1] != original.machines[-1]
-                assert mutant.machines[:-1] == original.machines[:-1]
-                undone = undo_changes(mutant, name, changes)
-                assert _clauses(undone) == _clauses(original)
+                assert [c.name for c in mutant.components if c not in original.components] == [name]
+                assert _elements(undo_changes(mutant, name, changes)) == _elements(original)
                 if operator in REWRITING:
                     assert not errors_of(check_project(mutant, checked)), str(changes[0])
+                elif operator == "syntax-slip":
+                    assert errors_of(check_project(mutant, checked)), str(changes[0])
                 count += 1
-    assert count > 20
+    assert count > (2 if operator in ("delete-variant", "delete-witness") else 15)
 
 
-def _clauses(project):
-    machine = project.machines[-1]
-    groups = [machine.invariants, *(event.guards + event.actions for event in machine.events)]
-    return [[(clause.label, clause.text) for clause in group] for group in groups]
+def _elements(project):
+    return [
+        [(each.label, each.text, each.theorem) for each in elements_of(owner, kind)]
+        for component in project.components
+        for owner in owners_in(component)
+        for kind in kinds_in(owner)
+    ]
 
 
 def test_a_deleted_clause_takes_its_comment_and_later_refinements_along():

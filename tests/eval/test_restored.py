@@ -1,6 +1,6 @@
 import pytest
 
-from eval.runs.restored import restored
+from eval.runs.restored import place_of, restored
 from tests.eval.pond import POND, pond
 
 HIRE_GUARD = "@grd1 out < fleet // only while one is left"
@@ -38,7 +38,8 @@ MOOR_ACTION = "@act1 out ≔ out − 1"
 def test_restored(place, old, new, expected, prover):
     assert old in POND
     repaired = pond(POND.replace(old, new, 1)).up_to("boats")
-    assert restored(pond().up_to("boats"), repaired, "boats", [place], prover) is expected
+    places = [place_of("boats", place, "guard" if place else "invariant")]
+    assert restored(pond().up_to("boats"), repaired, prover, places) is expected
 
 
 @pytest.mark.parametrize(
@@ -47,11 +48,11 @@ def test_restored(place, old, new, expected, prover):
 )
 def test_a_variable_that_the_original_leaves_alone_must_keep_its_value(added, expected, prover):
     repaired = pond(POND.replace("@act1 flag ≔ green", f"@act1 flag ≔ green\n{added}"))
-    assert restored(pond(), repaired, "flags", ["invite"], prover) is expected
+    assert restored(pond(), repaired, prover, [place_of("flags", "invite", "action")]) is expected
 
 
 def test_an_initialisation_may_not_assume_the_invariants(prover):
     original = POND.replace("@inv2 out ≤ fleet", "@inv2 out ≤ fleet\n@inv9 fleet = 1")
     repaired = original.replace("out ≔ 0", "out ≔ fleet − 1")
     models = [pond(text).up_to("boats") for text in (original, repaired)]
-    assert not restored(*models, "boats", ["INITIALISATION"], prover)
+    assert not restored(*models, prover)
