@@ -15,7 +15,7 @@ from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
 from eventb.model import Edit
-from eventb.repair import Assessment, Checker, Key, RepairTask
+from eventb.repair import Assessment, Checker, Confinement, Key, RepairTask
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
 from tools.carrying import carry_over
@@ -36,6 +36,7 @@ class Session:
         checker: Checker,
         trace: TraceWriter,
         budget: float | None = None,
+        confinement: Confinement | None = None,
     ) -> None:
         self.source = source.resolve()
         self._given = source.absolute()  # a link to a file has other siblings than its target
@@ -44,6 +45,7 @@ class Session:
         self.prover_runs = 0
         self._checker = checker
         self._budget = budget
+        self.confinement = confinement or Confinement()
         self._saved: Assessment | None = None
         self._workspace: Workspace | None = None
         self._suggested: dict[tuple[tuple[Edit, ...], Key | None], list[Suggestion]] = {}
@@ -89,7 +91,9 @@ class Session:
         now = workspace.check()
         if (now.edits, po) not in self._suggested:
             if po is not None:
-                task = RepairTask(self._checker, now.project, pos=[key_text(po)])
+                task = RepairTask(
+                    self._checker, now.project, pos=[key_text(po)], confinement=self.confinement
+                )
             elif now.remaining or now.remaining_errors:
                 task = task_left_by(workspace.task, now)
             else:
@@ -172,7 +176,8 @@ class Session:
     def _new_workspace(self, files: ProjectFiles, machine: str | None) -> Workspace:
         names = _machine_names(files)
         self._checker.stored = StoredProofs(files.read_sibling, files.project.language)
-        workspace = Workspace(RepairTask(self._checker, files.project), on_run=self._ran)
+        task = RepairTask(self._checker, files.project, confinement=self.confinement)
+        workspace = Workspace(task, on_run=self._ran)
         workspace.machine = machine if machine in names else workspace.machine or names[-1]
         return workspace
 

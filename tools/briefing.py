@@ -49,6 +49,7 @@ def agent_briefing(workspace: Workspace, intent: str | None, detail: Detail) -> 
         edits=[edit_text(edit) for edit in workspace.edits],
         findings=findings_text(workspace, detailed=(8, 4, 1)[detail]),
         intent=intent,
+        rules=workspace.task.confinement.rules,
     )
     return Briefing(text, view.cut)
 

@@ -131,6 +131,8 @@ def _removal(workspace: Workspace, event: str | None, label: str) -> Edit:
 
 def _review(context: ToolContext, edit: Edit) -> str | None:
     """The formula that the user wants in place of this one, if any."""
+    if refusal := context.workspace.task.refusal(context.workspace.with_edits(edit)):
+        raise ToolError(f"The user has confined the repair, so it {refusal}.")
     if context.review is None:
         return None
     decision = context.review(edit)

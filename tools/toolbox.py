@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from eventb.model import Edit, Machine
+from eventb.model import Edit, EditError, Machine
 from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.spelling import choices
@@ -90,6 +90,8 @@ class Toolbox:
             text, ok = self._parse(name, arguments).run(context), True
         except ToolError as error:
             text, ok, formula = f"{error}\nNothing was changed.", False, error.formula
+        except EditError as error:
+            text, ok = f"{error}\nNothing was changed.", False
         seconds = time.monotonic() - started
         decision = decisions[0] if decisions else None
         result = ToolResult(name, arguments, text, ok, seconds, decision, formula)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
-from eventb.model import Edit, Machine, Project, apply_edits, net_edits
+from eventb.model import Edit, EditError, Machine, Project, apply_edits, net_edits
 from eventb.objections import ObjectionKind
 from eventb.repair import Assessment, RepairTask
 from eventb.static import CheckedMachine, check_project
@@ -56,6 +56,9 @@ class Workspace:
         return net_edits((*self.edits, *more))
 
     def set_edits(self, edits: Sequence[Edit]) -> None:
+        """Raises `EditError` if they don't fit, or the task forbids them."""
+        if refusal := self.task.refusal(edits):
+            raise EditError(refusal)
         project = apply_edits(self.task.project, edits)
         self._earlier.append(self.edits)
         self.edits, self.project = tuple(edits), project

@@ -92,14 +92,16 @@ class _Asker:
         kinds: list[ElementKind] = ["guard", "action", "invariant"]
         if place[1] == INITIALISATION:
             kinds.remove("guard")
-        attempts = [self._converse(base, place, kind) for kind in kinds]
+        allows = self._task.confinement.allows
+        allowed = [k for k in kinds if allows(k, place[0], None if k == "invariant" else place[1])]
+        attempts = [self._converse(base, place, kind) for kind in allowed or kinds[:1]]
         return max(attempts, key=lambda a: (a.unusable is None, a.assessment.rank))
 
     def _converse(self, base: Assessment, place: _Target, kind: ElementKind | None) -> _Attempt:
         """The last attempt of one conversation."""
 
         def briefer(detail: Detail) -> Briefing:
-            return _briefing(base, place, kind, detail)
+            return _briefing(base, place, kind, detail, self._task.confinement.rules)
 
         dialogue = self._llm(render("paper_system", constraints=self._options.constraints), None)
         attempt = _Attempt(Outcome.INVALID, base)
@@ -118,6 +120,8 @@ class _Asker:
     def _judge(self, base: Assessment, place: _Target, reply: str) -> _Attempt:
         try:
             edits = read_reply(reply, base.project, *place)
+            if refusal := self._task.refusal((*base.edits, *edits)):
+                raise UnusableReplyError(LlmFailure.UNSUPPORTED_OPERATION, refusal)
         except UnusableReplyError as unusable:
             broken = unusable.failure in (LlmFailure.ILL_FORMED, LlmFailure.NO_SUCH_CLAUSE)
             return _Attempt(Outcome.ERROR if broken else Outcome.INVALID, base, unusable)
@@ -129,7 +133,7 @@ class _Asker:
 
 
 def _briefing(
-    base: Assessment, place: _Target, kind: ElementKind | None, detail: Detail
+    base: Assessment, place: _Target, kind: ElementKind | None, detail: Detail, rules: list[str]
 ) -> Briefing:
     machine, event = place
     view = ModelView(base.project, base, machine, detail, event)
@@ -142,6 +146,7 @@ def _briefing(
         **view.texts(),
         event=event,
         kind=kind,
+        rules=rules,
         variables=[variable.name for variable in view.machine.variables],
         parameters=list(dict.fromkeys(parameters)),
         failing=[

@@ -51,4 +51,5 @@ def task_left_by(task: RepairTask, assessment: Assessment) -> RepairTask:
         pos=[key_text(result.key) for result in named],
         unknown=task.unknown,
         ignore=task.ignore,
+        confinement=task.confinement,
     )

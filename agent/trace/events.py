@@ -38,6 +38,8 @@ class Loaded:
     pos: tuple[str, ...] = ()
     unknown: bool = False
     ignore: tuple[tuple[str, str], ...] = ()
+    only: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     proved_by_rodin: tuple[tuple[str, str], ...] = ()

@@ -20,6 +20,8 @@ def loaded(task: RepairTask) -> Loaded:
         pos=tuple(task.pos),
         unknown=task.unknown,
         ignore=tuple(sorted(task.ignore)),
+        only=task.confinement.only,
+        keep=task.confinement.keep,
         errors=tuple(map(problem_text, task.target_errors)),
         targets=tuple(key_text(result.key) for result in task.target_pos),
         proved_by_rodin=tuple(key for key, r in results.items() if r.verdict.by == "rodin"),

@@ -25,7 +25,7 @@ from agent.trace.writer import TraceWriter
 from eventb.model import Edit
 from eventb.pog import Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
-from eventb.repair import Assessment, Checker, Diagnosis, RepairTask, Result
+from eventb.repair import Assessment, Checker, Confinement, Diagnosis, RepairTask, Result
 from eventb.repair.diagnosis import Lender
 from eventb.static import check_project
 from eventb.stored import StoredProofs
@@ -169,6 +169,7 @@ def _task(loaded: Loaded, prover: Prover) -> RepairTask:
         pos=loaded.pos,
         unknown=loaded.unknown,
         ignore=loaded.ignore,
+        confinement=Confinement(loaded.only, loaded.keep),
     )
 
 

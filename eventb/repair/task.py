@@ -8,6 +8,7 @@ from eventb.model import Edit, EditError, Problem, Project, apply_edits, clauses
 from eventb.objections import Objection, ObjectionKind
 from eventb.pog import Kind
 from eventb.repair.assessment import Assessment, Outcome
+from eventb.repair.confinement import Confinement
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
 from eventb.static import new_errors
 
@@ -17,7 +18,8 @@ class RepairTask:
 
     `unknown` adds the undecided POs, `pos` names the POs instead, and `machine` confines edits and
     judgement to one machine. POs in `ignore` and `known_errors` count for nothing. `components`
-    confines the judgement alone, and `before` is their diagnosis if it is at hand.
+    confines the judgement alone, and `before` is their diagnosis if it is at hand. `confinement`
+    says what else may not be edited.
     """
 
     def __init__(
@@ -32,10 +34,12 @@ class RepairTask:
         known_errors: Sequence[Problem] = (),
         components: Sequence[str] | None = None,
         before: Diagnosis | None = None,
+        confinement: Confinement | None = None,
     ) -> None:
         self.checker = checker
         self.project = project
         self.machine = machine
+        self.confinement = confinement or Confinement()
         self.pos = tuple(pos)
         self.unknown = unknown
         self.ignore = frozenset(ignore)
@@ -61,10 +65,16 @@ class RepairTask:
 
     def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
         """The outcome of these edits to the faulty project. Objections can be left for later."""
+        if refusal := self.refusal(edits):
+            raise EditError(refusal)
+        return self.trial(edits, objections=objections)
+
+    def refusal(self, edits: Sequence[Edit]) -> str:
+        """Why the task forbids these edits; empty if it doesn't."""
         for edit in edits:
             if self.machine not in (None, edit.machine):
-                raise EditError(f"only {self.machine} may be edited, not {edit.machine}")
-        return self.trial(edits, objections=objections)
+                return f"only {self.machine} may be edited, not {edit.machine}"
+        return self.confinement.refusal(self.project, self.before.errors, edits)
 
     def trial(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
         """As `judge`, also for edits that the task forbids: they may still show a cause."""

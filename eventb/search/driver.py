@@ -88,7 +88,7 @@ def search_repair(
     if found.best.edits and not search.rivals_known:
         found.flaws.append(_CUT_SHORT)
     if found.best.outcome is not Outcome.UNNEEDED and (left := list(obstacles(found.best))):
-        found.notes += left
+        found.notes += [*left, *(f"as you asked, {rule}" for rule in task.confinement.rules)]
         if clock.spent or clock.ran_short:
             found.notes.append(f"the search ran out of time; {Advice.BUDGET}")
     return found

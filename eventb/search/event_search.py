@@ -208,7 +208,7 @@ class EventSearch:
     def _placings(self, candidate: Candidate) -> Iterator[tuple[Edit, ...]]:
         """The ways to put the candidate in, best first: a guard's place decides the WD POs."""
         site, clauses = self._site, candidate.clauses
-        if candidate.replaces is not None:
+        if candidate.replaces is not None and site.may_edit(candidate.kind, candidate.replaces):
             edits = site.replacement(candidate.replaces, clauses)
             yield edits
             if candidate.kind == "action":

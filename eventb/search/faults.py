@@ -25,6 +25,7 @@ class Faults:
 
     @property
     def events(self) -> list[str]:
-        """The labels of the events that need a fix."""
+        """The labels of the events that need a fix, and may get one."""
         failing = (po.event for po in self.failing if po.event)
-        return list(dict.fromkeys([*self.placeholders, *failing]))
+        sites = map(self.site.at, dict.fromkeys([*self.placeholders, *failing]))
+        return [each.label for each in sites if each.may_edit("guard") or each.may_edit("action")]

@@ -39,7 +39,7 @@ class InvariantSearch:
 
     def fixes(self) -> Iterator[Fix]:
         site, failing = self._faults.site, self._faults.failing
-        if not failing or _any_initial(site, failing):
+        if not failing or _any_initial(site, failing) or not site.may_edit("invariant"):
             return
         seen = sample(site.machine, watched=[po for po in failing if po.event])
         self._reachable = seen.states

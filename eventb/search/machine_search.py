@@ -161,10 +161,11 @@ def _plausible(fixes: Iterable[Fix]) -> Iterator[Fix]:
 def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
     """The faults of the named machine after the edits of `start`. It runs the prover."""
     errors = [error for error in start.remaining_errors if error.component == name]
-    mended = mend_errors(start.diagnosis.checked, name, errors)
+    mended = mend_errors(start.diagnosis.checked, name, errors, task.refusal)
     base = task.judge([*start.edits, *mended.edits], objections=False)
     refuted = [r.obligation for r in base.remaining if r.key[0] == name and r.verdict.refuted]
-    if primed := mend_primes(base.diagnosis.checked.machines[name], refuted):
+    primed = mend_primes(base.diagnosis.checked.machines[name], refuted)
+    if primed and not task.refusal(primed):
         base = task.judge([*base.edits, *primed], objections=False)
     whole = base.diagnosis.checked
     failing = [result.obligation for result in base.remaining if result.key[0] == name]
@@ -173,6 +174,6 @@ def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
     tolerated = {po for component, po in still_open if component == name}
     tolerated -= {po.name for po in failing}
     checked = check_project(whole.project.up_to(name), whole)
-    site = MachineSite(checked, whole, name, "", frozenset(tolerated))
+    site = MachineSite(checked, whole, name, "", frozenset(tolerated), confinement=task.confinement)
     verifier = Verifier(task.checker, base.diagnosis)
     return Faults(site, base, failing, mended.placeholders, mended.typings, verifier)

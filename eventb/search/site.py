@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from eventb.drafting.clauses import Clause
@@ -33,6 +33,7 @@ from eventb.model import (
 )
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
+from eventb.repair import Confinement
 from eventb.static import (
     CheckedEvent,
     CheckedMachine,
@@ -54,6 +55,7 @@ class Site:
     """The POs that may stay open."""
     miniature: tuple[Formula, ...] | None = None
     """What stands in for the axioms in sampled states."""
+    confinement: Confinement = field(default_factory=Confinement)
 
     @property
     def machine(self) -> CheckedMachine:
@@ -141,6 +143,10 @@ class Site:
             line += [event for event in events if any(above in line for above in event.abstract)]
         return tuple(event for event in line[1:] if event)
 
+    def may_edit(self, kind: ElementKind, label: str | None = None) -> bool:
+        """Whether the user lets such a clause be added here; with `label`, that one be replaced."""
+        return self.confinement.allows(kind, self.machine_name, self.label or None, label)
+
     def is_of_guard(self, po: Obligation) -> bool:
         return po.kind in (Kind.WD, Kind.THM) and any(
             guard.label == po.label for guard in self.event.guards
@@ -191,7 +197,14 @@ class MachineSite(Site):
 
     def at(self, label: str) -> Site:
         """The site of one of the machine's events."""
-        return Site(self.checked, self.whole, self.machine_name, label, self.tolerated)
+        return Site(
+            self.checked,
+            self.whole,
+            self.machine_name,
+            label,
+            self.tolerated,
+            confinement=self.confinement,
+        )
 
     @property
     def required(self) -> list[Obligation]:

@@ -13,7 +13,16 @@ from eventb.formats import ProjectFiles
 from eventb.model import Edit, Problem, Project, Severity, blocks_verification
 from eventb.objections import Objection
 from eventb.prover import Prover, ProverSettings
-from eventb.repair import Diagnosis, Key, Outcome, Progress, RepairTask, Result, is_clean
+from eventb.repair import (
+    Confinement,
+    Diagnosis,
+    Key,
+    Outcome,
+    Progress,
+    RepairTask,
+    Result,
+    is_clean,
+)
 from eventb.vacuity import vacuity_problems
 from eventb_repair.api.documents import (
     AlternativeJson,
@@ -208,6 +217,8 @@ def repair(
     machine: str | None = None,
     pos: Sequence[str] = (),
     unknown: bool = False,
+    only: Sequence[str] = (),
+    keep: Sequence[str] = (),
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -216,10 +227,12 @@ def repair(
     """Look for edits that close the static errors and the refuted POs. Nothing is written.
 
     `options` chooses the strategy and the LLM. `machine` confines the repair to one machine, `pos`
-    names the POs to close, and `unknown` takes undecided POs for false. `on_event` is given
-    each line of the trace as it is written.
+    names the POs to close, and `unknown` takes undecided POs for false. `only` names the kinds
+    of element that may be edited, and `keep` what may not be. `on_event` is given each line of the
+    trace as it is written.
     """
     files = load(project)
+    confinement = Confinement.of(files.project, as_names(only), as_names(keep))
     options = options or RepairOptions()
     options = replace(options, project_path=options.project_path or files.path)
     options.chosen_strategy(options.llm())  # a wrong setting fails before the long diagnosis
@@ -227,7 +240,14 @@ def repair(
         machine = files.focus
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         named = as_names(pos)
-        task = RepairTask(checker, files.project, machine=machine, pos=named, unknown=unknown)
+        task = RepairTask(
+            checker,
+            files.project,
+            machine=machine,
+            pos=named,
+            unknown=unknown,
+            confinement=confinement,
+        )
         result = run_repair(task, options, on_event)
         stale = [
             tuple(checker.stale_proofs(task.before.checked, each.diagnosis.checked))

@@ -1,6 +1,6 @@
 """Opens a project for a chat or an MCP client, with a prover and a trace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from agent.session import Session
@@ -9,7 +9,7 @@ from agent.strategies import RepairOptions
 from agent.strategies.run import recorded_settings
 from agent.trace.writer import TraceWriter
 from eventb.prover import ProverSettings
-from eventb.repair import Progress
+from eventb.repair import Confinement, Progress
 from eventb_repair.api.loading import load, open_checker
 
 
@@ -21,10 +21,14 @@ def open_session(
     prover: ProverSettings | None,
     rodin_proofs: bool,
     progress: Progress | None = None,
+    *,
+    only: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> Iterator[Session]:
     path = options.project_path
     assert path is not None
     files = load(path)
+    confinement = Confinement.of(files.project, only, keep)
     strategy = options.chosen_strategy(llm) if llm else "symbolic"
     with (
         open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker,
@@ -32,4 +36,4 @@ def open_session(
     ):
         settings = recorded_settings(checker.prover, options, llm)
         trace.start(command, files.project.name, files.path, strategy, settings)
-        yield Session(path, files, checker, trace, options.budget)
+        yield Session(path, files, checker, trace, options.budget, confinement)

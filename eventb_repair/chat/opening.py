@@ -1,5 +1,6 @@
 """Sets a chat up, new or resumed, runs it, and closes its trace."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from agent.chat import Chat
 from agent.chat_store import ChatRecord, held
 from agent.errors import SettingsError
 from agent.strategies import RepairOptions
+from eventb.errors import EventBError
 from eventb.prover import ProverSettings
+from eventb.static import check_project, errors_of
 from eventb_repair.api.sessions import open_session
 from eventb_repair.chat.completion import ChatCompleter
 from eventb_repair.chat.keyboard import Keyboard, standard_keyboard
@@ -22,6 +25,8 @@ def run_chat(
     keyboard: Keyboard | None = None,
     *,
     machine: str | None = None,
+    only: Sequence[str] = (),
+    keep: Sequence[str] = (),
     accept_all: bool = False,
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
@@ -38,9 +43,14 @@ def run_chat(
     try:
         with (
             held(record),
-            open_session("chat", options, llm, prover, rodin_proofs, screen.count) as session,
+            open_session(
+                "chat", options, llm, prover, rodin_proofs, screen.count, only=only, keep=keep
+            ) as session,
         ):
             files = session.files
+            errors = errors_of(check_project(files.project)) if record.edits and only else []
+            if refusal := session.confinement.refusal(files.project, errors, record.edits):
+                raise EventBError(f"an unsaved edit is forbidden: {refusal}")
             dropped = session.restore(files, record.edits, record.machine or files.focus)
             if machine is not None:
                 session.choose_machine(machine)

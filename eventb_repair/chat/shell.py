@@ -91,7 +91,7 @@ class Shell:
         session, screen, llm = self.session, self.screen, self.chat.llm
         self.check()
         screen.show(views.opening_lines(session))
-        for note in session.files.notes:
+        for note in (*session.files.notes, *session.confinement.rules):
             screen.warn(note)
         if spoken := self.chat.history.spoken():
             screen.say()

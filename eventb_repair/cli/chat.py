@@ -27,6 +27,8 @@ def chat(
     machine: Annotated[
         str | None, typer.Option(metavar="NAME", help="Start on this machine.")
     ] = None,
+    only: options.Only = None,
+    keep: options.Keep = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept all the LLM's edits.")] = False,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Print ASCII only.")] = False,
     budget: llm_options.SearchBudget = 30,
@@ -69,6 +71,8 @@ def chat(
         choices,
         Screen(console(), ascii_only=ascii_only),
         machine=machine,
+        only=only or (),
+        keep=keep or (),
         accept_all=yes,
         prover=options.prover_settings(timeout, jobs, no_cache),
         rodin_proofs=not ignore_rodin_proofs,

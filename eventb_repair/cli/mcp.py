@@ -12,6 +12,8 @@ def mcp(
     force: Annotated[
         bool, typer.Option("--force", help="Let `save` write edits that draw an objection too.")
     ] = False,
+    only: options.Only = None,
+    keep: options.Keep = None,
     budget: llm_options.SearchBudget = 30,
     trace: llm_options.TraceFile = None,
     timeout: options.Timeout = None,
@@ -34,6 +36,8 @@ def mcp(
 
     choices = RepairOptions("symbolic", project_path=project, trace=trace, budget=budget)
     prover = options.prover_settings(timeout, jobs, no_cache)
-    with open_session("mcp", choices, None, prover, not ignore_rodin_proofs) as session:
+    with open_session(
+        "mcp", choices, None, prover, not ignore_rodin_proofs, only=only or (), keep=keep or ()
+    ) as session:
         serve(session, force=force)
         session.finish()

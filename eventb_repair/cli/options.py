@@ -27,6 +27,23 @@ Components = Annotated[
     list[str] | None,
     typer.Option("--component", metavar="NAME", help="Only this machine or context. Repeatable."),
 ]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--only",
+        metavar="KINDS",
+        help="Edit only these, with commas between: guards, actions, invariants, axioms, "
+        "witnesses, variants, declarations, syntax.",
+    ),
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--keep",
+        metavar="NAME",
+        help="Don't edit this component, event or event/label. Repeatable.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Timeout = Annotated[
     float | None,

@@ -30,6 +30,8 @@ def repair(
     unknown: Annotated[
         bool, typer.Option("--unknown", help="Take unknown POs for false, and close them too.")
     ] = False,
+    only: options.Only = None,
+    keep: options.Keep = None,
     write: Annotated[
         bool, typer.Option("--write", help="Change the project, if the repair is sure.")
     ] = False,
@@ -69,6 +71,7 @@ def repair(
       eventb-repair repair my-project
       eventb-repair repair my-project --write
       eventb-repair repair my-project --write --pick 2
+      eventb-repair repair my-project --only guards --keep enter
       eventb-repair repair my-project --model qwen3 --base-url http://localhost:11434/v1
     """
     import eventb_repair
@@ -96,6 +99,8 @@ def repair(
             machine=machine,
             pos=pos or (),
             unknown=unknown,
+            only=only or (),
+            keep=keep or (),
             prover=options.prover_settings(timeout, jobs, no_cache),
             rodin_proofs=not ignore_rodin_proofs,
             progress=meter,

@@ -45,6 +45,7 @@ def stages(samples: Samples, failing: Sequence[str], placeholder: str | None) ->
     # Where every step that the event can take breaks a PO, a guard could only stop it for good.
     hopeless = bool(samples.enabled) and not samples.good
     guardable = not samples.site.event.is_initialisation and not hopeless
+    guardable &= samples.site.may_edit("guard")
 
     @cache
     def guards() -> Guards:
@@ -93,7 +94,7 @@ def _actions(
     """
     site = samples.site
     open_pos = [po for po in site.obligations if po.name in {*failing, *samples.failing}]
-    if any(map(site.is_of_guard, open_pos)):
+    if any(map(site.is_of_guard, open_pos)) or not site.may_edit("action"):
         return
     involved = [
         {name.rstrip("'") for name in free_names(conj([*po.sequent.local, po.sequent.goal]))}
@@ -143,7 +144,8 @@ def _bound_to(variable: Name, site: Site) -> list[Name]:
 def _other_actions(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
     site = samples.site
     for action in site.event.actions:
-        if action.inherited or action.default or (bare := site.without(action.label)) is None:
+        fixed = action.inherited or action.default or not site.may_edit("action", action.label)
+        if fixed or (bare := site.without(action.label)) is None:
             continue
         others = Samples(bare, samples.budget)
         for state in (*samples.bad, *samples.good):
@@ -168,7 +170,8 @@ def _other_guards(samples: Samples, failing: Sequence[str]) -> Iterator[Family]:
     site = samples.site
     idle = [a.assignment for a in site.event.actions if is_idle(a.assignment, samples.enabled)]
     for index, guard in enumerate(site.event.guards):
-        if guard.inherited or guard.theorem or (bare := site.without(guard.label)) is None:
+        fixed = guard.inherited or guard.theorem or not site.may_edit("guard", guard.label)
+        if fixed or (bare := site.without(guard.label)) is None:
             continue
         others = Samples(bare, samples.budget)
         # Those that the guard shut out go first: the others alone would fill the room.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from eventb.drafting.spelling import spelled
@@ -37,6 +37,7 @@ _MOST_SLIPS = 50
 @dataclass
 class Mended:
     checked: CheckedProject
+    refusal: Callable[[list[Edit]], str]
     edits: list[Edit] = field(default_factory=list)
     placeholders: dict[str, str] = field(default_factory=dict)
     """For an event, the label of a new guard that does no more than type its parameters."""
@@ -44,7 +45,9 @@ class Mended:
     """The new invariants that do no more than type a variable."""
 
     def take(self, edits: list[Edit]) -> bool:
-        """The edits are kept if they leave fewer errors."""
+        """The edits are kept if they are allowed, and leave fewer errors."""
+        if self.refusal(edits):
+            return False
         checked, _ = try_edits(self.checked, edits)
         if len(errors_of(checked)) >= len(errors_of(self.checked)):
             return False
@@ -53,9 +56,11 @@ class Mended:
         return True
 
 
-def mend_errors(checked: CheckedProject, name: str, targets: list[Problem]) -> Mended:
+def mend_errors(
+    checked: CheckedProject, name: str, targets: list[Problem], refusal: Callable[[list[Edit]], str]
+) -> Mended:
     """`targets` are the errors to mend; others in the same events may go with them."""
-    mended = Mended(checked)
+    mended = Mended(checked, refusal)
     places = {error.event for error in targets}
 
     def errors() -> list[Problem]:

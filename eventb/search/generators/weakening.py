@@ -46,7 +46,7 @@ def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
     site, failing, verifier = faults.site, faults.failing, faults.verifier
     blamed = {po.label if po.kind is Kind.INV or po.event is None else None for po in failing}
     invariant = next((each for each in site.machine.invariants if {each.label} == blamed), None)
-    if invariant is None or invariant.theorem:
+    if invariant is None or invariant.theorem or not site.may_edit("invariant", invariant.label):
         return
     source, project = site.machine.source, site.checked.project
     gone = removal(project, source.name, None, invariant.label)
