@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from eventb.causes.analysis import Analysis, analyse
-from eventb.causes.slips import is_plain_slip
 from eventb.explore import Blame, explain, ordinary_events, sample
 from eventb.explore.assumptions import stated_invariants
 from eventb.formula import (
@@ -65,16 +64,14 @@ def doubts_about(
         own = [edit for edit in guessed if edit.machine == machine.name]
         if not own:
             continue
-        slips = _slips(task.judge(earlier, objections=False), own)
         # What the edits above have opened here is a cause too.
-        start = task.judge([*earlier, *slips], objections=False)
-        rest = [edit for edit in own if edit not in slips]
-        found += _rewrites(rest)
-        found += _left_out(task, assessment, machine.name) if rest else ()
-        found += _of_invariants(task, start, assessment, [e for e in rest if e.event is None])
-        for event in dict.fromkeys(edit.event for edit in rest if edit.event is not None):
-            found += _of_event(task, start, assessment, [e for e in rest if e.event == event])
-        found += _undecided(task, assessment, rest)
+        start = task.judge(earlier, objections=False)
+        found += _rewrites(own)
+        found += _left_out(task, assessment, machine.name)
+        found += _of_invariants(task, start, assessment, [e for e in own if e.event is None])
+        for event in dict.fromkeys(edit.event for edit in own if edit.event is not None):
+            found += _of_event(task, start, assessment, [e for e in own if e.event == event])
+        found += _undecided(task, assessment, own)
         earlier += own
     return list(dict.fromkeys(found))
 
@@ -92,19 +89,6 @@ def _of_remedies(analysis: Analysis, edits: Sequence[Edit]) -> tuple[list[str], 
             found += taken.doubts
             remedies.update(edit.gist for edit in taken.edits)
     return found, [edit for edit in edits if edit.gist in remedies]
-
-
-def _slips(start: Assessment, edits: Sequence[Edit]) -> list[Edit]:
-    """The replacements that only mend a slip of the pen."""
-    machine = start.diagnosis.checked.machines[edits[0].machine]
-    return [
-        edit
-        for old in edits
-        for new in edits
-        if (old.op, new.op) == ("remove", "add") and (old.event, old.kind) == (new.event, new.kind)
-        if is_plain_slip(machine, old, new)
-        for edit in (old, new)
-    ]
 
 
 def _rewrites(edits: Sequence[Edit]) -> Iterator[str]:

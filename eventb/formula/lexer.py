@@ -23,7 +23,8 @@ class Token(NamedTuple):
     end: int
 
 
-def _scan(text: str, language: Language) -> Iterator[Token]:
+def scan(text: str, language: Language) -> Iterator[Token]:
+    """The tokens, with UNKNOWN for a character that has no meaning."""
     tables = language.tables
     for match in tables.token.finditer(text.rstrip()):
         group = match.lastindex or 0
@@ -36,7 +37,7 @@ def _scan(text: str, language: Language) -> Iterator[Token]:
 
 
 def tokenize(text: str, language: Language = CORE) -> list[Token]:
-    tokens = list(_scan(text, language))
+    tokens = list(scan(text, language))
     for token in tokens:
         if token.kind == UNKNOWN:
             shown = f"'{token.text}' " if token.text.isprintable() else ""
@@ -72,7 +73,7 @@ def displayable(text: str) -> str:
 def _respell(text: str, language: Language, spell: Callable[[Token], str]) -> str:
     parts: list[str] = []
     position, previous = 0, ""
-    for token in _scan(text, language):
+    for token in scan(text, language):
         spelling = spell(token) if token.kind in language.tables.spellings else token.text
         gap = text[position : token.start]
         if not gap and previous and _run_together(previous, spelling, language):
@@ -89,7 +90,7 @@ def _run_together(left: str, right: str, language: Language) -> bool:
     if left[0].isdigit():
         return right[0].isalpha()
     if re.match(WORD, left):
-        return next(_scan(joined, language)).text != left
+        return next(scan(joined, language)).text != left
     return any(
         len(sign) > len(left) and (joined.startswith(sign) or sign.startswith(joined))
         for sign in language.tables.signs

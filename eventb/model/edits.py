@@ -6,6 +6,7 @@ from itertools import count
 from typing import Literal
 
 from eventb.errors import EventBError
+from eventb.formula import to_unicode
 from eventb.model.components import Clause, Component, Context, Event, Machine, Project
 from eventb.model.kinds import (
     DEFAULT_VARIANT_LABEL,
@@ -56,7 +57,7 @@ class Edit:
     def gist(self) -> tuple[str | None, ...]:
         """What it does, apart from an added clause's place, spacing and numbered label."""
         numbered = self.op == "add" and self.kind != "theorem" and SLOTS[self.kind].prefix
-        text = "".join(self.text.split())
+        text = "".join(to_unicode(self.text).split())
         return self.op, self.kind, self.machine, self.event, "" if numbered else self.label, text
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eventb.explore import stated_invariants
-from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, neg
+from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, is_trivial, neg
 from eventb.objections.objection import Objection, ObjectionKind
 from eventb.objections.replacements import is_tautology
 from eventb.objections.revision import Remark, Revision
@@ -19,6 +19,8 @@ def pointless_invariants(change: Revision) -> Iterator[Remark]:
         return
     old = [each for each in change.after.invariants if each.label not in added]
     untyped = change.after.variables.keys() - change.before.variables.keys()
+    intact = {each.label for each in change.before.invariants}
+    mended = {edit.label for edit in change.edited("remove", "invariant")} - intact
     for new in change.after.invariants:
         if new.label not in added:
             continue
@@ -26,6 +28,8 @@ def pointless_invariants(change: Revision) -> Iterator[Remark]:
         twin = next((o for o in old if canonical(o.formula) == canonical(new.formula)), None)
         if twin and not twin.theorem:
             yield Objection(ObjectionKind.REPEATED_CLAUSE, f"{what} repeats @{twin.label}")
+        elif new.label in mended and is_trivial(new.formula):
+            continue  # The author's own typing, such as `b ∈ BOOL`.
         elif untyped.isdisjoint(free_names(new.formula)) and is_tautology(change, new.formula):
             yield Objection(ObjectionKind.TAUTOLOGY, f"{what} is always true (proved)")
     for each in old:

@@ -14,7 +14,7 @@ from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.event_search import EventSearch
 from eventb.search.faults import Faults
-from eventb.search.generators.static_fixes import mend_errors, mend_primes
+from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings
 from eventb.search.invariant_search import InvariantSearch
 from eventb.search.plans import Fix, Fixes, Plan, Planner
@@ -163,10 +163,6 @@ def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
     errors = [error for error in start.remaining_errors if error.component == name]
     mended = mend_errors(start.diagnosis.checked, name, errors, task.refusal)
     base = task.judge([*start.edits, *mended.edits], objections=False)
-    refuted = [r.obligation for r in base.remaining if r.key[0] == name and r.verdict.refuted]
-    primed = mend_primes(base.diagnosis.checked.machines[name], refuted)
-    if primed and not task.refusal(primed):
-        base = task.judge([*base.edits, *primed], objections=False)
     whole = base.diagnosis.checked
     failing = [result.obligation for result in base.remaining if result.key[0] == name]
     # An ignored PO may not exist yet: a new action brings in those of its variable.

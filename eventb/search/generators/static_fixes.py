@@ -1,4 +1,4 @@
-"""Edits that mend the slips which hide what a machine means: static errors, forgotten primes."""
+"""Edits that mend the static errors which a lost typing leaves behind."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from eventb.model import (
     replacement,
 )
 from eventb.pog import Kind, Obligation
-from eventb.search.generators.primes import as_meant
 from eventb.search.generators.retyping import type_parameters, type_variables
 from eventb.static import (
     CheckedMachine,
@@ -30,8 +29,6 @@ from eventb.static import (
 from eventb.static.report import nearest
 
 _TYPING = (Code.UNTYPED, Code.TYPE)
-_LITERALS = ("TRUE", "FALSE", "BOOL")
-_MOST_SLIPS = 50
 
 
 @dataclass
@@ -70,10 +67,6 @@ def mend_errors(
     def machine() -> CheckedMachine:
         return mended.checked.machines[name]
 
-    for _ in range(_MOST_SLIPS):
-        slips = (error for error in errors() if error.code == Code.UNDECLARED)
-        if not any(mended.take(_respelled(machine(), error)) for error in slips):
-            break
     if any(error.event is None and error.code in _TYPING for error in errors()):
         typings = type_variables(mended.checked, machine())
         mended.typings = typings if mended.take(typings) else []
@@ -83,54 +76,3 @@ def mend_errors(
             if edit and mended.take([edit]):
                 mended.placeholders[event.label] = edit.label
     return mended
-
-
-def mend_primes(machine: CheckedMachine, failing: Iterable[Obligation]) -> list[Edit]:
-    edits = []
-    for po in failing:
-        if po.kind is Kind.FIS and po.event:
-            event = machine.events[po.event]
-            for action in event.actions:
-                own = action.label == po.label and not action.inherited and not action.default
-                if own and (meant := as_meant(action.assignment)):
-                    text = spelled(meant, machine.source)
-                    edits += _rewritten(machine, po.event, "action", action.label, text)
-    return edits
-
-
-def _rewritten(
-    machine: CheckedMachine, event: str | None, kind: ElementKind, label: str, text: str
-) -> list[Edit]:
-    alone = Project("", machines=(machine.source,))
-    return list(replacement(alone, removal(alone, machine.name, event, label, kind), text=text))
-
-
-def _respelled(machine: CheckedMachine, error: Problem) -> list[Edit]:
-    """The clause with the declared name that is nearest to each use of an undeclared one."""
-    event = machine.source.event(error.event) if error.event else None
-    groups: dict[ElementKind, tuple[Clause, ...]] = {"invariant": machine.source.invariants}
-    names = [name for name, role in machine.state.roles.items() if role is not Role.GONE]
-    if event:
-        groups = {"guard": event.guards, "action": event.actions}
-        checked = machine.events.get(event.label)
-        names = [name for name in names if machine.state.roles[name] is not Role.VANISHED]
-        names += [
-            *(each.name for each in event.parameters),
-            *(checked.parameters if checked else ()),
-        ]
-    label = error.element.removeprefix(f"{error.event}/") if event else error.element
-    for kind, clauses in groups.items():
-        for clause in clauses:
-            if clause.label != label or error.span is None or clause.theorem:
-                continue
-            start, end = error.span
-            meant = nearest(clause.text[start:end], [*names, *_LITERALS])
-            if meant is None:
-                return []
-            text = _with_name(clause.text, clause.text[start:end], meant)
-            return _rewritten(machine, error.event, kind, label, text)
-    return []
-
-
-def _with_name(text: str, wrong: str, meant: str) -> str:
-    return re.sub(rf"(?<!\w){re.escape(wrong)}(?!\w)", lambda _: meant, text)

@@ -1,0 +1,147 @@
+"""`declaration`: a variable, constant or parameter is used, but not declared."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from eventb.causes.cause import Cause, CauseKind, Remedy
+from eventb.causes.situation import Situation
+from eventb.causes.slips.links import links
+from eventb.causes.slips.names import is_misspelling
+from eventb.causes.slips.trials import Trial
+from eventb.causes.slips.uses import Undeclared, assigns, is_inherited, undeclared
+from eventb.causes.slips.written import culprit, written_at, written_in
+from eventb.formula import assignment_names, free_names
+from eventb.model import INITIALISATION, Edit, Problem, clauses_of, replacement
+from eventb.static import Code, errors_of, try_edits
+
+
+def declaration_causes(situation: Situation) -> Iterator[Cause]:
+    tried = set()
+    for error in situation.errors:
+        for found in _lacking(situation, error):
+            key = found.name, found.component, found.event
+            if key not in tried and not situation.budget.spent:
+                tried.add(key)
+                yield from _cause(situation, error, found)
+
+
+def _lacking(situation: Situation, error: Problem) -> Iterator[Undeclared]:
+    if error.code == Code.VANISHED and error.element == error.event:
+        yield from _inherited_variables(situation, error.component, error.element)
+    elif error.code in (Code.UNDECLARED, Code.VANISHED):
+        for written in written_at(situation.checked, error)[:1]:
+            name = culprit(written, error)
+            if (found := undeclared(written, name)) and not is_inherited(situation, written, name):
+                yield found
+
+
+def _inherited_variables(situation: Situation, name: str, label: str) -> Iterator[Undeclared]:
+    """The vanished variables that an extended event would inherit a use of."""
+    machine = situation.checked.machines[name]
+    event = machine.source.event(label)
+    assert event and machine.abstract
+    above = machine.abstract.events[event.refined[0]]
+    used = [each for guard in above.guards for each in free_names(guard.formula)]
+    for action in above.actions:
+        used += [*(t.name for t in action.assignment.targets), *assignment_names(action.assignment)]
+    for each in dict.fromkeys(n for n in used if n in machine.state.vanished):
+        uses = tuple(w for w in written_in(situation.checked, name) if each in w.names)
+        yield Undeclared(each, "variable", name, None, uses, is_abstract=True)
+
+
+def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[Cause]:
+    name, kind = found.name, found.kind
+    edits = _renaming(situation, found) or (_addition(situation, found),)
+    after, brought = try_edits(situation.checked, edits)
+    if any(each.code in (Code.NAME_CLASH, Code.BAD_NAME) and name in each.element for each in brought):
+        return
+    trial = Trial(situation, edits, error.component, found.event)
+    doubts = []
+    if found.is_abstract and kind == "variable":
+        if not _is_initialised(trial, name):
+            if not found.assignment:
+                return  # It was dropped on purpose, and this clause was overlooked.
+            doubts.append(f"Nothing initialises {name}, so you may have meant to drop it.")
+        elif error.event and not trial.holds:
+            if any(link.trial.holds for link in links(situation, error.component, error.event)):
+                return
+        above = situation.project.machine(found.component).refines
+        message = f"{found.component} uses {name}, but does not list it again after {above}."
+    else:
+        if _is_carrier(found, errors_of(after)):
+            return
+        typed = not any(e.code == Code.UNTYPED and name in e.element.split("/") for e in brought)
+        if not (found.is_abstract or edits[1:] or (typed and _is_plain(found))):
+            doubts.append(f"The model gives little sign that {name} is meant as a new {kind}.")
+        message = f"{name} is used as a {kind} of {found.event or found.component}, but is not declared."
+    if edits[1:]:
+        message = f"The {kind} {name} is misspelt as {edits[0].label} where it is declared."
+    remedy = Remedy(edits, _reason(found), tuple(doubts))
+    element = f"{found.event}/{name}" if found.event else name
+    yield Cause(CauseKind.DECLARATION, found.component, element, message, (remedy,))
+
+
+def _is_plain(found: Undeclared) -> bool:
+    if found.kind == "variable":
+        return found.assignment is not None and len(found.uses) > 1
+    return found.typing is not None or len(found.uses) > 1
+
+
+def _is_carrier(found: Undeclared, errors: list[Problem]) -> bool:
+    """No edit declares a carrier set, and as a constant it would leave its members untyped."""
+    if found.kind != "constant" or not any(e.element == found.name for e in errors):
+        return False
+    return any(
+        before.kind in ("∈", "⊆", "(") and token.text == found.name
+        for each in found.uses
+        for before, token in zip(each.tokens, each.tokens[1:], strict=False)
+    )
+
+
+def _is_initialised(trial: Trial, name: str) -> bool:
+    machine = trial.checked.machines[trial.component]
+    source = machine.source.event(INITIALISATION)
+    clauses = written_in(trial.checked, trial.component)
+    own = any(each.event == INITIALISATION and assigns(each, name) for each in clauses)
+    return own or bool(source and source.extended)
+
+
+def _reason(found: Undeclared) -> str:
+    signs = [f"{each.element} {verb} it" for each, verb in ((found.typing, "types"), (found.assignment, "assigns")) if each]
+    if found.is_abstract:
+        signs.insert(0, f"the abstract {'event' if found.event else 'machine'} has it")
+    return f"{found.name} is a {found.kind}: {', and '.join(signs) or f'{found.uses[0].element} uses it'}"
+
+
+def _declared(situation: Situation, found: Undeclared) -> list[str]:
+    component = situation.project.component(found.component)
+    return [each.label for each in clauses_of(component, found.event, found.kind)]
+
+
+def _renaming(situation: Situation, found: Undeclared) -> tuple[Edit, ...]:
+    """The edits that respell a declaration which no clause uses."""
+    clauses = [w for w in written_in(situation.checked, found.component) if found.event in (None, w.event)]
+    for other in _declared(situation, found):
+        if is_misspelling(other, found.name) and not any(other in w.names for w in clauses):
+            gone = Edit("remove", found.kind, found.component, found.event, other, "")
+            return replacement(situation.project, gone, label=found.name)
+    return ()
+
+
+def _addition(situation: Situation, found: Undeclared) -> Edit:
+    """The declaration, after that of the name which precedes it above or in the clauses."""
+    order: list[str] = []
+    if found.is_abstract:
+        machine = situation.checked.machines[found.component]
+        assert machine.abstract
+        above = machine.events[found.event].abstract if found.event else ()
+        order += [n for e in above for n in e.parameters] or machine.abstract.variables
+    for each in written_in(situation.checked, found.component):
+        if found.event in (None, each.event):
+            order += (token.text for token in each.tokens)
+    declared, index = _declared(situation, found), None
+    with suppress(ValueError):
+        earlier = order[: order.index(found.name)]
+        index = max((i + 1 for i, each in enumerate(declared) if each in earlier), default=0)
+    before = next(iter(declared[index:]), None) if index is not None else None
+    return Edit("add", found.kind, found.component, found.event, found.name, "", before)

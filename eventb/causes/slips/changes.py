@@ -1,0 +1,154 @@
+"""Every change that may mend one error in a clause's text, each with its cost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from eventb.causes.slips import brackets, habits
+from eventb.causes.slips.line import BECOMES, CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
+from eventb.causes.slips.names import is_misspelling, likeness, near_names
+from eventb.causes.slips.written import NEXT_ACTION, Written
+from eventb.formula import (
+    Assignment,
+    FormulaError,
+    Level,
+    Name,
+    Number,
+    Span,
+    is_predicate,
+    walk,
+)
+from eventb.formula.lexer import NAME, NUMBER
+from eventb.model import INITIALISATION, Problem
+from eventb.static import Code, Role
+
+_AROUND = 2
+"""How many tokens before or after the place of an error its cause may lie."""
+_WORDS = ("TRUE", "FALSE", "BOOL", "card", "dom", "ran", "finite", "partition", "union", "inter")
+_INSERTED = {"·": HABIT, ",": SLIP, "∧": GUESS, "∗": GUESS}
+
+
+def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
+    """Those that undo a known habit or kind of mistake."""
+    at, near = _place(line, error)
+    if error.code != Code.TYPE:
+        yield from _names(written, line, near if error.code == Code.SYNTAX else range(at, at + 1))
+    yield from habits.respellings(line, near, written.scope.roles)
+    if not line.is_balanced:
+        yield from brackets.balancings(line)
+        return
+    yield from brackets.swaps(line, near)
+    if error.code == Code.TYPE:
+        yield from _conversions(written, line, error.span or (0, len(line.text)))
+    elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
+        yield Change(HABIT, _with_primes(line))
+    elif error.code == Code.SYNTAX:
+        yield from habits.idioms(line, near)
+        yield from brackets.groupings(line, at)
+        yield from _omissions(line, at, error)
+        if written.kind == "action":
+            yield from habits.action_idioms(line, written.event == INITIALISATION)
+
+
+def guesses(line: Line, error: Problem) -> Iterator[Change]:
+    """Those that drop, add or swap any one sign near the error."""
+    at, near = _place(line, error)
+    signs = [sign for sign in (*line.tables.infix, *BECOMES) if sign not in CLOSER]
+    for index in near:
+        kind = line.kinds[index]
+        if error.code == Code.SYNTAX and kind not in (*CLOSER, *CLOSERS):
+            doubled = line.tokens[index - 1].text == line.tokens[index].text and index > 0
+            yield Change(SLIP if doubled else GUESS + 1, line.replaced(index, index + 1, ""))
+        if kind not in (NAME, NUMBER, *CLOSER, *CLOSERS):
+            yield from (Change(GUESS + 1, line.replaced(index, index + 1, s)) for s in sorted(signs))
+    if error.code == Code.SYNTAX and line.ends_operand(at - 1):
+        yield from (Change(GUESS + 1, line.after(at - 1, f" {sign}")) for sign in sorted(signs))
+
+
+def _place(line: Line, error: Problem) -> tuple[int, range]:
+    start, end = error.span or (0, len(line.text))
+    first, last = line.index_at(start), line.index_at(end - 1)
+    if error.code == Code.TYPE and BECOMES.intersection(line.kinds):
+        return first, range(len(line))
+    return first, range(max(0, first - _AROUND), min(len(line), last + _AROUND + 1))
+
+
+def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
+    roles = written.scope.roles
+    known = [name for name, role in roles.items() if role is not Role.GONE]
+    for index in (i for i in near if line.kind(i) == NAME):
+        wrong = line.tokens[index].text.removesuffix("'")
+        if wrong in roles:
+            continue
+        bound = [t.text for t in line.tokens if t.kind == NAME and t.text not in roles]
+        for name in near_names(wrong, {*known, *bound, *_WORDS, written.clause.label.rstrip("'")}):
+            cost = (HABIT if is_misspelling(wrong, name) else GUESS) + 1 - likeness(wrong, name)
+            yield Change(cost, renamed(line, wrong, name))
+        for cut in range(1, len(wrong)):  # `∀xx ∈ S`
+            if line.kind(index - 1) in ("∀", "∃", "λ", "{", ","):
+                yield Change(SLIP, line.replaced(index, index + 1, f"{wrong[:cut]}·{wrong[cut:]}"))
+
+
+def renamed(line: Line, wrong: str, name: str) -> str:
+    text = line.text
+    for token in reversed(line.tokens):
+        if token.kind == NAME and token.text.removesuffix("'") == wrong:
+            text = text[: token.start] + name + text[token.start + len(wrong) :]
+    return text
+
+
+def _with_primes(line: Line) -> str:
+    sign, text = line.kinds.index(":∣"), line.text
+    targets = {token.text for token in line.tokens[:sign] if token.kind == NAME}
+    for token in reversed(line.tokens[sign:]):
+        if token.text in targets:
+            text = f"{text[: token.end]}'{text[token.end :]}"
+    return text
+
+
+def _omissions(line: Line, at: int, error: Problem) -> Iterator[Change]:
+    """A sign that was left out, or a Boolean taken for a predicate, or the reverse."""
+    if line.ends_operand(at - 1) and line.starts_operand(at):
+        for sign, cost in _INSERTED.items():
+            is_factor = sign == "∗" and line.kind(at - 1) == NUMBER and line.kind(at) == NAME
+            spaced = sign if sign in "·," or is_factor else f" {sign}"
+            yield Change(SLIP if is_factor else cost, line.after(at - 1, spaced))
+    for binder in (i for i in range(at) if line.kinds[i] in ("∀", "∃", "λ", "{", "⋃", "⋂")):
+        end = binder + 1
+        while line.kind(end + 1) in (",", "↦") and line.kind(end + 2) == NAME:
+            end += 2
+        if line.kind(end) == NAME and line.starts_operand(end + 1):
+            yield Change(HABIT, line.after(end, "·"))
+    stop = line.index_at(error.span[1] - 1) + 1 if error.span else 0
+    if at < stop <= len(line):
+        yield Change(SLIP, line.after(stop - 1, " = TRUE"))
+        yield Change(SLIP, line.wrapped(at, stop, "bool(", ")"))
+    for sign in (i for i in range(len(line) - 1) if line.kinds[i] == "≔"):
+        yield Change(SLIP, line.wrapped(sign + 1, len(line), "bool(", ")"))
+        if line.kind(sign + 1) in ("¬", "∀", "∼"):
+            value = line.part(sign + 2, len(line))
+            yield Change(SLIP, line.replaced(sign + 1, len(line), f"bool({value} = FALSE)"))
+
+
+def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
+    """An element for its singleton, a set for its size, or a relation for its domain."""
+    if NEXT_ACTION in line.text:
+        return
+    with suppress(FormulaError):
+        tree = written.parsed(line.text)
+        values = tree.values if isinstance(tree, Assignment) else (tree,)
+        for node in (node for value in values for node in walk(value)):
+            if is_predicate(node) or not node.span or node.span[1] < span[0]:
+                continue
+            start, stop = line.index_at(node.span[0]), line.index_at(node.span[1] - 1) + 1
+            if line.kind(start - 1) == "(" and line.kind(stop) == ")":
+                if not line.ends_operand(start - 2) and line.level(start - 2) != Level.KEYWORD:
+                    inside = line.part(start, stop)
+                    yield Change(SLIP, line.replaced(start - 1, stop + 1, f"{{{inside}}}"))
+            yield Change(SLIP, line.wrapped(start, stop, "{", "}"))
+            if not isinstance(node, Number):
+                yield Change(SLIP + 0.3, line.wrapped(start, stop, "card(", ")"))
+            if isinstance(node, Name):
+                yield Change(SLIP + 0.3, line.wrapped(start, stop, "dom(", ")"))
+                yield Change(SLIP + 0.4, line.wrapped(start, stop, "ran(", ")"))
