@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eventb.explore import stated_invariants
-from eventb.formula import Apply, Binder, Formula, Op, canonical, forall, free_names, is_trivial, neg
+from eventb.formula import (
+    Apply,
+    Binder,
+    Formula,
+    Op,
+    canonical,
+    forall,
+    free_names,
+    is_trivial,
+    neg,
+)
 from eventb.objections.objection import Objection, ObjectionKind
 from eventb.objections.replacements import is_tautology
 from eventb.objections.revision import Remark, Revision

@@ -3,10 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from eventb.causes.cause import Cause
+from eventb.causes.finders.declaration import declaration_causes
+from eventb.causes.finders.label import label_causes
+from eventb.causes.finders.refines import refines_causes
+from eventb.causes.finders.syntax import syntax_causes
 from eventb.causes.situation import Situation
 
 Finder = Callable[[Situation], Iterator[Cause]]
 """Yields a cause only on evidence, and returns at once where it has none. Each has a remedy."""
 
-FINDERS: tuple[Finder, ...] = ()
+FINDERS: tuple[Finder, ...] = (
+    syntax_causes,
+    label_causes,
+    declaration_causes,
+    refines_causes,
+)
 """What keeps the model from being read as it was meant comes first."""

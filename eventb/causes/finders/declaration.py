@@ -53,7 +53,9 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
     name, kind = found.name, found.kind
     edits = _renaming(situation, found) or (_addition(situation, found),)
     after, brought = try_edits(situation.checked, edits)
-    if any(each.code in (Code.NAME_CLASH, Code.BAD_NAME) and name in each.element for each in brought):
+    if any(
+        each.code in (Code.NAME_CLASH, Code.BAD_NAME) and name in each.element for each in brought
+    ):
         return
     trial = Trial(situation, edits, error.component, found.event)
     doubts = []
@@ -62,9 +64,10 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
             if not found.assignment:
                 return  # It was dropped on purpose, and this clause was overlooked.
             doubts.append(f"Nothing initialises {name}, so you may have meant to drop it.")
-        elif error.event and not trial.holds:
-            if any(link.trial.holds for link in links(situation, error.component, error.event)):
-                return
+        elif not trial.holds and any(
+            link.trial.holds for link in links(situation, error.component, error.event or "")
+        ):
+            return  # The event should not be extended.
         above = situation.project.machine(found.component).refines
         message = f"{found.component} uses {name}, but does not list it again after {above}."
     else:
@@ -73,7 +76,9 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
         typed = not any(e.code == Code.UNTYPED and name in e.element.split("/") for e in brought)
         if not (found.is_abstract or edits[1:] or (typed and _is_plain(found))):
             doubts.append(f"The model gives little sign that {name} is meant as a new {kind}.")
-        message = f"{name} is used as a {kind} of {found.event or found.component}, but is not declared."
+        message = (
+            f"{name} is used as a {kind} of {found.event or found.component}, but is not declared."
+        )
     if edits[1:]:
         message = f"The {kind} {name} is misspelt as {edits[0].label} where it is declared."
     remedy = Remedy(edits, _reason(found), tuple(doubts))
@@ -107,10 +112,12 @@ def _is_initialised(trial: Trial, name: str) -> bool:
 
 
 def _reason(found: Undeclared) -> str:
-    signs = [f"{each.element} {verb} it" for each, verb in ((found.typing, "types"), (found.assignment, "assigns")) if each]
+    uses = (found.typing, "types"), (found.assignment, "assigns")
+    signs = [f"{each.element} {verb} it" for each, verb in uses if each]
     if found.is_abstract:
         signs.insert(0, f"the abstract {'event' if found.event else 'machine'} has it")
-    return f"{found.name} is a {found.kind}: {', and '.join(signs) or f'{found.uses[0].element} uses it'}"
+    evidence = ", and ".join(signs) or f"{found.uses[0].element} uses it"
+    return f"{found.name} is a {found.kind}: {evidence}"
 
 
 def _declared(situation: Situation, found: Undeclared) -> list[str]:
@@ -120,7 +127,9 @@ def _declared(situation: Situation, found: Undeclared) -> list[str]:
 
 def _renaming(situation: Situation, found: Undeclared) -> tuple[Edit, ...]:
     """The edits that respell a declaration which no clause uses."""
-    clauses = [w for w in written_in(situation.checked, found.component) if found.event in (None, w.event)]
+    clauses = [
+        w for w in written_in(situation.checked, found.component) if found.event in (None, w.event)
+    ]
     for other in _declared(situation, found):
         if is_misspelling(other, found.name) and not any(other in w.names for w in clauses):
             gone = Edit("remove", found.kind, found.component, found.event, other, "")
@@ -131,11 +140,11 @@ def _renaming(situation: Situation, found: Undeclared) -> tuple[Edit, ...]:
 def _addition(situation: Situation, found: Undeclared) -> Edit:
     """The declaration, after that of the name which precedes it above or in the clauses."""
     order: list[str] = []
-    if found.is_abstract:
-        machine = situation.checked.machines[found.component]
-        assert machine.abstract
-        above = machine.events[found.event].abstract if found.event else ()
-        order += [n for e in above for n in e.parameters] or machine.abstract.variables
+    machine = situation.checked.machines.get(found.component)
+    if machine and machine.abstract and not found.event:
+        order += machine.abstract.variables
+    elif machine and (event := machine.events.get(found.event or "")):
+        order += (name for above in event.abstract for name in above.parameters)
     for each in written_in(situation.checked, found.component):
         if found.event in (None, each.event):
             order += (token.text for token in each.tokens)

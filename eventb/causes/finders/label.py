@@ -21,7 +21,9 @@ def label_causes(situation: Situation) -> Iterator[Cause]:
                 for each in written_in(situation.checked, error.component)
                 if each.event is None and each.clause.label == error.event
             ]
-        if not clauses or (error.event and _should_not_extend(situation, error.component, error.event)):
+        if not clauses or (
+            error.event and _should_not_extend(situation, error.component, error.event)
+        ):
             continue
         written = clauses[-1]
         gone, added = relabelled(written)

@@ -1,4 +1,4 @@
-"""`refines`: an event doesn't say which abstract event it refines or extends, or says it wrongly."""
+"""`refines`: an event doesn't say what it refines or extends, or says it wrongly."""
 
 from collections.abc import Iterator
 
@@ -45,9 +45,13 @@ def _message(situation: Situation, machine: str, event: Event, link: Link) -> st
         return f"{above.name} has no event {unknown[0]}: {label} {should}."
     if link.refines == event.refined:
         if not link.extended:
-            return f"{label} can't inherit the clauses of {link.refines[0]}: it should only refine it."
+            return (
+                f"{label} can't inherit the clauses of {link.refines[0]}: it should only refine it."
+            )
         what = "actions" if label == INITIALISATION else "clauses"
-        return f"{label} lacks the {what} of {above.name}'s {link.refines[0]}, so it should extend it."
+        return (
+            f"{label} lacks the {what} of {above.name}'s {link.refines[0]}, so it should extend it."
+        )
     if event.refines:
         return f"{label} does not do what {' or '.join(event.refines)} does: it {should}."
     changed = [
@@ -73,14 +77,17 @@ def _remedy(event: Event, link: Link, found: list[Link]) -> Remedy:
         doubts.append(f"{label} still fails if it is made to {_verb(link)}.")
     elif not link.expected:
         doubts.append(f"Only its POs say that {label} should {_verb(link)}, as another event does.")
-    elif not named and set(event.refines) - set(link.refines) and label in _read_events(link):
+    elif not named and _overrules(event, link):
         doubts.append(f"It changes what you said that {label} refines.")
     if event.extended and not link.extended:
         doubts.append(f"You may have meant {label} to inherit, and not to repeat.")
     outcome = "fewer of its POs fail" if trial.refuted else "none of its POs fails"
-    return Remedy(tuple(trial.edits), f"once {label} is made to {_verb(link)}, {outcome}", tuple(doubts))
+    return Remedy(
+        tuple(trial.edits), f"once {label} is made to {_verb(link)}, {outcome}", tuple(doubts)
+    )
 
 
-def _read_events(link: Link) -> set[str]:
-    """The events whose links named abstract events that exist."""
-    return set(link.trial.situation.checked.machines[link.trial.component].events)
+def _overrules(event: Event, link: Link) -> bool:
+    """Whether it drops a link to an event that exists."""
+    above = link.trial.situation.project.abstractions(link.trial.component)[-1]
+    return any(above.event(each) for each in event.refines if each not in link.refines)

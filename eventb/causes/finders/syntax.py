@@ -10,7 +10,16 @@ from eventb.causes.slips.readings import Reading, is_slip, readings, retypings
 from eventb.causes.slips.trials import Trial
 from eventb.causes.slips.uses import is_inherited, types, undeclared
 from eventb.causes.slips.written import Written, culprit, written_at, written_in
-from eventb.formula import Assignment, Formula, Op, before_after, conj, free_names, is_predicate, make
+from eventb.formula import (
+    Assignment,
+    Formula,
+    Op,
+    before_after,
+    conj,
+    free_names,
+    is_predicate,
+    make,
+)
 from eventb.model import Problem
 from eventb.pog import Assumptions, Sequent
 from eventb.static import Code
@@ -40,9 +49,10 @@ def syntax_causes(situation: Situation) -> Iterator[Cause]:
         written = clauses[0]
         if rule := step_rule(situation, written):
             yield rule
-        elif not _lacks_declaration(situation, written, error):
-            if options := _ranked(situation, written, error):
-                yield _cause(situation, error, options)
+        elif not _lacks_declaration(situation, written, error) and (
+            options := _ranked(situation, written, error)
+        ):
+            yield _cause(situation, error, options)
     yield from forgotten_primes(situation)
 
 
@@ -52,9 +62,7 @@ def _lacks_declaration(situation: Situation, written: Written, error: Problem) -
     name = culprit(written, error)
     if name in written.scope.faulty or is_inherited(situation, written, name):
         return True
-    found = undeclared(written, name)
-    # `True` and `Nat` are used without being declared, too.
-    return found is not None and bool(found.is_abstract or found.typing or found.assignment or not any(not each.guessed for each in readings(written, situation.budget)))
+    return undeclared(written, name) is not None
 
 
 def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Option]:
@@ -92,10 +100,10 @@ def _typings(situation: Situation, written: Written) -> Iterator[Written]:
         for each in written_in(situation.checked, component.name):
             if each.clause is written.clause:
                 return
-            if each.event is None or each.owner is written.owner:
-                if typed := {name for name in waiting & each.names if types(each, name)}:
-                    waiting -= typed
-                    yield each
+            seen = each.event is None or each.owner is written.owner
+            if seen and (typed := {name for name in waiting & each.names if types(each, name)}):
+                waiting -= typed
+                yield each
 
 
 def _agree(situation: Situation, one: _Option, other: _Option) -> bool:
@@ -106,7 +114,7 @@ def _agree(situation: Situation, one: _Option, other: _Option) -> bool:
     if {*_typed_names(left)} != {*_typed_names(right)} or left.type != right.type:
         return False
     same = make(Op.IFF if is_predicate(left) else Op.EQ, left, right)
-    return situation.prover.prove(Sequent(Assumptions(()), (), same), quick=True).proved
+    return situation.prover.prove(Sequent(Assumptions(), (), same), quick=True).proved
 
 
 def _typed_names(formula: Formula) -> Iterator[tuple[str, object]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from eventb.causes.slips.line import CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
 from eventb.formula import Level
@@ -36,7 +37,7 @@ def groupings(line: Line, at: int) -> Iterator[Change]:
         for loosest in dict.fromkeys(line.kinds[i] for i in reversed(signs)):
             cuts = [start - 1, *(i for i in signs if line.kinds[i] == loosest), stop]
             text = line.text
-            for left, right in reversed(list(zip(cuts, cuts[1:], strict=False))):
+            for left, right in reversed(list(pairwise(cuts))):
                 if any(left < i < right for i in signs):
                     begin, end = line.tokens[left + 1].start, line.tokens[right - 1].end
                     text = f"{text[:begin]}({text[begin:end]}){text[end:]}"
@@ -46,7 +47,9 @@ def groupings(line: Line, at: int) -> Iterator[Change]:
                 if any(left < i < right for i in signs):
                     yield Change(SLIP + 0.1, line.wrapped(left + 1, right))
     elif line.starts_operand(at):  # `P ∧ ∀x·Q`, `a ∗ −b`, `card S`
-        ends = (i for i in line.outermost(at, line.reach(at - 1, 1, -1) + 1) if line.ends_operand(i))
+        ends = (
+            i for i in line.outermost(at, line.reach(at - 1, 1, -1) + 1) if line.ends_operand(i)
+        )
         for end in reversed(list(ends)):
             if line.level(end + 1) < Level.POSTFIX or line.kind(end + 1) in ("", *CLOSERS):
                 yield Change(SLIP, line.wrapped(at, end + 1))
@@ -71,4 +74,6 @@ def swaps(line: Line, near: range) -> Iterator[Change]:
             bounds = line.part(at + 1, commas[0]), line.part(commas[0] + 1, end)
             forms.append((HABIT, "‥".join(bounds)))
         for cost, form in forms:
-            yield Change(cost if form[0] != "{" or not applies else GUESS, line.replaced(at, end + 1, form))
+            yield Change(
+                cost if form[0] != "{" or not applies else GUESS, line.replaced(at, end + 1, form)
+            )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,7 +13,6 @@ from eventb.causes.slips.written import NEXT_ACTION, Written
 from eventb.formula import (
     Assignment,
     FormulaError,
-    Level,
     Name,
     Number,
     Span,
@@ -26,6 +26,7 @@ from eventb.static import Code, Role
 _AROUND = 2
 """How many tokens before or after the place of an error its cause may lie."""
 _WORDS = ("TRUE", "FALSE", "BOOL", "card", "dom", "ran", "finite", "partition", "union", "inter")
+_RETYPED = {"∈": "⊆", "⊆": "∈", "=": "∈", "×": "↔"}
 _INSERTED = {"·": HABIT, ",": SLIP, "∧": GUESS, "∗": GUESS}
 
 
@@ -61,9 +62,21 @@ def guesses(line: Line, error: Problem) -> Iterator[Change]:
             doubled = line.tokens[index - 1].text == line.tokens[index].text and index > 0
             yield Change(SLIP if doubled else GUESS + 1, line.replaced(index, index + 1, ""))
         if kind not in (NAME, NUMBER, *CLOSER, *CLOSERS):
-            yield from (Change(GUESS + 1, line.replaced(index, index + 1, s)) for s in sorted(signs))
+            yield from (
+                Change(GUESS + 1, line.replaced(index, index + 1, s)) for s in sorted(signs)
+            )
     if error.code == Code.SYNTAX and line.ends_operand(at - 1):
         yield from (Change(GUESS + 1, line.after(at - 1, f" {sign}")) for sign in sorted(signs))
+
+
+def other_typings(line: Line) -> Iterator[Change]:
+    """Those that make a typing, which is sound in itself, give another type."""
+    for at, kind in enumerate(line.kinds):
+        yield from (Change(HABIT, line.replaced(at, at + 1, s)) for s in _RETYPED.get(kind, ""))
+    yield from brackets.swaps(line, range(len(line)))
+    if line.kinds[:2] == ["partition", "("]:
+        parts = re.sub(r",(\s*)(\w+)(?=\s*[,)])", r",\1{\2}", line.text)
+        yield Change(HABIT, parts)
 
 
 def _place(line: Line, error: Problem) -> tuple[int, range]:
@@ -124,11 +137,11 @@ def _omissions(line: Line, at: int, error: Problem) -> Iterator[Change]:
     if at < stop <= len(line):
         yield Change(SLIP, line.after(stop - 1, " = TRUE"))
         yield Change(SLIP, line.wrapped(at, stop, "bool(", ")"))
-    for sign in (i for i in range(len(line) - 1) if line.kinds[i] == "≔"):
-        yield Change(SLIP, line.wrapped(sign + 1, len(line), "bool(", ")"))
-        if line.kind(sign + 1) in ("¬", "∀", "∼"):
-            value = line.part(sign + 2, len(line))
-            yield Change(SLIP, line.replaced(sign + 1, len(line), f"bool({value} = FALSE)"))
+    for start in (i + 1 for i in range(len(line) - 1) if line.kinds[i] == "≔"):
+        yield Change(SLIP, line.wrapped(start, len(line), "bool(", ")"))
+        if line.kind(start) in ("¬", "∀", "∼"):
+            value = line.part(start + 1, len(line))
+            yield Change(SLIP, line.replaced(start, len(line), f"bool({value} = FALSE)"))
 
 
 def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
@@ -142,10 +155,6 @@ def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
             if is_predicate(node) or not node.span or node.span[1] < span[0]:
                 continue
             start, stop = line.index_at(node.span[0]), line.index_at(node.span[1] - 1) + 1
-            if line.kind(start - 1) == "(" and line.kind(stop) == ")":
-                if not line.ends_operand(start - 2) and line.level(start - 2) != Level.KEYWORD:
-                    inside = line.part(start, stop)
-                    yield Change(SLIP, line.replaced(start - 1, stop + 1, f"{{{inside}}}"))
             yield Change(SLIP, line.wrapped(start, stop, "{", "}"))
             if not isinstance(node, Number):
                 yield Change(SLIP + 0.3, line.wrapped(start, stop, "card(", ")"))

@@ -108,6 +108,11 @@ _LONGEST = 3
 _REVERSED = {"⊇": "⊆", "⊃": "⊂", "∋": "∈", "∌": "∉"}
 
 
+def meanings(typed: str) -> list[str]:
+    """The signs of Event-B that another notation spells so."""
+    return _FOREIGN.get("".join(typed.lower().split()), [])
+
+
 def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[Change]:
     """The changes of a sign near the error. A foreign one also changes wherever it stands."""
     for start in near:
@@ -115,15 +120,19 @@ def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[C
             typed = line.part(start, stop)
             if typed in declared:
                 continue
-            for meant in _FOREIGN.get("".join(typed.lower().split()), ()):
+            for meant in meanings(typed):
                 yield Change(HABIT, _everywhere(line, typed, stop - start, meant))
                 yield Change(HABIT, line.replaced(start, stop, meant))
         token = line.tokens[start]
         for meant in (*_CONFUSED.get(token.kind, ()), *_BY_VALUE.get(token.text, ())):
-            yield Change(HABIT if token.kind != NUMBER else SLIP, line.replaced(start, start + 1, meant))
+            yield Change(
+                HABIT if token.kind != NUMBER else SLIP, line.replaced(start, start + 1, meant)
+            )
         if token.kind == NAME and token.text.endswith("'"):
             is_target = line.kind(start + 1) in (*BECOMES, "=") and start == 0
-            yield Change(HABIT if is_target else GUESS, line.replaced(start, start + 1, token.text[:-1]))
+            yield Change(
+                HABIT if is_target else GUESS, line.replaced(start, start + 1, token.text[:-1])
+            )
     visible = "".join(sign for sign in line.text if unicodedata.category(sign) != "Cf")
     yield Change(HABIT, re.sub("[’′]", "'", visible))
     yield Change(HABIT, line.text.rstrip().rstrip(";,.").rstrip())
@@ -134,7 +143,10 @@ def _everywhere(line: Line, typed: str, length: int, meant: str) -> str:
     for start in reversed(range(len(line) - length + 1)):
         if line.part(start, start + length) == typed:
             end = line.tokens[start + length - 1].end
-            text = line.replaced(start, start + length, meant).removesuffix(line.text[end:]) + text[end:]
+            text = (
+                line.replaced(start, start + length, meant).removesuffix(line.text[end:])
+                + text[end:]
+            )
     return text
 
 
@@ -215,7 +227,10 @@ def _for_all(line: Line, initial: bool) -> Iterator[Change]:
     bound, value = line.part(1, line.kinds.index("·")), line.part(sign + 1, stop)
     pairs = f"{{{bound}·{line.part(start, arrow)} ∣ {point} ↦ {value}}}"
     varies = any(token.text == bound for token in line.tokens[sign:])
-    if bound == point == line.part(start, start + 1) and line.kinds[start + 1 : arrow] == ["∈", NAME]:
+    if bound == point == line.part(start, start + 1) and line.kinds[start + 1 : arrow] == [
+        "∈",
+        NAME,
+    ]:
         pairs = pairs if varies else f"{line.part(start + 2, arrow)} × {{{value}}}"
     if not initial:
         pairs = f"{name} \ue103 {pairs if pairs[0] == '{' else f'({pairs})'}"

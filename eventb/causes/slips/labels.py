@@ -17,7 +17,9 @@ def relabelled(written: Written) -> tuple[Edit, Edit]:
         stem = prefix or stem
     siblings = elements_of(written.owner, kind)
     index = next(i for i, each in enumerate(siblings) if each is written.clause)
-    previous = re.fullmatch(rf"{re.escape(stem)}(\d+)", siblings[index - 1].label) if index else None
+    previous = (
+        re.fullmatch(rf"{re.escape(stem)}(\d+)", siblings[index - 1].label) if index else None
+    )
     first = int(previous[1]) + 1 if previous else 1 + (stem == written.clause.label)
     label = next(
         wanted

@@ -75,16 +75,17 @@ class _Relinking:
 
     def _candidates(self) -> Iterator[tuple[tuple[str, ...], bool]]:
         event = self._event
-        if len(event.refined) == 1 and event.refined[0] in self._above.events:
-            if self._repeats() if event.extended else self._omits(event.refined[0]):
-                yield event.refined, not event.extended
+        is_single = len(event.refined) == 1 and event.refined[0] in self._above.events
+        if is_single and (self._repeats() if event.extended else self._omits(event.refined[0])):
+            yield event.refined, not event.extended
         if event.label == INITIALISATION:
             return
         kept = tuple(each for each in event.refines if each not in self._unknown)
         others = [each for each in self._above.events if each not in (INITIALISATION, *kept)]
         # A new event that changes an abstract variable must refine some event or other.
         forced = not kept and (
-            not self._codes.isdisjoint(_OF_LINKS) or any(po.kind is Kind.EQL for po in self._failing)
+            not self._codes.isdisjoint(_OF_LINKS)
+            or any(po.kind is Kind.EQL for po in self._failing)
         )
         others = [each for each in others if forced or self._is_expected(each)]
         others.sort(key=lambda each: (not self._is_expected(each), -self._likeness(each)))
@@ -109,7 +110,8 @@ class _Relinking:
         if abstract not in self._taken or any(is_misspelling(e, abstract) for e in self._unknown):
             return True
         return is_namesake(event.label, abstract) and all(
-            likeness(event.label, abstract) > likeness(event.label, each) for each in event.refines
+            likeness(event.label, abstract) > likeness(event.label, each)
+            for each in event.refines
             if each not in self._unknown
         )
 
@@ -146,7 +148,7 @@ class _Relinking:
         lacks = guards + len(abstract.parameters) + sum(not a.default for a in abstract.actions)
         if lacks != 1 or label not in event.refined:
             return lacks > 0
-        labels = {each.label for each in (*abstract.guards, *abstract.actions)}
+        labels = {each.label for each in abstract.guards} | {a.label for a in abstract.actions}
         clash = any(each.label in labels for each in (*event.guards, *event.actions))
         return not clash and any(each.extended for each in self._machine.source.events)
 

@@ -8,13 +8,8 @@ from dataclasses import replace
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.written import Written, written_in
-from eventb.model import Edit, free_label
-from eventb.objections.step_rules import respected_by, rule_of_steps
-from eventb.pog import Kind, Sequent, invariants_of
 from eventb.formula import (
     NEGATED,
-    neg,
-    to_text,
     Apply,
     Assignment,
     Becomes,
@@ -24,9 +19,14 @@ from eventb.formula import (
     free_names,
     is_predicate,
     make,
+    neg,
     substitute,
+    to_text,
     with_children,
 )
+from eventb.model import Edit, free_label
+from eventb.objections.step_rules import respected_by, rule_of_steps
+from eventb.pog import Kind, Sequent, invariants_of
 
 
 def forgotten_primes(situation: Situation) -> Iterator[Cause]:
@@ -75,7 +75,9 @@ def _ban(rule: Formula) -> Formula | None:
     match rule:
         case Apply(Op.IMPLIES, (premise, Apply(Op.EQ, (Name(one), Name(other))))):
             primed = any(name.endswith("'") for name in free_names(premise))
-            return _opposite(premise) if one.rstrip("'") == other.rstrip("'") and not primed else None
+            return (
+                _opposite(premise) if one.rstrip("'") == other.rstrip("'") and not primed else None
+            )
     return None
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import count
-from math import inf
 
-from eventb.causes.slips.changes import changes, guesses
+from eventb.causes.slips.changes import changes, guesses, other_typings
 from eventb.causes.slips.line import GUESS, HABIT, Change, Line
 from eventb.causes.slips.written import Written
 from eventb.formula import Assignment, canonical, to_text
+from eventb.formula.lexer import UNKNOWN
 from eventb.model import Problem
 from eventb.repair.budget import Budget
 from eventb.static import Code
@@ -21,8 +20,8 @@ from eventb.static.refinement import assignment_key
 _MARGIN = 0.45
 """A reading that costs at most so much more than the nearest is about as likely."""
 _MOST_COST = 9.0
-_MOST_TEXTS = 3000
-_RETYPED = {"∈": "⊆", "⊆": "∈", "=": "∈", "×": "↔"}
+_MOST_TEXTS = 2000
+_MOST_CONVERSIONS = 2
 _STAGES: dict[str, int] = {Code.SYNTAX: 0, Code.UNDECLARED: 1, Code.INITIALISATION: 1, Code.TYPE: 2}
 """The errors that a slip can cause, in the order in which the checker meets them."""
 
@@ -37,7 +36,9 @@ class Reading:
 
     @property
     def meaning(self) -> object:
-        keys = (assignment_key(t) if isinstance(t, Assignment) else canonical(t) for t in self.trees)
+        keys = (
+            assignment_key(t) if isinstance(t, Assignment) else canonical(t) for t in self.trees
+        )
         return tuple(keys) or self.text
 
     @property
@@ -53,77 +54,93 @@ def is_slip(error: Problem) -> bool:
 
 def readings(written: Written, budget: Budget) -> list[Reading]:
     """The readings that are about as near as the nearest, one for each meaning, nearest first."""
+    checked, name = written.checked, written.component.name
+    home = checked.contexts.get(name) or checked.machines[name].state
+    # A clause with no reading is met again after each other cause.
+    around = (written.owner, *written.scope.types.items()) if written.event else ()
+    return home.memo.get(lambda: _readings(written, budget), written.clause, around)
+
+
+def _readings(written: Written, budget: Budget) -> list[Reading]:
     error = written.read(written.clause.text)
     if not isinstance(error, Problem) or not is_slip(error):
         return []
-    search = _Search(written, budget)
-    found = search.run(error)
+    found = _Search(written, budget).run(error)
     best: dict[object, Reading] = {}
     for each in sorted(found, key=lambda each: (each.cost, each.idle_brackets)):
         best.setdefault(each.meaning, each)
     return list(best.values())
 
 
+@dataclass(frozen=True)
+class _Faulty:
+    reading: Reading
+    line: Line
+    error: Problem
+    conversions: int = 0
+    """How many of the changes that led here were made for a type error."""
+
+    def is_passed_by(self, text: str, error: Problem) -> bool:
+        """Whether the checker gets further in the changed text."""
+        earlier = self.error
+        if error.code != earlier.code:
+            return _STAGES[error.code] >= _STAGES[earlier.code]
+        if error.code != Code.SYNTAX:
+            return error.message != earlier.message and self.conversions < _MOST_CONVERSIONS - 1
+        assert error.span and earlier.span
+        left, was_left = len(text) - error.span[1], len(self.line.text) - earlier.span[1]
+        hid_others = not was_left or UNKNOWN in self.line.kinds or not self.line.is_balanced
+        return left < was_left or hid_others
+
+
 @dataclass
 class _Search:
     written: Written
     budget: Budget
-    _queue: list[tuple[float, int, Reading, Problem]] = field(default_factory=list)
-    """Each text that is still to be tried, with the error of the text that it came from."""
+    _queue: list[tuple[float, int, Change, _Faulty]] = field(default_factory=list)
     _order: count[int] = field(default_factory=count)
 
     def run(self, first: Problem) -> list[Reading]:
         start = Reading(self.written.clause.text)
-        self._expand(start, first)
+        self._expand(start, first, 0)
         found: list[Reading] = []
-        seen, bound = {start.text}, inf
-        while self._queue and self._queue[0][0] <= min(bound, _MOST_COST):
+        seen, bound = {start.text}, _MOST_COST
+        while self._queue and self._queue[0][0] <= bound:
             if len(seen) > _MOST_TEXTS or self.budget.spent:
-                return [Reading(each.text, each.cost, True, each.trees) for each in found]
-            _, _, reading, earlier = heappop(self._queue)
-            if reading.text in seen:
+                return [replace(each, guessed=True) for each in found]
+            cost, _, change, parent = heappop(self._queue)
+            if change.text in seen:
                 continue
-            seen.add(reading.text)
+            seen.add(change.text)
+            reading = Reading(change.text, cost, parent.reading.guessed or change.cost >= GUESS)
             result = self.written.read(reading.text)
             if not isinstance(result, Problem):
-                found.append(Reading(reading.text, reading.cost, reading.guessed, result))
-            elif result.code == Code.UNTYPED and earlier.code == Code.SYNTAX:
+                found.append(replace(reading, trees=result))
+            elif result.code == Code.UNTYPED and first.code == Code.SYNTAX:
                 found.append(reading)
-            elif is_slip(result) and self._is_progress(reading.text, earlier, result):
-                self._expand(reading, result, bound)
-            bound = found[0].cost + _MARGIN if found else inf
+            elif (
+                cost + HABIT <= bound
+                and is_slip(result)
+                and parent.is_passed_by(change.text, result)
+            ):
+                self._expand(reading, result, parent.conversions + (parent.error.code == Code.TYPE))
+            bound = found[0].cost + _MARGIN if found else bound
         return found
 
-    def _expand(self, reading: Reading, error: Problem, bound: float = inf) -> None:
-        if reading.cost + 1 > bound:
-            return
+    def _expand(self, reading: Reading, error: Problem, conversions: int) -> None:
         line = Line(reading.text, self.written.language)
-        self._push(reading, changes(self.written, line, error), error)
-        if not reading.guessed and error.code in (Code.SYNTAX, Code.TYPE):
-            self._push(reading, guesses(line, error), error)
-
-    def _push(self, reading: Reading, found: Iterable[Change], error: Problem) -> None:
+        faulty = _Faulty(reading, line, error, conversions)
+        found = list(changes(self.written, line, error))
+        if not (reading.guessed or conversions) and error.code in (Code.SYNTAX, Code.TYPE):
+            found += guesses(line, error)
         for change in found:
-            guessed = reading.guessed or change.cost >= GUESS
-            child = Reading(change.text, reading.cost + change.cost, guessed)
-            heappush(self._queue, (child.cost, next(self._order), child, error))
-
-    def _is_progress(self, text: str, earlier: Problem, error: Problem) -> bool:
-        """Whether the checker gets further than it did before the last change."""
-        if error.code != earlier.code:
-            return _STAGES[error.code] >= _STAGES[earlier.code]
-        assert error.span and earlier.span
-        if error.code == Code.SYNTAX:
-            return error.message != earlier.message or error.span[0] > earlier.span[1]
-        return error.span[0] >= earlier.span[0] or error.span[1] >= earlier.span[1]
+            heappush(self._queue, (reading.cost + change.cost, next(self._order), change, faulty))
 
 
 def retypings(written: Written) -> list[Reading]:
     """The readings of a sound clause with `∈` for `⊆`, or the like, which give other types."""
-    line, found = Line(written.clause.text, written.language), []
-    for at, kind in enumerate(line.kinds):
-        for sign in _RETYPED.get(kind, ()):
-            text = line.replaced(at, at + 1, sign)
-            if not isinstance(trees := written.read(text), Problem):
-                found.append(Reading(text, HABIT, trees=trees))
+    found = []
+    for change in other_typings(Line(written.clause.text, written.language)):
+        if not isinstance(trees := written.read(change.text), Problem):
+            found.append(Reading(change.text, change.cost, trees=trees))
     return found

@@ -39,7 +39,9 @@ class Trial:
     def open(self) -> list[tuple[Obligation, Verdict]]:
         """Those that no quick attempt proves."""
         ignored = self.situation.task.ignore
-        pos = [p for p in obligations(self.checked, self.component, self.event) if p.key not in ignored]
+        pos = [
+            p for p in obligations(self.checked, self.component, self.event) if p.key not in ignored
+        ]
         verdicts = self.situation.prover.prove_all([po.sequent for po in pos], quick=True)
         return [(po, each) for po, each in zip(pos, verdicts, strict=True) if not each.proved]
 
@@ -61,4 +63,6 @@ class Trial:
     def draws_objection(self) -> bool:
         """Objections that the earlier remedies draw by themselves don't count."""
         found = self.situation.after(self.edits, objections=True).objections
-        return bool(found and set(found) - set(self.situation.after((), objections=True).objections))
+        return bool(
+            found and set(found) - set(self.situation.after((), objections=True).objections)
+        )

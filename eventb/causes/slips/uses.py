@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from eventb.causes.situation import Situation
+from eventb.causes.slips.changes import renamed
+from eventb.causes.slips.habits import meanings
 from eventb.causes.slips.line import BECOMES, Line
 from eventb.causes.slips.links import links
 from eventb.causes.slips.names import is_misspelling, near_names
-from eventb.causes.slips.changes import renamed
 from eventb.causes.slips.written import Written, written_in
 from eventb.formula import is_identifier
-from eventb.model import Context, ElementKind, Event, Problem, declared_in
-from eventb.static import Role
+from eventb.model import INITIALISATION, Context, ElementKind, Event, Problem, declared_in
+from eventb.static import Code, Role
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ def types(written: Written, name: str) -> bool:
 
 
 def _is_enumeration(written: Written, line: Line) -> bool:
-    return line.kind(0) == "partition" or (written.kind == "axiom" and line.kinds[1:3] == ["=", "{"])
+    return line.kind(0) == "partition" or (
+        written.kind == "axiom" and line.kinds[1:3] == ["=", "{"]
+    )
 
 
 def undeclared(written: Written, name: str) -> Undeclared | None:
@@ -72,14 +75,15 @@ def undeclared(written: Written, name: str) -> Undeclared | None:
 
 def _has_respelling(written: Written, name: str, found: Undeclared) -> bool:
     line, scope = Line(written.clause.text, written.language), written.scope
-    known = {*scope.roles, "TRUE", "FALSE", "BOOL"}
-    if _is_enumeration(written, line):
-        known -= written.names
-    for other in near_names(name, known):
-        if (is_misspelling(name, other) or not found.typing) and not isinstance(
-            written.read(renamed(line, name, other)), Problem
-        ):
-            return is_misspelling(name, other) or len(found.uses) == 1
+    known = scope.roles.keys() - (written.names if _is_enumeration(written, line) else set())
+    for other in (*meanings(name), *near_names(name, {*known, "TRUE", "FALSE", "BOOL"})):
+        plain = other in meanings(name) or is_misspelling(name, other)
+        if plain or (not found.typing and len(found.uses) == 1):
+            error = written.read(renamed(line, name, other))
+            if not isinstance(error, Problem) or (
+                error.code == Code.UNDECLARED and not found.typing
+            ):
+                return True
     return False
 
 
@@ -99,7 +103,11 @@ def _declaration(written: Written, name: str) -> Undeclared | None:
     if isinstance(written.component, Context):
         if name in declared_in(project.contexts):
             return None  # The context lacks an `extends`, or the axiom is in the wrong one.
-        below = (c.name for c in project.components if written.component in project.up_to(c.name).contexts)
+        below = (
+            c.name
+            for c in project.components
+            if written.component in project.up_to(c.name).contexts
+        )
         return Undeclared(name, "constant", home, None, uses(*below))
     everywhere = uses(home)
     free = tuple(
@@ -110,7 +118,7 @@ def _declaration(written: Written, name: str) -> Undeclared | None:
     variable = Undeclared(name, "variable", home, None, free)
     if variable.assignment:
         return variable
-    if isinstance(event, Event):
+    if isinstance(event, Event) and event.label != INITIALISATION:
         own = tuple(each for each in everywhere if each.owner is event)
         found = checked.machines[home].events.get(event.label)
         if any(name in above.parameters for above in (found.abstract if found else ())):
@@ -120,7 +128,7 @@ def _declaration(written: Written, name: str) -> Undeclared | None:
         if name in declared_in(project.contexts) and not parameter.typing:
             return None  # The machine lacks a `sees`.
         if parameter.typing or len(own) == len(free):
-            return parameter if event.guards or not written.event == "INITIALISATION" else None
+            return parameter
     if name in declared_in(project.contexts):
         return None
     if variable.typing and variable.typing.kind == "invariant":

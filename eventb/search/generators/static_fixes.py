@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from eventb.drafting.spelling import spelled
 from eventb.model import (
-    Clause,
     Edit,
-    ElementKind,
     Problem,
-    Project,
-    removal,
-    replacement,
 )
-from eventb.pog import Kind, Obligation
 from eventb.search.generators.retyping import type_parameters, type_variables
 from eventb.static import (
     CheckedMachine,
     CheckedProject,
     Code,
-    Role,
     errors_of,
     try_edits,
 )
-from eventb.static.report import nearest
 
 _TYPING = (Code.UNTYPED, Code.TYPE)
 

@@ -1,6 +1,7 @@
 """Each generator by itself: what it offers and what it rules out, in whatever order."""
 
 import pytest
+from eventb.search.generators.primes import as_meant
 
 from eventb.formula import size
 from eventb.repair.additions import errors_of
@@ -10,7 +11,6 @@ from eventb.search.generators.compound_guards import disjunctions
 from eventb.search.generators.guard_sources import GuardSources
 from eventb.search.generators.guards import Guards
 from eventb.search.generators.invariants import Invariants
-from eventb.search.generators.primes import as_meant
 from eventb.search.generators.stages import stages
 from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings

@@ -1,0 +1,231 @@
+import pytest
+
+from eventb.causes import analyse
+from eventb.formats import parse_project_text
+from eventb.repair import Checker, RepairTask
+from eventb.search import search_repair
+from eventb.static import check_project
+
+HOTEL = """
+context c sets GUEST ROOM STATE constants rooms limit clean dirty
+axioms
+  @axm1 rooms ⊆ ROOM
+  @axm2 limit ∈ ℕ1
+  @axm3 partition(STATE, {clean}, {dirty})
+  @axm4 finite(GUEST)
+end
+machine m0 sees c variables guests count open state
+invariants
+  @inv1 guests ⊆ GUEST
+  @inv2 count ∈ 0‥limit
+  @inv3 open ∈ BOOL
+  @inv4 state ∈ rooms → STATE
+  @inv5 open = FALSE ⇒ count = 0
+  @inv6 ∀r·r ∈ rooms ⇒ state(r) ∈ {clean, dirty}
+events
+  event INITIALISATION then
+    @act1 guests ≔ ∅ @act2 count ≔ 0 @act3 open ≔ FALSE @act4 state ≔ rooms × {clean} end
+  event arrive any guest where
+    @grd1 guest ∉ guests
+    @grd2 open = TRUE ∧ count < limit
+    then @act1 guests ≔ guests ∪ {guest} @act2 count ≔ count + 1 end
+  event leave any guest room where
+    @grd1 guest ∈ guests
+    @grd2 room ∈ rooms
+    @grd3 count ≠ 0 ∧ (state(room) = clean ∨ open = TRUE)
+    then @act1 guests ≔ guests ∖ {guest} @act2 count ≔ count − 1 @act3 state(room) ≔ dirty end
+  event switch where @grd1 count ≤ 0 then @act1 open ≔ bool(open = FALSE) end
+  event sweep where @grd1 0 ≤ count ∧ count ≤ 1 then @act1 state ≔ state <+ (rooms × {clean}) end
+end
+machine m1 refines m0 sees c variables guests count open state keys
+invariants @inv7 keys = limit − count
+events
+  event INITIALISATION extends INITIALISATION then @act5 keys ≔ limit end
+  event arrive extends arrive where @grd3 keys > 0 then @act3 keys ≔ keys − 1 end
+  event leave extends leave then @act4 keys ≔ keys + 1 end
+  event toggle refines switch where @grd1 keys = limit then @act1 open ≔ bool(open = FALSE) end
+  event sweep extends sweep end
+end"""
+
+
+def meaning(project):
+    """What the checker makes of it, labels apart."""
+    checked = check_project(project)
+    found = [(p.component, p.element, p.code) for p in checked.problems]
+    for context in checked.contexts.values():
+        found += [list(context.constants), [each.formula for each in context.axioms]]
+    for machine in checked.machines.values():
+        found += [list(machine.variables), [each.formula for each in machine.invariants]]
+        for event in machine.events.values():
+            found += [event.source.refines, list(event.parameters)]
+            found += [[g.formula for g in event.guards], [a.assignment for a in event.actions]]
+    return found
+
+
+def task_for(prover, text):
+    return RepairTask(Checker(prover), parse_project_text(text))
+
+
+def draft(right, wrong, text=HOTEL):
+    assert right in text
+    return text.replace(right, wrong, 1)
+
+
+def assert_mended(prover, right, wrong, kind, *, sure=True):
+    analysis = analyse(task_for(prover, draft(right, wrong)))
+    assert {cause.kind for cause in analysis.found} == {kind}
+    assert meaning(analysis.mended.project) == meaning(parse_project_text(HOTEL))
+    assert any(cause.remedies[0].doubts for cause in analysis.found) != sure
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("TRUE ∧ count", "TRUE && count"),
+        ("open = TRUE ∧ count", "open == true and count"),
+        ("open = TRUE ∧ count", "open ∧ count"),
+        ("open = TRUE ∧ count", "open := TRUE, count"),
+        ("count ≠ 0 ∧ (state(room) = clean ∨", "count != 0 && (state[room] == clean ||"),
+        ("count ≠ 0", "count <> 0"),
+        ("count ≤ 0", "count =< 0"),
+        ("guest ∈ guests", "guest in guests"),
+        ("room ∈ rooms", "room ⊆ rooms"),
+        ("guest ∉ guests", "guest not in guests"),
+        ("open ≔ FALSE", "open ≔ False"),
+        ("open ≔ FALSE", "open = false;"),
+        ("count ≔ count + 1", "count = count + 1"),
+        ("count ≔ count + 1", "count' = count + 1"),
+        ("count ≔ count − 1", "count--"),
+        ("count ≔ count − 1", "count -= 1"),
+        ("count ≔ count − 1", "count ≔ count – 1"),
+        ("count ≔ count − 1", "count ≔ cuont − 1"),
+        ("count ≔ count − 1", "cont ≔ count − 1"),
+        ("{guest} @act2 count ≔ count + 1", "{guest}; count ≔ count + 1"),
+        ("guests ∪ {guest}", "guests ∪ guest"),
+        ("guests ∪ {guest}", "guests + guest"),
+        ("guests ∖ {guest}", "guests − {guest}"),
+        ("guests ∖ {guest}", "guests ∖ {guest"),
+        ("guests ∖ {guest}", "guests ∖ {guest)"),
+        ("guests ⊆ GUEST", "guests ∈ GUEST"),
+        ("rooms ⊆ ROOM", "rooms ∈ ROOM"),
+        ("limit ∈ ℕ1", "limit ∈ Nat1"),
+        ("limit ∈ ℕ1", "limt ∈ ℕ1"),
+        ("{dirty})", "{dirty}"),
+        ("{clean}, {dirty})", "clean, dirty)"),
+        ("finite(GUEST)", "finite GUEST"),
+        ("0‥limit", "[0, limit]"),
+        ("0‥limit", "{0..limit}"),
+        ("open ∈ BOOL", "open ∈ bool"),
+        ("rooms → STATE", "rooms -> STATE"),
+        ("FALSE ⇒ count", "FALSE -> count"),
+        ("∀r·r", "∀r r"),
+        ("∀r·r ∈ rooms ⇒", "∀r ∈ rooms ·"),
+        ("state(r) ∈", "state(r ∈"),
+        ("0 ≤ count ∧ count ≤ 1", "0 ≤ count ≤ 1"),
+        ("(state(room) = clean ∨ open = TRUE)", "state(room) = clean ∨ open = TRUE"),
+        ("bool(open = FALSE)", "not open"),
+        ("state ≔ rooms × {clean}", "∀r·r ∈ rooms ⇒ state(r) ≔ clean"),
+        ("state ≔ state <+ (rooms × {clean})", "∀r·r ∈ rooms ⇒ state(r) = clean"),
+    ],
+)
+def test_a_slip_with_one_reading_is_mended_in_place(prover, right, wrong):
+    assert_mended(prover, right, wrong, "syntax")
+
+
+def test_two_readings_that_both_prove_are_both_offered(prover):
+    text = draft("count ≤ 0", "count = 0 ∧ open = TRUE ∨ keys = 1").replace("keys = 1", "1 > count")
+    cause = analyse(task_for(prover, text)).found[0]
+    assert {remedy.edits[1].text for remedy in cause.remedies} == {
+        "(count = 0 ∧ open = TRUE) ∨ 1 > count",
+        "count = 0 ∧ (open = TRUE ∨ 1 > count)",
+    }
+    assert all(remedy.doubts for remedy in cause.remedies)
+
+
+def test_a_guess_is_in_doubt(prover):
+    assert_mended(prover, "TRUE ∧ count", "TRUE count", "syntax", sure=False)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("@act5 keys", "@act1 keys"),
+        ("@act3 keys", "@grd1 keys"),
+        ("@grd3 keys", "@grd1 keys"),
+        ("@grd2 room", "@grd1 room"),
+        ("@inv3", "@inv1"),
+        ("@inv5", "@sweep"),
+        ("@axm2", "@axm1"),
+    ],
+)
+def test_a_clashing_label_gives_way(prover, right, wrong):
+    assert_mended(prover, right, wrong, "label")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("variables guests count open", "variables guests open"),
+        ("variables guests count open", "variables guests cuont open"),
+        ("count open state keys", "count state keys"),
+        ("state keys", "state"),
+        ("rooms limit clean", "rooms clean"),
+        ("limit clean dirty", "limit dirty"),
+        ("any guest room", "any room"),
+        ("any guest room", "any guest"),
+        ("arrive any guest", "arrive"),
+    ],
+)
+def test_a_name_is_declared_where_it_was_meant(prover, right, wrong):
+    assert_mended(prover, right, wrong, "declaration")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "sure"),
+    [
+        ("toggle refines switch", "toggle", True),
+        ("toggle refines switch", "toggle refines swich", True),
+        ("toggle refines switch", "toggle refines sweep", False),
+        ("leave extends leave", "leave", True),
+        ("leave extends leave", "leave refines leave", True),
+        ("leave extends leave then @act4", "leave refines leave then @act1", True),
+        ("leave extends leave", "leave extends Leave", True),
+        ("leave extends leave", "leave extends arrive", True),
+        ("INITIALISATION extends INITIALISATION", "INITIALISATION", True),
+        ("toggle refines switch where @grd1", "toggle extends switch where @grd1", False),
+    ],
+)
+def test_an_event_is_linked_to_the_one_that_it_refines(prover, right, wrong, sure):
+    assert_mended(prover, right, wrong, "refines", sure=sure)
+
+
+@pytest.mark.parametrize(
+    "lost",
+    ["@grd1 guest ∉ guests", "@inv1 guests ⊆ GUEST", "@grd1 keys = limit", "@act5 keys ≔ limit"],
+)
+def test_a_lost_clause_is_no_slip(prover, lost):
+    kinds = {cause.kind for cause in analyse(task_for(prover, draft(lost, ""))).found}
+    assert kinds.isdisjoint({"syntax", "label", "declaration", "refines"})
+
+
+def test_several_slips_make_one_sure_repair(prover):
+    text = draft("state keys", "state", draft("open ∈ BOOL", "open ∈ bool"))
+    text = draft("toggle refines switch", "toggle", draft("@act3 keys ≔", "@act1 keys =", text))
+    found = search_repair(task_for(prover, text), budget=600)
+    assert (found.best.clean, found.doubts) == (True, [])
+    assert meaning(found.best.project) == meaning(parse_project_text(HOTEL))
+
+
+def test_an_invariant_with_a_prime_becomes_guards(prover):
+    text = """machine m variables held level invariants
+      @i held ∈ BOOL @j level ∈ 0‥3 @k held = TRUE ⇒ level' = level events
+      event INITIALISATION then @a held ≔ FALSE @b level ≔ 0 end
+      event hold then @a held ≔ TRUE end
+      event move then @a level :∈ 0‥3 end end"""
+    task = task_for(prover, text)
+    found = search_repair(task, budget=600)
+    gone, guard = found.best.edits
+    assert (gone.label, guard.event, guard.text) == ("k", "move", "held = FALSE")
+    assert found.best.clean
+    assert found.doubts
+    assert task.judge([gone]).objections
