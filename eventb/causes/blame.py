@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eventb.causes.cause import Cause, CauseKind
+from eventb.causes.requirements import too_strong
 from eventb.causes.situation import Situation
 from eventb.explore import Blame, Explanation, explain
 from eventb.model import Problem
@@ -29,12 +30,19 @@ def blamed(situation: Situation) -> Iterator[Cause]:
     for error in situation.errors:
         errors.setdefault((error.component, error.event), []).append(error)
     groups: dict[tuple[str, str | None], list[Result]] = {}
+    wrong = too_strong(situation.checked, situation.failing, situation.prover)
     for result in situation.failing:
+        if any(result in each.broken for each in wrong):
+            continue
         po = result.obligation
         groups.setdefault((po.component, po.event or po.label), []).append(result)
     for (component, event), own in errors.items():
         hidden = groups.pop((component, event), []) if event else []
         yield _of_errors(situation, own, hidden)
+    for each in wrong:
+        keys = tuple(result.key for result in each.broken)
+        message = f"@{each.label} may ask too much: {each.evidence}."
+        yield Cause(CauseKind.REQUIREMENT, keys[0][0], each.label, message, pos=keys)
     weak: dict[str, Cause] = {}
     for results in groups.values():
         cause = _of_pos(situation, results)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, combinations
+from itertools import chain
 
-from eventb.causes.analysis import Analysis, analyse
+from eventb.causes.analysis import SECONDS, Analysis, analyse
+from eventb.causes.axioms.trials import supports
+from eventb.causes.requirements import too_strong
 from eventb.explore import Blame, explain, ordinary_events, sample
 from eventb.explore.assumptions import stated_invariants
 from eventb.formula import (
     Apply,
     Binder,
     Formula,
-    GivenType,
-    Name,
     Op,
     conj,
     conjuncts,
@@ -23,14 +23,14 @@ from eventb.formula import (
     make,
     neg,
     to_text,
-    walk,
     well_definedness,
 )
 from eventb.model import Edit, ElementKind, Severity, removal
-from eventb.pog import Sequent, axioms_of, obligations
+from eventb.pog import Sequent, obligations
 from eventb.prover import Prover
 from eventb.repair.additions import checked_facts
 from eventb.repair.assessment import Assessment
+from eventb.repair.budget import Budget
 from eventb.repair.diagnosis import Result
 from eventb.repair.task import RepairTask
 from eventb.static import (
@@ -199,7 +199,7 @@ def _of_event(
             yield f"The cause may be a missing witness in {place}, which no guard or action mends."
     if any(problem.severity is Severity.ERROR for problem in problems):
         return  # An event with an error can't be run, and the error is cause enough.
-    yield from _equal_constants(task.checker.prover, checked.machines[name], failing)
+    yield from _other_causes(task, start, failing)
     if not failing:
         yield f"It changes {place}, though none of that event's POs fails."
     elif not _is_at_fault(task, checked, failing):
@@ -221,28 +221,18 @@ def _about_constants(checked: CheckedProject, edits: Sequence[Edit]) -> Iterator
                 yield f"{text} speaks of the constants alone: an axiom may be missing instead."
 
 
-def _equal_constants(
-    prover: Prover, machine: CheckedMachine, failing: Sequence[Result]
-) -> Iterator[str]:
-    """People take two names for two things, and forget the axiom that says so."""
-    axioms = axioms_of(machine.contexts)
-    sequents = [result.obligation.sequent for result in failing]
-    names = {
-        node.name: node
-        for sequent in sequents
-        for node in walk(conj([*sequent.local, sequent.goal]))
-        if isinstance(node, Name) and isinstance(node.type, GivenType)
-        if machine.state.roles.get(node.name) is Role.CONSTANT
-    }
-    for first, second in combinations(names.values(), 2):
-        if first.type != second.type:
-            continue
-        differ = make(Op.NE, first, second)
-        assumed = (replace(each, local=(differ, *each.local)) for each in sequents)
-        closes = all(prover.prove(each, quick=True).proved for each in assumed)
-        if closes and not prover.prove(Sequent(axioms, (), neg(differ)), quick=True).proved:
-            yield f"The POs hold if {to_text(differ, spaced=True)}: an axiom may be missing."
-            return
+def _other_causes(task: RepairTask, start: Assessment, failing: Sequence[Result]) -> Iterator[str]:
+    """The signs that an invariant or the axioms are at fault, and not the event."""
+    checked, prover = start.diagnosis.checked, task.checker.prover
+    places = {(each.key[0], each.obligation.label) for each in failing}
+    alike = [r for r in start.diagnosis.open if (r.key[0], r.obligation.label) in places]
+    for each in too_strong(checked, alike, prover):
+        yield f"@{each.label} itself may be wrong: {each.evidence}."
+    for failure in failing[:1]:
+        for found in supports(checked, failure, failing, prover, Budget(SECONDS))[:1]:
+            if len(found.closed) == len(failing):
+                text = to_text(found.guess.formula, spaced=True)
+                yield f"The POs hold if {text}: an axiom may be missing instead."
 
 
 def _needs_witness(checked: CheckedProject, failing: Sequence[Result]) -> bool:

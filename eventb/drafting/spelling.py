@@ -1,4 +1,4 @@
-"""Clauses as the author of a machine would type them."""
+"""Clauses as the author of a component would type them."""
 
 import re
 from functools import lru_cache
@@ -18,20 +18,24 @@ from eventb.formula import (
     type_set,
     typed_predicate,
 )
-from eventb.model import Machine
+from eventb.model import Component, Context
 
 _SIGN = re.compile(r"(\s?)[=≠<≤>≥∈∉⊆+−∪]")
 
 
-def spelled(clause: Formula | Assignment, machine: Machine) -> str:
-    text = to_text(clause, spaced=_likes_spaces(machine))
+def spelled(clause: Formula | Assignment, component: Component) -> str:
+    text = to_text(clause, spaced=_likes_spaces(component))
     if isinstance(clause, Assignment) or _types_itself(text, clause):
         return text
     return to_text(clause, spaced=True, typed=True)
 
 
-def _likes_spaces(machine: Machine) -> bool:
-    clauses = [*machine.invariants, *(c for e in machine.events for c in e.guards + e.actions)]
+def _likes_spaces(component: Component) -> bool:
+    if isinstance(component, Context):
+        clauses = [*component.axioms]
+    else:
+        own = (clause for event in component.events for clause in event.guards + event.actions)
+        clauses = [*component.invariants, *own]
     return sum(_spacing(clause.text) for clause in clauses[:200]) >= 0
 
 

@@ -1,11 +1,10 @@
-"""`contradiction`: the axioms, invariants or initialisation can no longer be satisfied."""
+"""`contradiction`: the invariants or the initialisation can no longer be satisfied."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from eventb.explore import (
-    conflicting_axioms,
     contradictory_invariants,
     infeasible_initialisation,
     listed,
@@ -17,11 +16,6 @@ from eventb.objections.revision import Remark, Revision
 
 def contradictions(change: Revision) -> Iterator[Remark]:
     before, after, prover = change.before, change.after, change.prover
-    if change.has_new_axioms:
-        labels = [label for _, label in conflicting_axioms(after.contexts, prover)]
-        if labels and not conflicting_axioms(before.contexts, prover):
-            message = f"no constants satisfy {listed(labels)} (proved)"
-            yield Objection(ObjectionKind.CONTRADICTION, message)
     if change.edited("add", "invariant"):
         labels = contradictory_invariants(after, prover)
         if labels and not contradictory_invariants(before, prover):

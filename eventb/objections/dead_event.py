@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from eventb.evaluator import holds
 from eventb.explore import (
     Bounds,
     Finding,
+    Instance,
     Occurrences,
     Reach,
     Search,
     StepFilter,
     Trace,
     first_steps,
+    guards_of,
+    instance_for,
     instances_of,
     listed,
     ordinary_events,
+    stated_axioms,
     system_of,
 )
 from eventb.objections.objection import Objection, ObjectionKind
@@ -35,7 +41,8 @@ def dead_events(change: Revision) -> Iterator[Remark]:
     unseen = occurrences.glance()
     earlier = _lawful_occurrences(change, unseen)
     for way in earlier.values():
-        occurrences.retrace(way)
+        if not change.has_new_axioms or _is_still_allowed(change, way.instance):
+            occurrences.retrace(way)
     findings = occurrences.settle(list(earlier), change.prover, _KNOWN_TO_OCCUR)
     edited = [label for label in unseen if label not in earlier and _unedited(change, label)]
     findings |= occurrences.settle(edited, change.prover, _NEVER_SEEN)
@@ -58,6 +65,13 @@ def dead_events(change: Revision) -> Iterator[Remark]:
         yield f"a step of {listed(labels, 'or')} in {change.name} was {evidence}"
 
 
+def _is_still_allowed(change: Revision, instance: Instance) -> bool:
+    contexts = change.after.contexts
+    return all(name in instance.values for each in contexts for name in each.types) and all(
+        holds(axiom)(instance.values) is not False for axiom in stated_axioms(contexts).predicates
+    )
+
+
 def _lawful_occurrences(change: Revision, labels: Sequence[str]) -> dict[str, Trace]:
     """Ways to the events before the repair. An event that only the fault led to doesn't count."""
     machine = change.before
@@ -65,6 +79,9 @@ def _lawful_occurrences(change: Revision, labels: Sequence[str]) -> dict[str, Tr
     asked = [label for label in labels if label not in known and change.intact_before(label)]
     system = system_of(machine, joint=True)
     instances = instances_of(machine).usual()
+    if change.has_new_axioms:  # They may rule out just the instances on which an event occurs.
+        suited = (instance_for(machine, guards_of(machine.events[label])) for label in asked)
+        instances = chain(instances, filter(None, suited))
     while (wanted := [x for x in asked if x not in known]) and (instance := next(instances, None)):
         law = StepFilter(system, instance, change.suspects)
         search = Search(system, instance, _BEFORE, admits=law.admit)

@@ -10,6 +10,7 @@ from eventb.objections.contradiction import contradictions
 from eventb.objections.dead_event import dead_events
 from eventb.objections.deadlock import deadlocks
 from eventb.objections.gutted_event import gutted_events
+from eventb.objections.new_axioms import unsound_axioms
 from eventb.objections.new_invariants import pointless_invariants
 from eventb.objections.objection import Objection
 from eventb.objections.replacements import pointless_replacements
@@ -45,7 +46,7 @@ def find_objections(
 
     `machines` confines the judgement. Naming the POs that were `proved` before saves time.
     """
-    remarks: list[Remark] = []
+    remarks = list(unsound_axioms(before, after, prover, proved))
     for name, machine in after.machines.items():
         old = before.machines.get(name)
         if old is None or old is machine or (machines is not None and name not in machines):

@@ -31,7 +31,7 @@ def obstacles(assessment: Assessment) -> Iterator[str]:
     for error in assessment.remaining_errors[:_MOST_NAMED]:
         place = f"{error.component}/{error.element}"
         if error.component in checked.contexts:
-            yield f"the error in {place} is in a context, which a repair never changes"
+            yield f"no edit to the context was found that mends the error in {place}"
         else:
             yield f"no added or replaced guard, action or invariant mends the error in {place}"
     groups: dict[str, list[str]] = {}

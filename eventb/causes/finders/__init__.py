@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from eventb.causes.cause import Cause
+from eventb.causes.finders.axioms import missing_axioms
+from eventb.causes.finders.constant_types import untyped_constants
 from eventb.causes.finders.declaration import declaration_causes
 from eventb.causes.finders.label import label_causes
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
+from eventb.causes.finders.theorem_marks import theorem_marks
 from eventb.causes.situation import Situation
 
 Finder = Callable[[Situation], Iterator[Cause]]
@@ -15,7 +18,10 @@ Finder = Callable[[Situation], Iterator[Cause]]
 FINDERS: tuple[Finder, ...] = (
     syntax_causes,
     label_causes,
+    untyped_constants,
     declaration_causes,
     refines_causes,
+    theorem_marks,
+    missing_axioms,
 )
 """What keeps the model from being read as it was meant comes first."""

@@ -119,8 +119,13 @@ def test_a_variable_gets_its_type_back(prover):
 
 
 def test_an_invariant_goes_before_the_theorem_that_needs_it(prover):
-    text = changed(KILN, "events", "  theorem @thm1 hot = TRUE ⇒ door = FALSE\nevents")
-    text = changed(text, "@inv5 hot = TRUE ⇒ door = FALSE", "")
+    text = """machine m variables x y
+    invariants @inv1 x ∈ ℕ @inv2 y ∈ ℤ theorem @thm1 y ≥ 0
+    events
+      event INITIALISATION then @a1 x ≔ 0 @a2 y ≔ 0 end
+      event up then @a1 x ≔ x + 1 @a2 y ≔ y + 1 end
+      event down where @g1 x > 0 then @a1 x ≔ x − 1 @a2 y ≔ y − 1 end
+    end"""
     best = search_repair(task_for(prover, text), budget=600).best
     assert best.clean
     assert [(edit.kind, edit.before) for edit in best.edits] == [("invariant", "thm1")]
@@ -141,7 +146,7 @@ def test_a_universal_invariant_is_offered_for_fewer_elements(prover):
 
 
 def test_a_fault_in_a_context_is_explained_and_left(prover):
-    text = changed(DOCK, "@axm1 berths ∈ ℕ1", "@axm1 berths ∈ ℕ1 theorem @thm1 berths > 1")
+    text = changed(DOCK, "@axm1 berths ∈ ℕ1", "@axm1 berths ∈ ℕ1 theorem @thm1 berths < 1")
     found = search_repair(task_for(prover, text))
     assert found.best.edits == ()
     assert "only a change to the context would close harbour/thm1/THM" in found.notes[0]
