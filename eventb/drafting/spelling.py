@@ -12,10 +12,12 @@ from eventb.formula import (
     PowerType,
     ProductType,
     free_names,
+    is_predicate,
     make,
     to_text,
     to_unicode,
     type_set,
+    typed_expression,
     typed_predicate,
 )
 from eventb.model import Component, Context
@@ -45,10 +47,10 @@ def _spacing(text: str) -> int:
     return sum(1 if gap else -1 for gap in _SIGN.findall(to_unicode(text)))
 
 
-def _types_itself(text: str, predicate: Formula) -> bool:
-    env = {name: node.type for name, node in free_names(predicate).items() if node.type}
+def _types_itself(text: str, formula: Formula) -> bool:
+    env = {name: node.type for name, node in free_names(formula).items() if node.type}
     try:
-        typed_predicate(text, env)
+        (typed_predicate if is_predicate(formula) else typed_expression)(text, env)
     except FormulaError:
         return False
     return True

@@ -9,6 +9,7 @@ from eventb.objections.chaotic_action import chaotic_actions
 from eventb.objections.contradiction import contradictions
 from eventb.objections.dead_event import dead_events
 from eventb.objections.deadlock import deadlocks
+from eventb.objections.empty_witness import empty_witnesses
 from eventb.objections.gutted_event import gutted_events
 from eventb.objections.new_axioms import unsound_axioms
 from eventb.objections.new_invariants import pointless_invariants
@@ -26,6 +27,7 @@ JUDGES: tuple[Callable[[Revision], Iterator[Remark]], ...] = (
     pointless_invariants,
     gutted_events,
     pointless_replacements,
+    empty_witnesses,
     chaotic_actions,
     dead_events,
     deadlocks,

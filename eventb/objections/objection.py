@@ -12,6 +12,7 @@ class ObjectionKind(StrEnum):
     DEAD_EVENT = "dead-event"
     DEADLOCK = "deadlock"
     FIXED_CONSTANT = "fixed-constant"
+    EMPTY_WITNESS = "empty-witness"
     GUTTED_EVENT = "gutted-event"
     IDLE_EVENT = "idle-event"
     NO_MODEL = "no-model"

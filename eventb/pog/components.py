@@ -29,6 +29,11 @@ def context_obligations(context: CheckedContext) -> Iterator[Obligation]:
 
 def state_obligations(state: MachineState) -> Iterator[Obligation]:
     yield from _of_predicates(state.name, abstract_invariants(state), state.invariants)
+    yield from variant_obligations(state)
+
+
+def variant_obligations(state: MachineState) -> Iterator[Obligation]:
+    """VWD and FIN."""
     for variant in state.variants:
         goals = [(Kind.VWD, well_definedness(variant.formula))]
         if variant.formula.type != INT and not _is_finite(variant.formula.type):

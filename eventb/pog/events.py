@@ -48,6 +48,11 @@ def event_obligations(state: MachineState, event: CheckedEvent) -> Iterator[Obli
     yield from generator.variants()
 
 
+def convergence_obligations(state: MachineState, event: CheckedEvent) -> Iterator[Obligation]:
+    """The event's NAT and VAR alone."""
+    return _Generator(state, event).variants()
+
+
 class _Guards:
     """An event's guards, to be found whatever their labels and bound names."""
 

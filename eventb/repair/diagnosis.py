@@ -12,7 +12,8 @@ from eventb.model import Problem, Project, Severity
 from eventb.pog import Assumptions, Obligation, obligations
 from eventb.prover import Prover, Status, Verdict
 from eventb.prover.monotonicity import Monotonicity
-from eventb.static import CheckedProject, check_project
+from eventb.static import CheckedProject, Code, check_project
+from eventb.static.refinement import awaits_variant
 from eventb.stored import StoredProofs
 
 Key = tuple[str, str]
@@ -50,6 +51,17 @@ class Diagnosis:
     @cached_property
     def errors(self) -> tuple[Problem, ...]:
         return tuple(problem for problem in self.problems if problem.severity is Severity.ERROR)
+
+    @cached_property
+    def faults(self) -> tuple[Problem, ...]:
+        """What a repair is to mend: the errors, and each convergent event's lack of a variant."""
+        waiting = {
+            (name, event.label, Code.CONVERGENCE.value)
+            for name, machine in self.checked.machines.items()
+            for event in filter(awaits_variant, machine.events.values())
+        }
+        unchecked = (p for p in self.problems if (p.component, p.element, p.code) in waiting)
+        return (*self.errors, *unchecked)
 
     @cached_property
     def open(self) -> tuple[Result, ...]:

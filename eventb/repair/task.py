@@ -14,7 +14,7 @@ from eventb.static import new_errors
 
 
 class RepairTask:
-    """The targets are the static errors and the refuted POs.
+    """The targets are the static errors, the missing variants and the refuted POs.
 
     `unknown` adds the undecided POs, `pos` names the POs instead, and `machine` confines edits and
     judgement to one machine. POs in `ignore` and `known_errors` count for nothing. `components`
@@ -55,7 +55,7 @@ class RepairTask:
         )
         self.target_errors: tuple[Problem, ...] = tuple(
             error
-            for error in new_errors(known_errors, self.before.errors)
+            for error in new_errors(known_errors, self.before.faults)
             if not pos or any(error.component == component for component, _ in chosen)
         )
         # Each attempt at an undecided PO costs the whole timeout.
@@ -91,8 +91,8 @@ class RepairTask:
         if edits:
             edited = apply_edits(self.project, edits)
             after = self.checker.diagnose(edited, self._scope, after, self._given_up)
-        brought_in = new_errors(self.before.errors, after.errors)
-        mended = new_errors(after.errors, self.target_errors)
+        brought_in = new_errors(self.before.faults, after.faults)
+        mended = new_errors(after.faults, self.target_errors)
         left = [error for error in self.target_errors if error not in mended]
         targets = {result.key for result in self.target_pos}
         # An error hides the POs of its clause or event. Those that it hid are targets too.

@@ -24,6 +24,16 @@ def weakest_convergence(events: Sequence[CheckedEvent]) -> Convergence | None:
     return min((event.convergence for event in events), key=_STRENGTH.index, default=None)
 
 
+def awaits_variant(event: CheckedEvent) -> bool:
+    """Whether it is taken as ordinary only because its machine has no variant."""
+    return (
+        (event.source.convergence, event.convergence)
+        == (Convergence.CONVERGENT, Convergence.ORDINARY)
+        and not event.is_initialisation
+        and weakest_convergence(event.abstract) is not Convergence.ORDINARY
+    )
+
+
 def assignment_key(assignment: Assignment) -> object:
     """Equal for assignments that differ in bound names only."""
     return assignment.kind, assignment.targets, tuple(map(canonical, assignment.values))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from eventb.causes.cause import Cause
+from eventb.causes.finders.abstraction import abstraction_causes
 from eventb.causes.finders.axioms import missing_axioms
 from eventb.causes.finders.constant_types import untyped_constants
 from eventb.causes.finders.declaration import declaration_causes
@@ -10,6 +11,8 @@ from eventb.causes.finders.label import label_causes
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
 from eventb.causes.finders.theorem_marks import theorem_marks
+from eventb.causes.finders.variant import variant_causes
+from eventb.causes.finders.witness import witness_causes
 from eventb.causes.situation import Situation
 
 Finder = Callable[[Situation], Iterator[Cause]]
@@ -22,6 +25,9 @@ FINDERS: tuple[Finder, ...] = (
     declaration_causes,
     refines_causes,
     theorem_marks,
+    witness_causes,
+    variant_causes,
+    abstraction_causes,
     missing_axioms,
 )
 """What keeps the model from being read as it was meant comes first."""
