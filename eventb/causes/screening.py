@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from eventb.causes.situation import Situation
@@ -12,12 +12,15 @@ from eventb.model import Edit, apply_edits
 from eventb.pog import Obligation
 from eventb.prover import Status, Verdict
 from eventb.refuter import read_state
-from eventb.repair.diagnosis import Lender
+from eventb.repair.diagnosis import Key, Lender, Result
 from eventb.static import CheckedProject, check_project, errors_of, new_errors
 
-_MOST_FAILED_PROOFS = 60
-_MOST_UNDECIDED = 4
+_MOST_WASTED = 60
+_PER_UNDECIDED = 6
+"""A proof that stays undecided takes about as long as so many that are refuted."""
+_MOST_UNDECIDED = 3
 """So many POs that a quick proof leaves undecided get a longer one."""
+_Place = tuple[str, str | None]
 
 
 class Screen:
@@ -30,13 +33,18 @@ class Screen:
         self._lender = Lender(situation.now.diagnosis)
         failing = {result.key for result in situation.failing}
         self._undecided = {result.key for result in situation.now.diagnosis.open} - failing
-        self._states: dict[tuple[str, str | None], list[State]] = defaultdict(list)
-        self._unread = [(result.obligation, result.verdict) for result in situation.failing]
-        self._failed_proofs = self._longer_proofs = 0
+        self._states: dict[_Place, list[State]] = defaultdict(list)
+        self._unread: dict[_Place, list[Result]] = defaultdict(list)
+        for result in situation.failing:
+            self._unread[result.obligation.component, result.obligation.event].append(result)
+        self._failures: Counter[Key] = Counter()
+        self._longer_proofs = 0
+        self.wasted = 0
+        """The work that went into proofs that failed, counted in refutations."""
 
     @property
     def spent(self) -> bool:
-        return self._failed_proofs >= _MOST_FAILED_PROOFS or self._situation.budget.spent
+        return self.wasted >= _MOST_WASTED or self._situation.budget.spent
 
     def edited(self, edits: Sequence[Edit]) -> CheckedProject | None:
         """The project after the edits; None if they bring in an error."""
@@ -46,11 +54,8 @@ class Screen:
     def states(self, component: str, event: str | None) -> list[State]:
         """The states in which some PO of the event was seen to fail."""
         states = self._states[component, event]
-        for entry in [
-            e for e in self._unread if (e[0].component, e[0].event) == (component, event)
-        ]:
-            self._unread.remove(entry)
-            po, found = entry[0], entry[1].counterexample
+        for result in self._unread.pop((component, event), ()):
+            po, found = result.obligation, result.verdict.counterexample
             if found and (state := read_state(po.sequent, found.values)):
                 states.append(state)
         return states
@@ -72,7 +77,7 @@ class Screen:
                 unseen.append(po)
             if len(found) > most:
                 return None
-        for po in unseen:
+        for po in sorted(unseen, key=lambda each: -self._failures[each.key]):
             if not self._verdict(po).proved:
                 found.append(po)
             if len(found) > most:
@@ -92,6 +97,7 @@ class Screen:
             verdict = prover.prove_briefly(po.sequent)
             self._longer_proofs += verdict.status is Status.UNKNOWN
         if not verdict.proved:
-            self._failed_proofs += 1 if verdict.refuted else 5
-            self._unread.append((po, verdict))
+            self.wasted += 1 if verdict.refuted else _PER_UNDECIDED
+            self._failures[po.key] += 1
+            self._unread[po.component, po.event].append(Result(po, verdict))
         return verdict

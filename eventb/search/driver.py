@@ -143,7 +143,8 @@ class _ProjectSearch:
         return start
 
     def _reasons(self, *further: str) -> str:
-        return ". ".join(filter(None, [*(r.reason for r in self._remedies.values()), *further]))
+        reasons = [*(remedy.reason for remedy in self._remedies.values()), *further]
+        return ". ".join(filter(None, dict.fromkeys(reasons)))
 
     def _other_remedies(self) -> Iterator[Suggestion]:
         """The best, with another remedy for one of its causes."""

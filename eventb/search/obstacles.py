@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from eventb.formula import free_names
 from eventb.pog import Kind
 from eventb.repair import Assessment, Result
-from eventb.static import CheckedProject, Role
+from eventb.static import CheckedProject, Code, Role
 
 _MOST_NAMED = 3
-_VARIANT = "the variant may be wrong, and a repair never changes it"
+_VARIANT = "nor was another variant"
 _BY_KIND = {
-    Kind.WWD: "only a change to the witness, or a guard that was not found, would close {}",
-    Kind.WFIS: "only a change to the witness, or a guard that was not found, would close {}",
+    Kind.WWD: "no guard and no other witness was found for {}",
+    Kind.WFIS: "no guard and no other witness was found for {}",
     Kind.VAR: "no guard or action was found for {}; " + _VARIANT,
     Kind.NAT: "no guard or invariant was found for {}; " + _VARIANT,
     Kind.FIN: "no invariant was found for {}; a context may lack an axiom of finiteness",
@@ -32,6 +32,8 @@ def obstacles(assessment: Assessment) -> Iterator[str]:
         place = f"{error.component}/{error.element}"
         if error.component in checked.contexts:
             yield f"no edit to the context was found that mends the error in {place}"
+        elif error.code == Code.CONVERGENCE:
+            yield f"no variant was found that {place} decreases: it may be able to go on for ever"
         else:
             yield f"no added or replaced guard, action or invariant mends the error in {place}"
     groups: dict[str, list[str]] = {}

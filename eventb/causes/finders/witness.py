@@ -13,7 +13,7 @@ from eventb.causes.screening import Screen
 from eventb.causes.situation import Situation
 from eventb.drafting.spelling import spelled
 from eventb.explore import guards_of, is_damaged, stated_axioms, stated_invariants
-from eventb.formula import Becomes, Formula, FormulaError, Name, Op, conj, free_names, make
+from eventb.formula import Becomes, Formula, FormulaError, Name, Op, conj, free_names, make, size
 from eventb.formula.lexer import NAME, tokenize
 from eventb.model import Clause, Edit, Severity, replacement
 from eventb.pog import Kind, Obligation, Sequent, obligations
@@ -23,6 +23,9 @@ from eventb.static import CheckedEvent, CheckedMachine, CheckedProject
 _MOST_RIVALS = 3
 _MOST_PASSED = 8
 """Of the candidates that close the POs, how many are compared."""
+_MOST_SEEKING = 30
+_MOST_DOUBTING = 8
+"""The failed proofs to spend on finding a witness, and on a rival to one that is at hand."""
 _MOST_PARTIAL = 12
 """Where none closes them all, how many are tried for the one that closes most."""
 
@@ -212,19 +215,27 @@ class _Event:
         return False
 
     def _closing(self, draft: _Draft, name: str, later: set[str]) -> list[_Draft]:
-        """The draft with each witness that closes the name's POs, no two of the same meaning."""
+        """The draft with each witness that closes the name's POs, the shortest of each meaning."""
         wanted = self._wanted(draft, name)
         found: list[tuple[Formula, _Draft]] = []
         for candidates in (chain(wanted.suggested(), wanted.guessed()), wanted.loose()):
             passed = 0
+            limit = self._screen.wasted + (
+                _MOST_DOUBTING if name not in self._unset else _MOST_SEEKING
+            )
             for witness in dict.fromkeys(candidates):
-                if self._screen.spent or passed == _MOST_PASSED or len(found) == _MOST_RIVALS:
+                enough = passed == _MOST_PASSED or len(found) == _MOST_RIVALS
+                if enough or self._screen.wasted >= limit or self._situation.budget.spent:
                     break
                 longer = self._with(draft, name, witness)
-                if longer and (scored := self._scored(longer, name, 0, later)):
-                    passed += 1
-                    if not any(self._agree(witness, other) for other, _ in found):
-                        found.append((witness, scored))
+                if not longer or not (scored := self._scored(longer, name, 0, later)):
+                    continue
+                passed, limit = passed + 1, min(limit, self._screen.wasted + _MOST_DOUBTING)
+                same = next((i for i, (w, _) in enumerate(found) if self._agree(witness, w)), None)
+                if same is None:
+                    found.append((witness, scored))
+                elif size(witness) < size(found[same][0]):
+                    found[same] = witness, scored
             if found:
                 break
         return [each for _, each in found]
