@@ -67,7 +67,7 @@ def test_the_api_keeps_the_same_rule(tmp_path):
     ("old", "new", "code"),
     [
         ("@axm1 cap ∈ ℕ1", "@axm1 cap ∈ ℕ1 @axm2 cap < 0", "contradiction"),
-        ("  event leave", "  convergent event leave", "convergence"),
+        ("event INITIALISATION", "convergent event INITIALISATION", "convergence"),
     ],
 )
 def test_nothing_to_repair_is_no_all_clear_on_an_unverified_model(cli, tmp_path, old, new, code):

@@ -38,6 +38,7 @@ events
   event drain extends drain then @act2 runs ≔ runs + 1 end
 end
 """
+SURE = {"witness"}
 FAULTS = [
     ("@axm2 cap > 0", "", Edit("add", "axiom", "size", None, "axm2", "cap > 0")),
     ("@axm2", "theorem @axm2", Edit("remove", "theorem", "size", None, "axm2", "cap > 0")),
@@ -67,7 +68,7 @@ def test_the_edit_that_was_meant_solves_the_task(old, new, edit, prover):
     best, dropped = minimise(task, task.judge((*edits, needless)))
     assert best.clean and dropped[0] == str(needless)
     assert edit is None or best.edits == edits
-    assert doubts_about(task, best)
+    assert bool(doubts_about(task, best)) == (edits[0].kind not in SURE)
 
     workspace = Workspace(task)
     assert carry_over(workspace, edits) == []
