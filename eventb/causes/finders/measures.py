@@ -51,7 +51,8 @@ def measures(machine: CheckedMachine, events: Sequence[CheckedEvent]) -> list[Fo
         if not changed.keys().isdisjoint(free_names(term))
         and all(roles.get(name) in _READABLE for name in free_names(term))
     )
-    return sorted(usable, key=size)[:_MOST]
+    tested = {name for guard in guards for name in free_names(guard)} & changed.keys()
+    return sorted(usable, key=lambda t: (tested.isdisjoint(free_names(t)), size(t)))[:_MOST]
 
 
 def _room(fact: Formula) -> Iterator[Formula]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.links import Link, is_namesake, links
-from eventb.model import INITIALISATION, Event
+from eventb.model import INITIALISATION, Event, Severity
 from eventb.pog import Kind
 
 _MOST_OFFERED = 3
 
 
 def refines_causes(situation: Situation) -> Iterator[Cause]:
-    places = {(error.component, error.event) for error in situation.errors}
+    places = {(e.component, e.event) for e in situation.errors if e.severity is Severity.ERROR}
     places |= {(r.key[0], r.obligation.event) for r in situation.failing if r.verdict.refuted}
     for machine in situation.project.machines:
         for event in machine.events if machine.refines else ():

@@ -121,12 +121,11 @@ class _Search:
         labels = {po.event for po in own if po.event}
         if any(r.obligation.event in labels and r.obligation.kind not in _KINDS for r in failing):
             return False
-        assigned = {t.name for e in self._events for a in e.actions for t in a.assignment.targets}
+        assigned = {name for event in self._events for name in _assigned(event)}
         frozen = free_names(self._machine.variants[0].formula).keys() & self._machine.variables
         for event in (each for each in self._events if each.label in labels):
-            moves = {t.name for action in event.actions for t in action.assignment.targets}
             tested = free_names(conj(guards_of(event))).keys()
-            if moves.isdisjoint(frozen) and (frozen - assigned) & tested:
+            if _assigned(event).isdisjoint(frozen) and (frozen - assigned) & tested:
                 return False  # It tests what it was to use up, so it has lost an action.
         checked, prover = self._situation.checked, self._situation.prover
         reached = (Blame.EVENT, Blame.CLAUSE)
@@ -140,13 +139,19 @@ class _Search:
             ((term,) for term in self._sums(numbers)),
             permutations(terms[:_MOST_PAIRED] if paired else (), 2),
         )
-        for candidate in candidates:
+        for candidate in filter(self._may_fall, candidates):
             if self._screen.spent:
                 return
             if candidate not in self._tried:
                 self._tried.append(candidate)
                 if self._screen.closes(self._pos(candidate)):
                     yield candidate
+
+    def _may_fall(self, candidate: Variants) -> bool:
+        """Whether each convergent event assigns a variable of it."""
+        names = {name for term in candidate for name in free_names(term)}
+        strict = (event for event in self._events if event.label in self._strict)
+        return all(names & _assigned(event) for event in strict)
 
     def _unbounded(self) -> Variants | None:
         """The first that is proved to decrease. An invariant or an axiom may yet bound it."""
@@ -233,6 +238,10 @@ def _lightest(
                 seen.add(more)
                 heappush(waiting, (cost + (1 if weights[i] else 1 + costs[i]), more))
     return None
+
+
+def _assigned(event: CheckedEvent) -> set[str]:
+    return {target.name for action in event.actions for target in action.assignment.targets}
 
 
 def _satisfies(state: State, predicate: Formula) -> bool:

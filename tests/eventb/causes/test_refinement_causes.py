@@ -55,12 +55,12 @@ context c sets JOB end
 machine m0 sees c variables jobs invariants @i1 jobs ⊆ JOB events
   event INITIALISATION then @a1 jobs ≔ ∅ end
   event add any j where @g1 j ∉ jobs then @a1 jobs ≔ jobs ∪ {j} end
-  event poll any j where @g1 j ∈ jobs end
+  event clear any j where @g1 j ∈ jobs then @a1 jobs ≔ ∅ end
 end
 machine m1 refines m0 sees c variables jobs events
   event INITIALISATION extends INITIALISATION end
   event add extends add end
-  event poll refines poll where @g1 jobs ≠ ∅ with @j j ∈ jobs end
+  event clear refines clear where @g1 jobs ≠ ∅ with @j j ∈ jobs then @a1 jobs ≔ ∅ end
 end
 """
 CARS = """

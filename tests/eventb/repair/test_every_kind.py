@@ -38,7 +38,7 @@ events
   event drain extends drain then @act2 runs ≔ runs + 1 end
 end
 """
-SURE = {"witness"}
+SURE = {"witness", "constant", "variable", "parameter", "refines", "extends"}
 FAULTS = [
     ("@axm2 cap > 0", "", Edit("add", "axiom", "size", None, "axm2", "cap > 0")),
     ("@axm2", "theorem @axm2", Edit("remove", "theorem", "size", None, "axm2", "cap > 0")),
