@@ -135,11 +135,11 @@ class _Search:
         terms = measures(self._machine, self._events)
         numbers = [term if term.type == INT else make(Op.CARD, term) for term in terms]
         candidates: Iterator[Variants] = chain(
-            ((term,) for term in terms),
+            filter(self._may_fall, ((term,) for term in terms)),
             ((term,) for term in self._sums(numbers)),
-            permutations(terms[:_MOST_PAIRED] if paired else (), 2),
+            filter(self._may_fall, permutations(terms[:_MOST_PAIRED] if paired else (), 2)),
         )
-        for candidate in filter(self._may_fall, candidates):
+        for candidate in candidates:
             if self._screen.spent:
                 return
             if candidate not in self._tried:
