@@ -12,10 +12,9 @@ from agent.history import History
 from agent.session import Session
 from agent.settings import LlmSettings
 from agent.strategies import RepairOptions
-from eventb.model import Edit
 from prompts import render
 from tools.briefing import agent_briefing
-from tools.tool import Decision, Reviewer
+from tools.tool import Decision, Proposal, Reviewer
 from tools.wording import edit_text
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ class Chat:
             return conversation.send(
                 text,
                 briefer=lambda detail: agent_briefing(
-                    workspace, "\n".join(self.record.wishes), detail
+                    workspace, "\n".join(self.record.wishes), detail, remedies=self._searches
                 ),
                 rebrief=self._last_seen != (workspace.project, workspace.machine),
             )
@@ -94,10 +93,11 @@ class Chat:
             on_text=on_text,
         )
 
-    def _reviewed(self, review: Reviewer, edit: Edit) -> Decision:
+    def _reviewed(self, review: Reviewer, proposal: Proposal) -> Decision:
         """A rejection is kept among the wishes, since old tool results are cut to save room."""
-        decision = review(edit)
+        decision = review(proposal)
         if not decision.accepted:
             reason = f" Their reason: {decision.reason}" if decision.reason else ""
-            self.record.wishes.append(f"They rejected `{edit_text(edit)}`.{reason}")
+            edits = "; ".join(map(edit_text, proposal.edits))
+            self.record.wishes.append(f"They rejected `{edits}`.{reason}")
         return decision

@@ -14,7 +14,7 @@ from eventb.causes import doubts_about
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
-from eventb.model import Edit
+from eventb.model import Edit, Problem, Severity, blocks_verification
 from eventb.repair import Assessment, Checker, Confinement, Key, RepairTask
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
@@ -22,7 +22,7 @@ from tools.carrying import carry_over
 from tools.spelling import choices
 from tools.tool import Reviewer, ToolContext
 from tools.toolbox import Toolbox
-from tools.wording import key_text
+from tools.wording import edit_text, key_text
 from tools.workspace import Workspace
 
 
@@ -57,6 +57,12 @@ class Session:
         """The first use checks the project, which an MCP client would not wait for at the start."""
         files = self.files
         return self._workspace or self._adopt(files, self._new_workspace(files, files.focus))
+
+    @property
+    def unverified(self) -> list[Problem]:
+        """The warnings, of the files too, for which `check` fails even with every PO proved."""
+        of_files = (p for p in self.files.problems if p.severity is not Severity.ERROR)
+        return [*filter(blocks_verification, of_files), *self.workspace.unverified]
 
     def toolbox(
         self, by: Literal["llm", "user"], review: Reviewer | None = None, *, search: bool = True
@@ -99,9 +105,11 @@ class Session:
             else:
                 return []
             searched = search(task, self._budget, ALTERNATIVES, self.trace)
-            self._suggested[now.edits, po] = suggestions_in(searched)
-            for each in self._suggested[now.edits, po] if searched.doubts else ():
-                self._doubted[_additions(each.edits)] = searched.doubts
+            found = self._suggested[now.edits, po] = suggestions_in(searched)
+            for each in found if searched.doubts else ():
+                rivals = ("; ".join(map(edit_text, r.edits)) for r in found if r is not each)
+                also = (f"The search also found: {rival}." for rival in rivals)
+                self._doubted[_additions(each.edits)] = (*searched.doubts, *also)
         return self._suggested[now.edits, po]
 
     def doubts(self) -> list[str]:

@@ -78,7 +78,7 @@ class SessionTools:
         if arguments.get("machine") is not None:
             self._session.choose_machine(str(arguments["machine"]))
         for detail in Detail:
-            text = agent_briefing(self._session.workspace, None, detail).text
+            text = agent_briefing(self._session.workspace, None, detail, remedies=True).text
             if len(text) <= _LONGEST_VIEW:
                 break
         return text

@@ -39,7 +39,9 @@ class Briefing:
 Briefer = Callable[[Detail], Briefing]
 
 
-def agent_briefing(workspace: Workspace, intent: str | None, detail: Detail) -> Briefing:
+def agent_briefing(
+    workspace: Workspace, intent: str | None, detail: Detail, *, remedies: bool = False
+) -> Briefing:
     typed = workspace.typed()
     view = ModelView(workspace.project, workspace.checked, typed.name, detail)
     text = render(
@@ -47,7 +49,7 @@ def agent_briefing(workspace: Workspace, intent: str | None, detail: Detail) -> 
         **view.texts(),
         vocabulary=view.vocabulary(typed),
         edits=[edit_text(edit) for edit in workspace.edits],
-        findings=findings_text(workspace, detailed=(8, 4, 1)[detail]),
+        findings=findings_text(workspace, detailed=(8, 4, 1)[detail], remedies=remedies),
         intent=intent,
         rules=workspace.task.confinement.rules,
     )

@@ -1,6 +1,7 @@
 """The tools that edit the machine at hand."""
 
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from pydantic import Field
@@ -13,11 +14,12 @@ from eventb.formula import (
     parse_assignment,
     parse_predicate,
 )
-from eventb.model import SLOTS, Edit, EditError, ElementKind, Event, Problem, removal
+from eventb.model import SLOTS, Edit, EditError, ElementKind, Event, Machine, Problem, removal
 from eventb.repair import addition, edit_errors
+from tools.proposals import Edits, errors_text, make
 from tools.spelling import choices, nearest, words
 from tools.tool import Tool, ToolContext, ToolError
-from tools.wording import one_line, place_text, problem_text
+from tools.wording import place_text
 from tools.workspace import Workspace
 
 
@@ -76,13 +78,13 @@ class RemoveClause(Tool):
             edit = replace(added[self.label], op="remove")
         else:
             edit = _removal(workspace, self.event, self.label)
-        _review(context, edit)
-        workspace.set_edits(workspace.with_edits(edit))
-        workspace.machine = edit.machine
-        return f"Removed {_clause_text(edit)}"
+        done = make(context, (edit,))
+        if isinstance(workspace.project.component(edit.machine), Machine):
+            workspace.machine = edit.machine
+        return done
 
 
-def checked_addition(workspace: Workspace, kind: ElementKind, event: str | None, text: str) -> Edit:
+def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: str) -> Edits:
     """The edit that adds this clause, unless it would bring in an error."""
     if event is not None:
         _event(workspace, event)
@@ -95,19 +97,13 @@ def checked_addition(workspace: Workspace, kind: ElementKind, event: str | None,
     except (EditError, FormulaError) as error:
         raise ToolError(str(error), text) from None
     if problems:
-        raise ToolError(_causes(problems) + _respellings(workspace, edit, problems), text)
-    return edit
+        raise ToolError(errors_text(problems) + _respellings(workspace, edit, problems), text)
+    return (edit,)
 
 
 def _add(context: ToolContext, kind: ElementKind, event: str | None, text: str) -> str:
-    workspace = context.workspace
-    edit = checked_addition(workspace, kind, event, text)
-    wanted = _review(context, edit)
-    if wanted is not None:
-        edit = checked_addition(workspace, kind, event, wanted)
-    workspace.set_edits(workspace.with_edits(edit))
-    changed = "" if wanted is None else "\nThe user changed your formula to this one."
-    return f"Added {_clause_text(edit)}{changed}"
+    added = partial(_addition, context.workspace, kind, event)
+    return make(context, added(text), added)
 
 
 def _removal(workspace: Workspace, event: str | None, label: str) -> Edit:
@@ -125,21 +121,8 @@ def _removal(workspace: Workspace, event: str | None, label: str) -> Edit:
     edit = removal(workspace.project, machine.name, event, label)
     takes_back = edit not in workspace.with_edits(edit)
     if not takes_back and (problems := edit_errors(workspace.task.project, workspace.edits, edit)):
-        raise ToolError(f"{_causes(problems)} To replace this clause, add the new one first.")
+        raise ToolError(f"{errors_text(problems)} To replace this clause, add the new one first.")
     return edit
-
-
-def _review(context: ToolContext, edit: Edit) -> str | None:
-    """The formula that the user wants in place of this one, if any."""
-    if refusal := context.workspace.task.refusal(context.workspace.with_edits(edit)):
-        raise ToolError(f"The user has confined the repair, so it {refusal}.")
-    if context.review is None:
-        return None
-    decision = context.review(edit)
-    if not decision.accepted:
-        reason = f": {decision.reason}" if decision.reason else "."
-        raise ToolError(f"The user rejected this edit{reason}")
-    return decision.text
 
 
 def _event(workspace: Workspace, label: str) -> Event:
@@ -149,15 +132,6 @@ def _event(workspace: Workspace, label: str) -> Event:
         labels = [event.label for event in machine.events]
         raise ToolError(f"{machine.name} has no event {label}. {choices(label, labels)}")
     return event
-
-
-def _clause_text(edit: Edit) -> str:
-    return f"{edit.kind} {edit.label} ({edit.event or edit.machine}): {one_line(edit.text)}"
-
-
-def _causes(problems: list[Problem]) -> str:
-    causes = [problem_text(problem) for problem in problems[:3]]
-    return " ".join(cause if cause.endswith((".", "?")) else f"{cause}." for cause in causes)
 
 
 def _respellings(workspace: Workspace, edit: Edit, problems: list[Problem]) -> str:

@@ -1,7 +1,9 @@
-"""The static errors and open POs of a workspace, as the LLM reads them."""
+"""The causes, static errors and open POs of a workspace, as the LLM reads them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from eventb.causes import Cause
 from eventb.explore import Explanation, explain
 from eventb.formula import Formula, displayable, free_names, to_text
 from eventb.pog import Obligation, Sequent
@@ -9,7 +11,7 @@ from eventb.prover import Counterexample
 from eventb.refuter import after_values
 from eventb.repair import Result
 from prompts import render
-from tools.wording import key_text, problem_text, shortened, squeezed
+from tools.wording import edit_text, key_text, problem_text, shortened, squeezed
 from tools.workspace import Workspace
 
 _SHARED_HYPOTHESES = 8
@@ -29,13 +31,41 @@ class _OpenObligation:
     remarks: list[str]
 
 
-def findings_text(workspace: Workspace, *, detailed: int = 8, in_depth: bool = False) -> str:
-    """The machine at hand comes first. Past `detailed` POs, only names are given."""
+@dataclass(frozen=True)
+class ToldCause:
+    kind: str
+    place: str
+    message: str
+    hidden: list[str]
+    edits: list[str]
+
+
+def told_causes(causes: Sequence[Cause], *, remedies: bool) -> list[ToldCause]:
+    """The causes as the template `causes` takes them; with `remedies`, with their likeliest."""
+    return [
+        ToldCause(
+            cause.kind,
+            cause.place,
+            displayable(cause.message),
+            list(map(key_text, cause.pos[:_NAMES])) if cause.hides_its_pos else [],
+            list(map(edit_text, cause.remedies[0].edits)) if remedies and cause.remedies else [],
+        )
+        for cause in causes
+    ]
+
+
+def findings_text(
+    workspace: Workspace, *, detailed: int = 8, in_depth: bool = False, remedies: bool = False
+) -> str:
+    """The causes, then the faults, the machine at hand first. Past `detailed` POs, only names."""
     checked, machine = workspace.checked, workspace.machine
     errors = sorted(checked.remaining_errors, key=lambda error: error.component != machine)
     results = sorted(checked.remaining, key=lambda result: result.obligation.component != machine)
-    others = [key_text(result.obligation.key) for result in results[detailed:]]
     targets = {result.obligation.key for result in results}
+    causes = workspace.causes[: 3 * detailed]
+    hidden = {key for cause in causes if cause.hides_its_pos for key in cause.pos}
+    results = [result for result in results if result.key not in hidden]
+    others = [key_text(result.obligation.key) for result in results[detailed:]]
     undecided = [
         result.obligation.name
         for key, result in checked.diagnosis.results.items()
@@ -44,6 +74,8 @@ def findings_text(workspace: Workspace, *, detailed: int = 8, in_depth: bool = F
     return render(
         "findings",
         stale=workspace.stale,
+        causes=told_causes(causes, remedies=remedies),
+        unverified=[problem_text(each) for each in workspace.unverified if each not in errors],
         errors=[problem_text(error) for error in errors[: 3 * detailed]],
         more_errors=len(errors[3 * detailed :]),
         obligations=[

@@ -12,9 +12,9 @@ _NAMED = 25
 
 
 class ListPos(Tool):
-    """List the static errors and the open proof obligations, each with its goal, the relevant
-    hypotheses, a counterexample and whether that failure can be reached, as of the last prover
-    run. It costs no prover run."""
+    """List the causes, the static errors and the open proof obligations, each with its goal, the
+    relevant hypotheses, a counterexample and whether that failure can be reached, as of the last
+    prover run. It costs no prover run."""
 
     name: ClassVar[str] = "list_pos"
 
@@ -22,7 +22,9 @@ class ListPos(Tool):
         checked = context.workspace.checked
         return (
             f"Errors: {len(checked.remaining_errors)}. POs to repair: {len(checked.remaining)}.\n"
-            + findings_text(context.workspace, detailed=8, in_depth=True)
+            + findings_text(
+                context.workspace, detailed=8, in_depth=True, remedies=context.is_guided
+            )
         )
 
 
@@ -38,7 +40,9 @@ class RunProver(Tool):
             raise ToolError("No prover run is left. Stop, and say how things stand.")
         machine = workspace.machine
         assessment = workspace.run_prover()
-        unfinished = assessment.remaining or assessment.remaining_errors
+        findings = ""
+        if assessment.remaining or assessment.remaining_errors or workspace.unverified:
+            findings = findings_text(workspace, detailed=4, remedies=context.is_guided)
         return render(
             "prover_run",
             outcome=assessment.outcome,
@@ -48,7 +52,7 @@ class RunProver(Tool):
             notes=assessment.notes,
             runs_left=workspace.runs_left,
             moved_to=workspace.machine if workspace.machine != machine else None,
-            findings=findings_text(workspace, detailed=4) if unfinished else "",
+            findings=findings,
             clean=assessment.clean,
             edits=[edit_text(edit) for edit in workspace.edits],
         )

@@ -33,7 +33,16 @@ class Decision:
     """The formula that they want in its place."""
 
 
-Reviewer = Callable[[Edit], Decision]
+@dataclass(frozen=True)
+class Proposal:
+    """The edits of one call, such as the two of a replacement."""
+
+    edits: tuple[Edit, ...]
+    reworded: Callable[[str], tuple[Edit, ...]] | None = None
+    """The same with another formula. It raises `ToolError` if that is faulty."""
+
+
+Reviewer = Callable[[Proposal], Decision]
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,11 @@ class ToolContext:
     """Asked before each edit. None accepts all."""
     suggest: Callable[[], str] | None = None
     """The search's verified repairs, where the caller may have them."""
+
+    @property
+    def is_guided(self) -> bool:
+        """Whether the caller is shown the remedies of causes, and has the tools to make them."""
+        return self.suggest is not None
 
 
 class Tool(BaseModel):

@@ -8,11 +8,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from eventb.model import Edit, EditError, Machine
+from eventb.model import EditError, Machine
 from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
+from tools.elements import AddElement, RemoveElement, ReplaceClause
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.spelling import choices
-from tools.tool import Decision, Tool, ToolContext, ToolError
+from tools.tool import Decision, Proposal, Tool, ToolContext, ToolError
 from tools.workspace import Workspace
 
 TOOLS: tuple[type[Tool], ...] = (
@@ -23,7 +24,13 @@ TOOLS: tuple[type[Tool], ...] = (
     RemoveClause,
     RunProver,
 )
-TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (*TOOLS, SuggestRepairs)
+TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (
+    *TOOLS,
+    SuggestRepairs,
+    ReplaceClause,
+    AddElement,
+    RemoveElement,
+)
 
 # OpenAI refuses a strict schema with more than 1,000 enum values in all, and three tools have one.
 _MOST_EVENTS_IN_ENUM = 250
@@ -62,7 +69,7 @@ class Toolbox:
     ) -> None:
         self.context = context
         self._on_result = on_result
-        offered = TOOLS_WITH_SEARCH if context.suggest else TOOLS
+        offered = TOOLS_WITH_SEARCH if context.is_guided else TOOLS
         self._tools = {tool.name: tool for tool in offered}
 
     @property
@@ -79,9 +86,9 @@ class Toolbox:
         decisions: list[Decision] = []
         review = self.context.review
 
-        def remembered(edit: Edit) -> Decision:
+        def remembered(proposal: Proposal) -> Decision:
             assert review is not None
-            decisions.append(review(edit))
+            decisions.append(review(proposal))
             return decisions[-1]
 
         context = replace(self.context, review=remembered if review else None)

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 
-from eventb.model import Edit, EditError, Machine, Project, apply_edits, net_edits
+from eventb.causes import Cause, causes_of
+from eventb.model import Edit, EditError, Machine, Problem, Project, apply_edits, net_edits
 from eventb.objections import ObjectionKind
 from eventb.repair import Assessment, RepairTask
+from eventb.repair.verification import unverified
 from eventb.static import CheckedMachine, check_project
 
 
@@ -32,6 +34,8 @@ class Workspace:
         self._checked_edits: tuple[Edit, ...] = ()
         self._earlier: list[tuple[Edit, ...]] = []
         self._on_run = on_run
+        self._causes: dict[Assessment, list[Cause]] = {}
+        self._unverified: dict[Assessment, tuple[Problem, ...]] = {}
 
     @property
     def stale(self) -> bool:
@@ -42,6 +46,23 @@ class Workspace:
         """The best attempt that made an edit; of equals, the later."""
         attempts = [attempt for attempt in reversed(self.attempts) if attempt.edits]
         return max(attempts, key=lambda attempt: attempt.rank, default=None)
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Why the errors and POs of the latest verdicts are there."""
+        now = self.checked
+        if now not in self._causes:
+            fails = now.remaining or now.remaining_errors
+            self._causes[now] = causes_of(self.task, now) if fails else []
+        return self._causes[now]
+
+    @property
+    def unverified(self) -> tuple[Problem, ...]:
+        """The warnings that leave the model unverified, as of the latest verdicts."""
+        now, task = self.checked, self.task
+        if now not in self._unverified:
+            self._unverified[now] = unverified(now.diagnosis, task.machine, task.checker.prover)
+        return self._unverified[now]
 
     def source(self) -> Machine:
         assert self.machine is not None

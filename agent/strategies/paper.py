@@ -10,10 +10,12 @@ from agent.strategies.paper_reply import UnusableReplyError, read_reply
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
+from eventb.causes import Cause, causes_of
 from eventb.model import INITIALISATION, ElementKind
 from eventb.repair import Assessment, Outcome, RepairTask
 from prompts import render
 from tools.briefing import Briefing, Detail, ModelView
+from tools.findings import told_causes
 from tools.wording import problem_text
 
 _Target = tuple[str, str | None]
@@ -99,9 +101,10 @@ class _Asker:
 
     def _converse(self, base: Assessment, place: _Target, kind: ElementKind | None) -> _Attempt:
         """The last attempt of one conversation."""
+        causes = [cause for cause in causes_of(self._task, base) if _explains(cause, base, place)]
 
         def briefer(detail: Detail) -> Briefing:
-            return _briefing(base, place, kind, detail, self._task.confinement.rules)
+            return _briefing(base, place, causes, kind, detail, self._task.confinement.rules)
 
         dialogue = self._llm(render("paper_system", constraints=self._options.constraints), None)
         attempt = _Attempt(Outcome.INVALID, base)
@@ -132,8 +135,20 @@ class _Asker:
         return _Attempt(assessment.outcome, assessment)
 
 
+def _explains(cause: Cause, base: Assessment, place: _Target) -> bool:
+    pos = (result.obligation for result in base.remaining if result.key in cause.pos)
+    return any((each.component, each.event) == place for each in pos) or any(
+        (error.component, error.event) == place for error in cause.errors
+    )
+
+
 def _briefing(
-    base: Assessment, place: _Target, kind: ElementKind | None, detail: Detail, rules: list[str]
+    base: Assessment,
+    place: _Target,
+    causes: list[Cause],
+    kind: ElementKind | None,
+    detail: Detail,
+    rules: list[str],
 ) -> Briefing:
     machine, event = place
     view = ModelView(base.project, base, machine, detail, event)
@@ -145,6 +160,7 @@ def _briefing(
         "paper_user",
         **view.texts(),
         event=event,
+        causes=told_causes(causes, remedies=False),
         kind=kind,
         rules=rules,
         variables=[variable.name for variable in view.machine.variables],

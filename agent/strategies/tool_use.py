@@ -28,8 +28,10 @@ def repair_with_tools(
         task, runs=runs, on_run=lambda *run: trace.write(records.prover_run(*run))
     )
     untouched = workspace.checked
+    if suggest is not None and task.project.machines:  # its tools reach the contexts from there
+        workspace.machine = workspace.machine or task.machine or task.project.machines[-1].name
     if workspace.machine is None:
-        trace.write(Note(text="what is wrong is in a context, which a repair never edits"))
+        trace.write(Note(text="what is wrong is in a context, which the LLM's tools can't edit"))
         return RepairResult(untouched.outcome, untouched)
     refusals: list[ToolResult] = []
 
@@ -48,7 +50,7 @@ def repair_with_tools(
     dialogue = llm(instructions, Toolbox(ToolContext(workspace, suggest=suggest), record))
     turn = dialogue.send(
         None,
-        briefer=partial(agent_briefing, workspace, options.intent),
+        briefer=partial(agent_briefing, workspace, options.intent, remedies=suggest is not None),
         until=lambda: workspace.runs_left == 0 or workspace.checked.clean,
     )
     if turn.stop not in (Stop.ANSWERED, Stop.DONE):

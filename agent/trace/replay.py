@@ -128,7 +128,8 @@ class _Player:
             elif workspace and isinstance(event, Saved):
                 saved = workspace.check()
             elif workspace and isinstance(event, ToolCall) and event.ok:
-                self._call(Toolbox(ToolContext(workspace)), step.number, event)
+                every_tool = Toolbox(ToolContext(workspace, suggest=lambda: ""))
+                self._call(every_tool, step.number, event)
         assert workspace is not None
         return workspace.check() if workspace.edits or saved is None else saved
 

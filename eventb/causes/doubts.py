@@ -84,7 +84,8 @@ def _of_remedies(analysis: Analysis, edits: Sequence[Edit]) -> tuple[list[str], 
     for cause in analysis.found:
         taken = next((r for r in cause.remedies if {e.gist for e in r.edits} <= given), None)
         if taken is not cause.remedies[0]:
-            found.append(f"It is not the likeliest repair of this cause: {cause.message}")
+            likeliest = "; ".join(map(str, cause.remedies[0].edits))
+            found.append(f"It is not the likeliest repair ({likeliest}) of this: {cause.message}")
         if taken:
             found += taken.doubts
             remedies.update(edit.gist for edit in taken.edits)

@@ -10,20 +10,11 @@ from agent.strategies import RepairOptions, RepairResult, run_repair
 from agent.trace.events import TraceEvent
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
-from eventb.model import Edit, Problem, Project, Severity, blocks_verification
+from eventb.model import Edit, Problem, Project, blocks_verification
 from eventb.objections import Objection
-from eventb.prover import Prover, ProverSettings
-from eventb.repair import (
-    Confinement,
-    Diagnosis,
-    Key,
-    Outcome,
-    Progress,
-    RepairTask,
-    Result,
-    is_clean,
-)
-from eventb.vacuity import vacuity_problems
+from eventb.prover import ProverSettings
+from eventb.repair import Confinement, Key, Outcome, Progress, RepairTask, Result, is_clean
+from eventb.repair.verification import unverified
 from eventb_repair.api.documents import (
     AlternativeJson,
     ObjectionJson,
@@ -253,16 +244,6 @@ def repair(
             tuple(checker.stale_proofs(task.before.checked, each.diagnosis.checked))
             for each in (result.assessment, *(other.assessment for other in result.alternatives))
         ]
-        unverified = _unverified(result.assessment.diagnosis, machine, checker.prover)
+        blocking = unverified(result.assessment.diagnosis, machine, checker.prover)
     targets = task.target_pos, task.target_errors
-    return RepairReport(files, result, machine, *targets, tuple(stale), unverified)
-
-
-def _unverified(diagnosis: Diagnosis, machine: str | None, prover: Prover) -> tuple[Problem, ...]:
-    proved = {key for key, result in diagnosis.results.items() if result.verdict.proved}
-    vacuity = vacuity_problems(diagnosis.checked, prover, [machine] if machine else None, proved)
-    return tuple(
-        problem
-        for problem in (*diagnosis.problems, *vacuity)
-        if problem.severity is not Severity.ERROR and blocks_verification(problem)
-    )
+    return RepairReport(files, result, machine, *targets, tuple(stale), blocking)

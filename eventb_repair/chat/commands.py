@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,20 +12,19 @@ from eventb.formats import component_text
 from eventb.model import Context, Machine
 from eventb.repair import Outcome, Result
 from eventb_repair.chat import views
+from eventb_repair.chat.edit_commands import EDIT_COMMANDS, Handler
 from eventb_repair.render.diff import diff_lines
 from eventb_repair.render.explanations import explanation_lines
 from eventb_repair.render.terminal import count, line
-from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.findings import explanation_of
 from tools.proving import RunProver
 from tools.spelling import nearest
-from tools.tool import Tool
 from tools.wording import key_text
 
 if TYPE_CHECKING:
     from eventb_repair.chat.shell import Shell
 
-Handler = Callable[["Shell", str], None]
+_ALIASES = {"/exit": "/quit", "/?": "/help", "/w": "/why"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def _command(name: str, arguments: str, purpose: str) -> Callable[[Handler], Han
 def run_command(shell: Shell, text: str) -> None:
     name, *rest = text.split(maxsplit=1)
     begun = [each for each in COMMANDS if each.startswith(name)]
-    name = begun[0] if len(begun) == 1 else {"/exit": "/quit", "/?": "/help"}.get(name, name)
+    name = begun[0] if len(begun) == 1 else _ALIASES.get(name, name)
     command = COMMANDS.get(name)
     if command is None:
         guess = nearest(name, COMMANDS)
@@ -63,16 +61,10 @@ def run_command(shell: Shell, text: str) -> None:
     command.run(shell, "".join(rest))
 
 
-def split_event(machine: Machine, text: str) -> tuple[str, str]:
-    """An event's label, which may hold spaces, and what follows it."""
-    labels = [e.label for e in machine.events if f"{text} ".startswith(f"{e.label} ")]
-    label = max(labels, key=len, default=text.partition(" ")[0])
-    return label, text[len(label) :].lstrip()
-
-
-@_command("/pos", "", "List the errors and the open POs.")
+@_command("/pos", "", "List the causes, the errors and the open POs.")
 def _pos(shell: Shell, _: str) -> None:
     shell.check()
+    shell.screen.busy("Looking for the causes")
     shell.screen.show(views.open_lines(shell.session))
 
 
@@ -118,6 +110,7 @@ def _suggest(shell: Shell, name: str) -> None:
     if result is None and not now.remaining and not now.remaining_errors:
         advice = " /suggest PO takes an unknown one for false." if now.diagnosis.open else ""
         shell.screen.say(f"There is no error, and no PO is refuted.{advice}")
+        shell.screen.show(views.unverified_lines(shell.session))
         return
     shell.screen.busy("Searching")
     suggestions = shell.session.suggest(result.key if result else None)
@@ -143,33 +136,7 @@ def _apply(shell: Shell, number: str) -> None:
     _prove(shell, "")
 
 
-@_command("/guard", "EVENT PREDICATE", "Add a guard.")
-def _guard(shell: Shell, text: str) -> None:
-    event, predicate = split_event(shell.session.workspace.source(), text)
-    _edit(shell, AddGuard, event=event, predicate=predicate)
-
-
-@_command("/action", "EVENT ASSIGNMENT", "Add an action.")
-def _action(shell: Shell, text: str) -> None:
-    event, assignment = split_event(shell.session.workspace.source(), text)
-    _edit(shell, AddAction, event=event, assignment=assignment)
-
-
-@_command("/invariant", "PREDICATE", "Add an invariant.")
-def _invariant(shell: Shell, predicate: str) -> None:
-    _edit(shell, AddInvariant, predicate=predicate)
-
-
-@_command("/remove", "[EVENT] LABEL", "Remove a guard, an action or an invariant.")
-def _remove(shell: Shell, text: str) -> None:
-    machine = shell.session.workspace.source()
-    event, label = split_event(machine, text)
-    if not label and any(text.startswith(f"{each.label}/") for each in machine.events):
-        event, _, label = text.rpartition("/")
-    if not label or any(clause.label == text for clause in machine.invariants):
-        _edit(shell, RemoveClause, event=None, label=text.removeprefix("@"))
-    else:
-        _edit(shell, RemoveClause, event=event, label=label.removeprefix("@"))
+COMMANDS.update((name, Command(*parts)) for name, parts in EDIT_COMMANDS.items())
 
 
 @_command("/prove", "", "Prove the model with the edits so far.")
@@ -213,8 +180,8 @@ def _save_in_place(shell: Shell) -> None:
         raise EventBError("Nothing was saved, since the files have changed on disk. /reload first.")
     now = shell.check()
     doubtful = bool(now.objections or now.opened) or now.outcome is Outcome.ERROR
-    if doubtful or not now.clean:
-        screen.show(views.verdict_lines(now))
+    if doubtful or not now.clean or session.unverified:
+        screen.show(shell.verdict_lines())
     for warning in session.save_warnings():
         screen.warn(warning)
     if doubtful and not shell.confirms("Save all the same? [y]es, [n]o: "):
@@ -250,7 +217,7 @@ def _usage(shell: Shell, _: str) -> None:
 @_command("/help", "", "List the commands.")
 def _help(shell: Shell, _: str) -> None:
     shell.screen.show(
-        line((f"  {f'{name} {command.arguments}':<26}", "bold"), command.purpose)
+        line((f"  {f'{name} {command.arguments}':<32}", "bold"), command.purpose)
         for name, command in COMMANDS.items()
     )
     shell.screen.say(
@@ -264,23 +231,14 @@ def _quit(shell: Shell, _: str) -> None:
     shell.leave()
 
 
-def _edit(shell: Shell, tool: type[Tool], **arguments: str | None) -> None:
-    before = shell.session.workspace.project
-    result = shell.session.toolbox("user").call(
-        tool.name, json.dumps(arguments, ensure_ascii=False)
-    )
-    if not result.ok:
-        raise EventBError(result.text)
-    shell.screen.show(diff_lines(before, shell.session.workspace.project))
-
-
 def _named_po(shell: Shell, name: str) -> Result:
     """The machine at hand comes first, and open POs before proved ones."""
     results = shell.check().diagnosis.results
     listed = views.open_results(shell.session)
     if name.isdecimal() and 1 <= int(name) <= len(listed):
         return listed[int(name) - 1]
-    named = [r for r in results.values() if name in (r.key[1], key_text(r.key))] if name else listed
+    named = [r for r in results.values() if name in (r.key[1], key_text(r.key))]
+    named = named if name else listed or list(shell.check().diagnosis.open)
     machine = shell.session.workspace.machine
     if named:
         return min(named, key=lambda result: (result.verdict.proved, result.key[0] != machine))

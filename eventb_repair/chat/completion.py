@@ -7,7 +7,10 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from agent.session import Session
-from eventb_repair.chat.commands import COMMANDS, split_event
+from eventb.model import clauses_in
+from eventb_repair.chat.commands import COMMANDS
+from eventb_repair.chat.edit_commands import split_event
+from tools.places import places_at
 from tools.wording import key_text
 
 
@@ -49,12 +52,16 @@ class ChatCompleter(Completer):
             case ["[NAME]"]:
                 others = [each.name for each in project.machines]
                 return rest, [*events, *others, *(each.name for each in project.contexts)]
-            case ["[EVENT]", _] if event is not None:
-                return after, [clause.label for clause in event.guards + event.actions]
-            case ["[EVENT]", _]:
-                return rest, [*events, *(clause.label for clause in machine.invariants)]
-            case ["EVENT", _] if event is None:
+            case ["[EVENT]", *_] if event is not None and " " not in after:
+                return after, [clause.label for _, clause in clauses_in(event)]
+            case ["[EVENT]", *_] if event is None and " " not in rest:
+                owners = (each.owner for each in places_at(workspace, None))
+                return rest, [*events, *(c.label for o in owners for _, c in clauses_in(o))]
+            case ["EVENT", *_] if event is None:
                 return rest, events
+            case ["EVENT", "ABSTRACT"]:
+                above = project.abstractions(machine.name)[-1:]
+                return after, [each.label for abstract in above for each in abstract.events]
         typed = workspace.typed()
         known = typed.events.get(event.label) if event else None
         names = [*(known.parameters if known else ()), *typed.types]

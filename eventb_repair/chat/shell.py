@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.text import Text
+
 from agent.chat import Chat
 from agent.dialogue import Stop
 from agent.errors import EndpointError
 from agent.trace import events
 from eventb.errors import EventBError
-from eventb.model import Edit, Project
+from eventb.model import Project
 from eventb.repair import Assessment
 from eventb.search import Suggestion
 from eventb_repair.chat import views
@@ -19,10 +21,10 @@ from eventb_repair.chat.review import review_edit
 from eventb_repair.chat.screen import Screen
 from eventb_repair.render.advice import IN_CHAT, with_means
 from eventb_repair.render.diff import diff_lines
-from eventb_repair.render.terminal import count
+from eventb_repair.render.terminal import count, line
 from eventb_repair.render.traces import call_line
 from tools.proving import RunProver
-from tools.tool import Decision
+from tools.tool import Decision, Proposal
 
 _RECALLED = 6
 
@@ -40,6 +42,7 @@ class Shell:
         self._machine = self.session.workspace.machine
         self._declined_reload: list[Path] = []
         self._said_once: set[str] = set()
+        self._noted: tuple[Project | None, set[str]] = None, set()
 
     def run(self) -> None:
         self.session.trace.on_event = self._follow
@@ -68,6 +71,19 @@ class Shell:
         if self.session.workspace.stale:
             self.screen.busy("Proving")
         return self.session.workspace.check()
+
+    def verdict_lines(self) -> list[Text]:
+        notes = self.session.workspace.checked.notes
+        return [*views.verdict_lines(self.session), *self._new_notes(notes)]
+
+    def _new_notes(self, notes: Sequence[str]) -> list[Text]:
+        """Each note is printed once, for the model as it is."""
+        project = self.session.workspace.project
+        if project != self._noted[0]:
+            self._noted = project, set()
+        new = [note for note in dict.fromkeys(notes) if note not in self._noted[1]]
+        self._noted[1].update(new)
+        return [line(("note: ", "yellow"), with_means(note, IN_CHAT)) for note in new]
 
     def confirms(self, question: str) -> bool:
         return (self._keyboard.answer(question) or "").strip().lower() in ("y", "yes")
@@ -153,11 +169,12 @@ class Shell:
             self.screen.say(("The LLM had no more to say.", "dim"))
         # Whatever it claims, edits end with the prover's word.
         if self.session.workspace.stale:
-            self.screen.show(views.verdict_lines(self.check()))
+            self.check()
+            self.screen.show(self.verdict_lines())
 
-    def _review(self, edit: Edit) -> Decision:
+    def _review(self, proposal: Proposal) -> Decision:
         keyboard = None if self._accept_all else self._keyboard
-        return review_edit(edit, self.session.workspace, self.screen, keyboard)
+        return review_edit(proposal, self.session.workspace, self.screen, keyboard)
 
     def _follow(self, event: events.TraceEvent) -> None:
         screen = self.screen
@@ -168,7 +185,7 @@ class Shell:
                     screen.busy("Working")
             case events.ToolCall(name=RunProver.name, ok=True):
                 workspace = self.session.workspace
-                first, *rest = views.verdict_lines(workspace.checked)
+                first, *rest = self.verdict_lines()
                 screen.show([call_line(event, first) if event.by == "llm" else first, *rest])
                 if workspace.machine != self._machine:
                     self._machine = workspace.machine
@@ -176,7 +193,7 @@ class Shell:
             case events.ToolCall(by="llm"):
                 screen.show([call_line(event)])
             case events.Note(text=text):
-                screen.warn(text)
+                screen.show(self._new_notes([text]))
         if isinstance(event, events.ToolCall) and event.by == "llm":
             screen.busy("Thinking")
         elif isinstance(event, events.ToolCall | events.Changed):

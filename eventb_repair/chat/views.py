@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from agent.session import Session
-from eventb.model import Severity
-from eventb.repair import Assessment, Outcome, Result
+from eventb.model import UNVERIFIED, Problem, Severity
+from eventb.repair import Outcome, Result
 from eventb.search import Suggestion
+from eventb_repair.render.causes import cause_lines, hidden_pos
 from eventb_repair.render.findings import obligation_lines, problem_line, summary_line
 from eventb_repair.render.terminal import count, line, one_line
 from tools.wording import edit_text, key_text
@@ -19,12 +20,13 @@ _NAMED = 6
 
 def opening_lines(session: Session) -> Iterator[Text]:
     diagnosis = session.workspace.checked.diagnosis
-    name = session.files.project.name
-    yield summary_line(name, diagnosis.problems, list(diagnosis.results.values()))
+    name, problems = session.files.project.name, (*diagnosis.problems, *session.unverified)
+    yield from cause_lines(session.workspace.causes[:_OPENING_LINES])
+    yield summary_line(name, dict.fromkeys(problems), list(diagnosis.results.values()))
     yield from machine_lines(session)
-    if diagnosis.errors or diagnosis.open:
+    if faults := list(_fault_lines(session, _OPENING_LINES)):
         yield line()
-        yield from open_lines(session, _OPENING_LINES)
+        yield from faults
     if refuted := [result for result in open_results(session) if result.verdict.refuted]:
         yield line()
         yield from obligation_lines(refuted[0])
@@ -39,6 +41,10 @@ def machine_lines(session: Session) -> Iterator[Text]:
     for machine in workspace.project.machines:
         faults = [count(errors[machine.name], "error")] if errors[machine.name] else []
         faults += [f"{n} {status}" for (of, status), n in statuses.items() if of == machine.name]
+        others = {each.name for each in workspace.project.components}
+        others -= {each.name for each in workspace.project.up_to(machine.name).components}
+        if not faults and any(problem.component not in others for problem in session.unverified):
+            faults = ["not verified"]
         yield line(
             "> " if machine.name == workspace.machine else "  ",
             (f"{one_line(machine.name):<{width}}  ", "bold"),
@@ -48,12 +54,36 @@ def machine_lines(session: Session) -> Iterator[Text]:
 
 def open_results(session: Session) -> list[Result]:
     """In the order of their numbers in `/pos`: the refuted ones first."""
-    return sorted(session.workspace.checked.diagnosis.open, key=lambda r: not r.verdict.refuted)
+    workspace = session.workspace
+    hidden = hidden_pos(workspace.causes)
+    shown = (result for result in workspace.checked.diagnosis.open if result.key not in hidden)
+    return sorted(shown, key=lambda result: not result.verdict.refuted)
 
 
-def open_lines(session: Session, most: int | None = None) -> Iterator[Text]:
+def open_lines(session: Session) -> Iterator[Text]:
+    yield from cause_lines(session.workspace.causes)
+    yield from _fault_lines(session)
+    diagnosis = session.workspace.checked.diagnosis
+    if not (diagnosis.open or _errors(session)):
+        if session.unverified:
+            yield line(("Every PO is proved, but the model is not verified.", "red"))
+        else:
+            yield line(("No error, and every PO is proved.", "green"))
+
+
+def unverified_lines(session: Session) -> Iterator[Text]:
+    yield from map(problem_line, session.unverified)
+    for code in dict.fromkeys(problem.code for problem in session.unverified):
+        yield line(("not verified: ", "bold red"), UNVERIFIED[code])
+
+
+def _errors(session: Session) -> list[Problem]:
     problems = [*session.files.problems, *session.workspace.checked.diagnosis.errors]
-    errors = [problem_line(p) for p in problems if p.severity is Severity.ERROR]
+    return [problem for problem in problems if problem.severity is Severity.ERROR]
+
+
+def _fault_lines(session: Session, most: int | None = None) -> Iterator[Text]:
+    errors = list(map(problem_line, _errors(session)))
     obligations = [
         line(
             (f"{number:>2}. ", "dim"),
@@ -66,12 +96,12 @@ def open_lines(session: Session, most: int | None = None) -> Iterator[Text]:
         yield from lines[:most]
         if most is not None and len(lines) > most:
             yield line((f"    and {len(lines) - most} more; /pos lists them all", "dim"))
-    if not errors and not obligations:
-        yield line(("No error, and every PO is proved.", "green"))
+    yield from unverified_lines(session)
 
 
-def verdict_lines(assessment: Assessment) -> Iterator[Text]:
+def verdict_lines(session: Session) -> Iterator[Text]:
     """The prover's word on the unsaved edits."""
+    assessment = session.workspace.checked
     facts = [
         f"{what} {_some([key_text(key) for key in keys])}"
         for what, keys in (
@@ -98,7 +128,7 @@ def verdict_lines(assessment: Assessment) -> Iterator[Text]:
     yield line((heading, "bold green" if fine else "bold red"), f": {'; '.join(facts)}")
     for objection in assessment.objections:
         yield line((f"objection ({objection.kind}): ", "bold red"), objection.message)
-    yield from (line(("note: ", "yellow"), note) for note in assessment.notes)
+    yield from unverified_lines(session)
 
 
 def suggestion_lines(suggestions: Sequence[Suggestion]) -> Iterator[Text]:
