@@ -41,12 +41,15 @@ class ToldCause:
 
 
 def told_causes(causes: Sequence[Cause], *, remedies: bool) -> list[ToldCause]:
-    """The causes as the template `causes` takes them; with `remedies`, with their likeliest."""
+    """The causes as the template `causes` takes them.
+
+    Without `remedies`, a cause that has one loses its message too, which may spell it out.
+    """
     return [
         ToldCause(
             cause.kind,
             cause.place,
-            displayable(cause.message),
+            displayable(cause.message) if remedies or not cause.remedies else "",
             list(map(key_text, cause.pos[:_NAMES])) if cause.hides_its_pos else [],
             list(map(edit_text, cause.remedies[0].edits)) if remedies and cause.remedies else [],
         )
