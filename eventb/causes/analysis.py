@@ -37,6 +37,8 @@ class Analysis:
             if step is None:
                 return
             self.found.append(step[0])
+            for remedy in (each for each in step[0].remedies if each.is_reading):
+                self.task.take_as_written(remedy.edits)
             self.mended = step[1]
 
     def _steps(self, situation: Situation) -> Iterator[tuple[Cause, Assessment]]:

@@ -19,6 +19,7 @@ _BY_CODE: dict[str, CauseKind] = {
     **dict.fromkeys([Code.UNDECLARED, Code.BAD_NAME, Code.NAME_CLASH], CauseKind.DECLARATION),
     **dict.fromkeys([Code.NO_ABSTRACT_EVENT, Code.EXTENSION, Code.MERGE], CauseKind.REFINES),
     **dict.fromkeys([Code.ASSIGNED_TWICE, Code.INITIALISATION], CauseKind.EVENT),
+    Code.SAME_LABEL: CauseKind.REFINES,
     Code.WITNESS: CauseKind.WITNESS,
     **dict.fromkeys([Code.VARIANT, Code.CONVERGENCE], CauseKind.VARIANT),
 }

@@ -31,6 +31,8 @@ class Remedy:
     """What a reviewer can check, such as the case that fails without it."""
     doubts: tuple[str, ...] = ()
     """Why it may not be what the author meant. With none, it may be written unasked."""
+    is_reading: bool = False
+    """It only lets the model be read as it was written, so what it brings in is the author's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,7 @@ def dead_events(change: Revision) -> Iterator[Remark]:
         return  # Invariants have no bearing on what happens.
     occurrences = Occurrences(change.after, ordinary_events(change.after))
     unseen = occurrences.glance()
-    earlier = _lawful_occurrences(change, unseen)
+    earlier = {} if change.retypes else _lawful_occurrences(change, unseen)
     for way in earlier.values():
         if not change.has_new_axioms or _is_still_allowed(change, way.instance):
             occurrences.retrace(way)

@@ -35,7 +35,7 @@ _MOST_REPLAYS = 40
 
 def deadlocks(change: Revision) -> Iterator[Remark]:
     narrowed = [label for label in change.touched if _may_refuse_more(change, label)]
-    same_state = change.before.variables == change.after.variables
+    same_state = change.before.variables == change.after.variables and not change.retypes
     if not narrowed or not same_state or not can_get_stuck(change.after):
         return
     after, tally, ending = change.after, Tally(), None

@@ -28,7 +28,7 @@ def pointless_invariants(change: Revision) -> Iterator[Remark]:
     if not added:
         return
     old = [each for each in change.after.invariants if each.label not in added]
-    untyped = change.after.variables.keys() - change.before.variables.keys()
+    untyped = {name for name, _ in change.after.variables.items() - change.before.variables.items()}
     intact = {each.label for each in change.before.invariants}
     mended = {edit.label for edit in change.edited("remove", "invariant")} - intact
     for new in change.after.invariants:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice, permutations
 
@@ -21,7 +22,7 @@ def pointless_replacements(change: Revision) -> Iterator[Remark]:
     removed = [*change.edited("remove", "guard"), *change.edited("remove", "action")]
     for label in dict.fromkeys(edit.event or "" for edit in removed):
         event, old = change.after.events.get(label), change.intact_before(label)
-        if event is None:
+        if event is None or (old is None and _only_mends(change, label)):
             continue
         if any(edit.event == label for edit in change.edited("remove", "guard")):
             for edit in change.edited("add", "guard"):
@@ -37,6 +38,19 @@ def pointless_replacements(change: Revision) -> Iterator[Remark]:
         if event.actions and _is_idle(change, event) and not (old and _is_idle(change, old)):
             message = f"with the replacement, {place} never changes anything (proved)"
             yield Objection(ObjectionKind.IDLE_EVENT, message)
+
+
+def _only_mends(change: Revision, label: str) -> bool:
+    """Whether the new clauses keep each name and number of the ill-formed ones, and add no name.
+
+    What is pointless in them was then the author's.
+    """
+    known = {*change.after.types, *change.after.events[label].parameters}
+    operands: dict[str, set[str]] = {"add": set(), "remove": set()}
+    for edit in (each for each in change.edits if each.event == label):
+        words = re.findall(r"\w+", edit.text)
+        operands[edit.op].update(word for word in words if word in known or word.isdigit())
+    return operands["add"] == operands["remove"]
 
 
 def _pointless_guard(

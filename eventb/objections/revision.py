@@ -41,6 +41,12 @@ class Revision:
             for old, new in zip(self.before.contexts, self.after.contexts, strict=True)
         )
 
+    @property
+    def retypes(self) -> bool:
+        """Whether a name has another type now, so that no earlier run fits the new machine."""
+        old, new = self.before.types, self.after.types
+        return any(new.get(name, type_) != type_ for name, type_ in old.items())
+
     @cached_property
     def touched(self) -> list[str]:
         """The labels of the events that are not what they were."""

@@ -54,11 +54,17 @@ class Diagnosis:
 
     @cached_property
     def faults(self) -> tuple[Problem, ...]:
-        """What a repair is to mend: the errors, and each convergent event's lack of a variant."""
+        """What a repair is to mend: the errors, and the warnings of a lost variant or link."""
         waiting = {
             (name, event.label, Code.CONVERGENCE.value)
             for name, machine in self.checked.machines.items()
             for event in filter(awaits_variant, machine.events.values())
+        }
+        waiting |= {
+            (machine.name, event.label, Code.SAME_LABEL.value)
+            for machine in self.checked.project.machines
+            for event in machine.events
+            if not event.refines and all(event.label not in e.refines for e in machine.events)
         }
         unchecked = (p for p in self.problems if (p.component, p.element, p.code) in waiting)
         return (*self.errors, *unchecked)

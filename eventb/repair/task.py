@@ -62,6 +62,7 @@ class RepairTask:
         undecided = {result.key for result in self.before.open if not result.verdict.refuted}
         self._given_up = undecided - {result.key for result in self.target_pos}
         self._judged: dict[tuple[tuple[Edit, ...], bool], Assessment] = {}
+        self._as_written: set[frozenset[object]] = set()
 
     def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
         """The outcome of these edits to the faulty project. Objections can be left for later."""
@@ -85,6 +86,17 @@ class RepairTask:
             else:
                 self._judged[key] = self._best_placed(self._assess(key[0]))
         return self._judged[key]
+
+    def take_as_written(self, edits: Sequence[Edit]) -> None:
+        """From now on, objections are judged against the model with these mended slips.
+
+        A machine that lacks its ill-formed clauses is nothing that its author meant. An axiom is
+        judged even so, since a contradiction would prove every PO.
+        """
+        new = frozenset[object](edit.gist for edit in edits)
+        if new not in self._as_written and all(edit.kind != "axiom" for edit in edits):
+            self._as_written.add(new)
+            self._judged = {key: each for key, each in self._judged.items() if not key[1]}
 
     def _assess(self, edits: tuple[Edit, ...]) -> Assessment:
         after = self.before
@@ -165,16 +177,27 @@ class RepairTask:
         # The judges explore the machine: slow to import, and of no use to `check`.
         from eventb.objections.judging import find_objections
 
+        before, judged = self._apart_from_slips(assessment.edits)
         objections, notes = find_objections(
-            self.before.checked,
+            before.checked,
             assessment.diagnosis.checked,
-            assessment.edits,
+            judged,
             self.checker.prover,
             machines=self._scope,
-            proved=self.before.proved,
+            proved=before.proved,
         )
         objections += tuple(self._broken_refinements(assessment))
         return replace(assessment, objections=objections, notes=(*assessment.notes, *notes))
+
+    def _apart_from_slips(self, edits: Sequence[Edit]) -> tuple[Diagnosis, Sequence[Edit]]:
+        """The model as its author wrote it, and the edits that go beyond that."""
+        given = {edit.gist for edit in edits}
+        slips = {gist for each in self._as_written if each <= given for gist in each}
+        try:
+            mended = self.trial([e for e in edits if e.gist in slips], objections=False)
+        except EditError:  # One of them builds on another kind of edit.
+            return self.before, edits
+        return mended.diagnosis, [edit for edit in edits if edit.gist not in slips]
 
     @cached_property
     def _refinements(self) -> list[str]:

@@ -81,7 +81,7 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
         )
     if edits[1:]:
         message = f"The {kind} {name} is misspelt as {edits[0].label} where it is declared."
-    remedy = Remedy(edits, _reason(found), tuple(doubts))
+    remedy = Remedy(edits, _reason(found), tuple(doubts), is_reading=not doubts)
     element = f"{found.event}/{name}" if found.event else name
     yield Cause(CauseKind.DECLARATION, found.component, element, message, (remedy,))
 

@@ -29,7 +29,7 @@ def label_causes(situation: Situation) -> Iterator[Cause]:
         gone, added = relabelled(written)
         reason = f"{error.message}, so it becomes @{added.label}; its formula stays as it is"
         message = f"{gone.quoted} is left out: {error.message}."
-        remedy = Remedy((gone, added), reason)
+        remedy = Remedy((gone, added), reason, is_reading=True)
         if any(each.clause.text == written.clause.text for each in clauses[:-1]):
             remedy = Remedy((gone,), f"{gone.quoted} stands twice in {gone.place}")
         yield Cause(CauseKind.LABEL, error.component, error.element, message, (remedy,))

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.links import Link, is_namesake, links
-from eventb.model import INITIALISATION, Event, Severity
+from eventb.model import INITIALISATION, Event
 from eventb.pog import Kind
+from eventb.static import Code
 
 _MOST_OFFERED = 3
 
 
 def refines_causes(situation: Situation) -> Iterator[Cause]:
-    places = {(e.component, e.event) for e in situation.errors if e.severity is Severity.ERROR}
-    places |= {(r.key[0], r.obligation.event) for r in situation.failing if r.verdict.refuted}
+    places = {(e.component, e.event) for e in situation.errors if e.code != Code.CONVERGENCE}
+    places |= {(r.key[0], r.obligation.event) for r in situation.failing}
     for machine in situation.project.machines:
         for event in machine.events if machine.refines else ():
             if (machine.name, event.label) not in places or situation.budget.spent:

@@ -11,6 +11,8 @@ from eventb.causes.slips.trials import Trial
 from eventb.causes.slips.uses import is_inherited, types, undeclared
 from eventb.causes.slips.written import Written, culprit, written_at, written_in
 from eventb.formula import (
+    COMPARISONS,
+    Apply,
     Assignment,
     Formula,
     Op,
@@ -19,6 +21,7 @@ from eventb.formula import (
     free_names,
     is_predicate,
     make,
+    walk,
 )
 from eventb.model import Problem
 from eventb.pog import Assumptions, Sequent
@@ -26,6 +29,11 @@ from eventb.static import Code
 
 _MOST_TRIED = 12
 _MOST_OFFERED = 4
+_FAULTS: dict[str, str] = {
+    Code.SYNTAX: "does not parse",
+    Code.TYPE: "mixes types",
+    Code.PARAMETER_TYPE: "gives a parameter another type than the abstract event does",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class _Option:
 
 def syntax_causes(situation: Situation) -> Iterator[Cause]:
     tried = set()
-    for error in filter(is_slip, situation.errors):
+    for error in (e for e in situation.errors if is_slip(e) or e.code == Code.PARAMETER_TYPE):
         clauses = written_at(situation.checked, error)
         if not clauses or (error.component, error.element) in tried or situation.budget.spent:
             continue
@@ -70,27 +78,35 @@ def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Opt
     found = [(written, each) for each in readings(written, situation.budget)[:_MOST_TRIED]]
     if error.code == Code.TYPE:
         found += [(w, each) for w in _typings(situation, written) for each in retypings(w)]
+    elif error.code == Code.PARAMETER_TYPE:
+        found += [(written, each) for each in retypings(written)]
     scope = written.event if all(w.event == written.event for w, _ in found) else None
     options = [
         _Option(w, each, Trial(situation, w.rewritten(each.text), error.component, scope))
         for w, each in found
     ]
-    options = [
-        each
-        for each in options
-        if each.written is written or all(e.element != error.element for e in each.trial.errors)
-    ]
+    fault = error.element, error.code
+    options = [o for o in options if all((e.element, e.code) != fault for e in o.trial.errors)]
     if len(options) < 2:
         return options
-    fewest = min(len(each.trial.errors) for each in options)
-    options = [each for each in options if len(each.trial.errors) == fewest]
+    fewest = min(each.trial.all_errors for each in options)
+    options = [each for each in options if each.trial.all_errors == fewest]
     distinct: list[_Option] = []
     for option in sorted(options, key=lambda each: each.reading.cost):
         if not situation.budget.spent and not any(_agree(situation, option, e) for e in distinct):
             distinct.append(option)
     if len(distinct) > 1:
-        distinct.sort(key=lambda each: len(each.trial.refuted))
+        distinct.sort(key=lambda each: (len(each.trial.refuted), _is_idle(each.reading)))
     return distinct
+
+
+def _is_idle(reading: Reading) -> bool:
+    """Nobody means `S ⊆ S`."""
+    return any(
+        isinstance(node, Apply) and node.op in COMPARISONS and node.args[0] == node.args[1]
+        for tree in reading.trees
+        for node in walk(before_after(tree) if isinstance(tree, Assignment) else tree)
+    )
 
 
 def _typings(situation: Situation, written: Written) -> Iterator[Written]:
@@ -127,12 +143,12 @@ def _statement(reading: Reading) -> Formula:
 
 
 def _cause(situation: Situation, error: Problem, options: list[_Option]) -> Cause:
-    options = options[:_MOST_OFFERED]
+    offered = options[:_MOST_OFFERED]
     if options[1:] or options[0].reading.guessed:
-        options = [each for each in options if not each.trial.draws_objection] or options
-    best = options[0]
+        offered = [each for each in offered if not each.trial.draws_objection] or offered
+    best = offered[0]
     written = best.written
-    fault = {Code.SYNTAX: "does not parse", Code.TYPE: "mixes types"}.get(Code(error.code))
+    fault = _FAULTS.get(error.code)
     if written.element != error.element or written.component.name != error.component:
         fault = f"gives a type that {error.element} can't use"
     elif fault is None:
@@ -140,8 +156,13 @@ def _cause(situation: Situation, error: Problem, options: list[_Option]) -> Caus
     likely = "may mean" if _doubts(best, options) else "means"
     message = f"{written.removal.quoted} {fault}; it {likely} {best.shown}."
     remedies = tuple(
-        Remedy(tuple(each.trial.edits), _reason(each, options), _doubts(each, options))
-        for each in options
+        Remedy(
+            tuple(each.trial.edits),
+            _reason(each, options),
+            _doubts(each, options),
+            is_reading=not each.reading.guessed,
+        )
+        for each in offered
     )
     return Cause(CauseKind.SYNTAX, written.component.name, written.element, message, remedies)
 

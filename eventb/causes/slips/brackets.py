@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from eventb.causes.slips.line import CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
 from eventb.formula import Level
+from eventb.formula.lexer import NAME
 
 
-def balancings(line: Line) -> Iterator[Change]:
+def balancings(line: Line, declared: Container[str]) -> Iterator[Change]:
     """Each way to add, drop or swap one bracket of a kind that doesn't pair up."""
     surplus = {o: line.kinds.count(o) - line.kinds.count(c) for o, c in CLOSER.items()}
     for opener, closer in CLOSER.items():
@@ -21,6 +22,10 @@ def balancings(line: Line) -> Iterator[Change]:
                 yield Change(SLIP, line.after(at, closer))
             if spare == closer and line.starts_operand(at):
                 yield Change(SLIP, line.before(at, opener))
+            word = line.tokens[at].text
+            if spare == closer and line.kinds[at] == NAME and word not in declared:
+                for cut in range(1, len(word)):  # `cardS)`
+                    yield Change(SLIP, line.replaced(at, at + 1, word[:cut] + opener + word[cut:]))
         for at in (i for i, kind in enumerate(line.kinds) if kind == spare):
             yield Change(SLIP, line.replaced(at, at + 1, ""))
             for other in (o for o in CLOSER if surplus[o] * surplus[opener] < 0):

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 from eventb.causes.slips import brackets, habits
 from eventb.causes.slips.line import BECOMES, CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
-from eventb.causes.slips.names import is_misspelling, likeness, near_names
+from eventb.causes.slips.names import is_misspelling, keystrokes, likeness, near_names
 from eventb.causes.slips.written import NEXT_ACTION, Written
 from eventb.formula import (
     Assignment,
     FormulaError,
+    Level,
     Name,
     Number,
     Span,
@@ -37,10 +38,11 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
         yield from _names(written, line, near if error.code == Code.SYNTAX else range(at, at + 1))
     yield from habits.respellings(line, near, written.scope.roles)
     if not line.is_balanced:
-        yield from brackets.balancings(line)
+        yield from brackets.balancings(line, written.scope.roles)
         return
     yield from brackets.swaps(line, near)
     if error.code == Code.TYPE:
+        yield from _namesakes(written, line, near)
         yield from _conversions(written, line, error.span or (0, len(line.text)))
     elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
         yield Change(HABIT, _with_primes(line))
@@ -84,7 +86,11 @@ def _place(line: Line, error: Problem) -> tuple[int, range]:
     first, last = line.index_at(start), line.index_at(end - 1)
     if error.code == Code.TYPE and BECOMES.intersection(line.kinds):
         return first, range(len(line))
-    return first, range(max(0, first - _AROUND), min(len(line), last + _AROUND + 1))
+    # In `a = b || c + 1 = d` the parser stumbles only at the second `=`.
+    begin = (
+        line.reach(first, -1, Level.COMPARISON) if line.level(first) == Level.COMPARISON else first
+    )
+    return first, range(max(0, begin - _AROUND), min(len(line), last + _AROUND + 1))
 
 
 def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
@@ -96,11 +102,28 @@ def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
             continue
         bound = [t.text for t in line.tokens if t.kind == NAME and t.text not in roles]
         for name in near_names(wrong, {*known, *bound, *_WORDS, written.clause.label.rstrip("'")}):
-            cost = (HABIT if is_misspelling(wrong, name) else GUESS) + 1 - likeness(wrong, name)
-            yield Change(cost, renamed(line, wrong, name))
+            yield Change(_spelling_cost(wrong, name), renamed(line, wrong, name))
         for cut in range(1, len(wrong)):  # `∀xx ∈ S`
             if line.kind(index - 1) in ("∀", "∃", "λ", "{", ","):
                 yield Change(SLIP, line.replaced(index, index + 1, f"{wrong[:cut]}·{wrong[cut:]}"))
+
+
+def _spelling_cost(wrong: str, name: str) -> float:
+    if wrong.casefold() == name.casefold():
+        return HABIT + 0.3
+    if is_misspelling(wrong, name):
+        return HABIT + min(keystrokes(wrong, name), 3) / 2
+    return GUESS + 1 - likeness(wrong, name)
+
+
+def _namesakes(written: Written, line: Line, near: range) -> Iterator[Change]:
+    """One declared name for another that looks like it: `P` for `p`, or `trucks` for `truck`."""
+    for index in (i for i in near if line.kinds[i] == NAME):
+        wrong = line.tokens[index].text
+        names = {*written.scope.roles, *written.names}
+        for name in near_names(wrong, names):
+            if is_misspelling(wrong, name) and _spelling_cost(wrong, name) <= SLIP:
+                yield Change(SLIP - 0.1, line.replaced(index, index + 1, name))
 
 
 def renamed(line: Line, wrong: str, name: str) -> str:

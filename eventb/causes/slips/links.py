@@ -180,7 +180,8 @@ class _Relinking:
             return False
         if len(trial.errors) >= max(1, len(self._now.errors)) and not self._unknown:
             return False
-        if trial.holds and (self._codes or not trial.open or len(trial.open) < len(self._failing)):
+        orphans = all(each == event.label and each not in self._taken for each in link.refines)
+        if trial.holds and (self._codes or orphans or len(trial.open) < len(self._failing)):
             return True
         # The event has a second mistake. Only an error or a changed abstract variable tells then.
         if link.refines == event.refined:

@@ -35,6 +35,14 @@ def is_misspelling(wrong: str, name: str) -> bool:
     return numbers[0] == numbers[1] and likeness(wrong, name) >= _PLAIN
 
 
+def keystrokes(wrong: str, name: str) -> int:
+    """How many letters are wrong, missing or spare. Two that changed places count as one."""
+    if _is_one_key_off(wrong, name):
+        return 1
+    steps = SequenceMatcher(None, wrong, name).get_opcodes()
+    return sum(max(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in steps if tag != "equal")
+
+
 def near_names(wrong: str, names: Iterable[str]) -> list[str]:
     """The names that `wrong` may stand for, the nearest first."""
     scores = {name: likeness(wrong, name) for name in names if name != wrong}

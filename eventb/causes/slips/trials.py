@@ -10,7 +10,7 @@ from eventb.causes.situation import Situation
 from eventb.model import Edit, Problem, apply_edits
 from eventb.pog import Obligation, obligations
 from eventb.prover import Verdict
-from eventb.static import CheckedProject, check_project, errors_of
+from eventb.static import CheckedProject, check_project, errors_of, try_edits
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,11 @@ class Trial:
             for error in errors_of(self.checked)
             if error.component == self.component and self.event in (None, error.event)
         ]
+
+    @cached_property
+    def all_errors(self) -> int:
+        """How many the whole project has. A wrong type may show only in other components."""
+        return len(errors_of(try_edits(self.situation.checked, self.edits)[0]))
 
     @cached_property
     def open(self) -> list[tuple[Obligation, Verdict]]:

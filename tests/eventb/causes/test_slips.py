@@ -1,7 +1,7 @@
 import pytest
 
 from eventb.causes import analyse
-from eventb.formats import parse_project_text
+from eventb.formats import load_project, parse_project_text, save_as_rodin, save_as_text
 from eventb.repair import Checker, RepairTask
 from eventb.search import search_repair
 from eventb.static import check_project
@@ -87,6 +87,8 @@ def assert_mended(prover, right, wrong, kind, *, sure=True):
         ("open = TRUE ∧ count", "open := TRUE, count"),
         ("count ≠ 0 ∧ (state(room) = clean ∨", "count != 0 && (state[room] == clean ||"),
         ("count ≠ 0", "count <> 0"),
+        ("clean ∨ open = TRUE", "clean || open = TRUE"),
+        ("finite(GUEST)", "finiteGUEST)"),
         ("count ≤ 0", "count =< 0"),
         ("guest ∈ guests", "guest in guests"),
         ("room ∈ rooms", "room ⊆ rooms"),
@@ -142,6 +144,42 @@ def test_two_readings_that_both_prove_are_both_offered(prover):
     assert all(remedy.doubts for remedy in cause.remedies)
 
 
+def test_a_name_that_looks_like_another_is_a_rival_to_another_sign(prover):
+    cause = analyse(task_for(prover, draft("guest ∉ guests", "guests ∉ guests"))).found[0]
+    assert cause.remedies[0].edits[1].text == "guest ∉ guests"
+
+
+def test_what_the_author_wrote_draws_no_objection_but_half_of_its_mending_does(prover):
+    text = draft("@act1 open ≔ bool(open = FALSE)", "@act1 open = open")
+    task = task_for(prover, text)
+    gone, added = analyse(task).found[0].remedies[0].edits
+    assert added.text == "open ≔ open"
+    assert not task.judge([gone, added]).objections
+    assert task.judge([gone]).objections
+
+
+@pytest.mark.parametrize("save", [save_as_rodin, save_as_text])
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("{guest} @act2 count ≔ count + 1", "{guest}; count ≔ count + 1"),
+        ("rooms ⊆ ROOM", "rooms ∈ ROOM"),
+        ("@grd2 room", "@grd1 room"),
+        ("variables guests count open", "variables guests cuont open"),
+        ("arrive any guest", "arrive"),
+        ("leave extends leave then @act4", "leave then @act1"),
+        ("leave extends leave", "leave extends Leave"),
+    ],
+)
+def test_a_remedy_can_be_written(prover, tmp_path, save, right, wrong):
+    save(parse_project_text(draft(right, wrong)), tmp_path)
+    files = load_project(tmp_path)
+    found = search_repair(RepairTask(Checker(prover), files.project), budget=600)
+    assert found.best.clean
+    files.write(found.best.project)
+    assert meaning(load_project(tmp_path).project) == meaning(parse_project_text(HOTEL))
+
+
 def test_a_guess_is_in_doubt(prover):
     assert_mended(prover, "TRUE ∧ count", "TRUE count", "syntax", sure=False)
 
@@ -187,6 +225,7 @@ def test_a_name_is_declared_where_it_was_meant(prover, right, wrong):
         ("toggle refines switch", "toggle refines swich", True),
         ("toggle refines switch", "toggle refines sweep", False),
         ("leave extends leave", "leave", True),
+        ("sweep extends sweep", "sweep", True),
         ("leave extends leave", "leave refines leave", True),
         ("leave extends leave then @act4", "leave refines leave then @act1", True),
         ("leave extends leave", "leave extends Leave", True),
