@@ -6,13 +6,24 @@ from contextlib import suppress
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.links import links
-from eventb.causes.slips.names import is_misspelling
+from eventb.causes.slips.names import is_misspelling, near_names
 from eventb.causes.slips.trials import Trial
 from eventb.causes.slips.uses import Undeclared, assigns, is_inherited, undeclared
 from eventb.causes.slips.written import culprit, written_at, written_in
-from eventb.formula import assignment_names, free_names
-from eventb.model import INITIALISATION, Edit, Problem, clauses_of, replacement
+from eventb.formula import (
+    BOOL,
+    INT,
+    Becomes,
+    PowerType,
+    Type,
+    assignment_names,
+    free_names,
+    to_text,
+)
+from eventb.model import INITIALISATION, Edit, Problem, clauses_of, free_label, replacement
 from eventb.static import Code, errors_of, try_edits
+
+_PLAINEST: dict[Type, str] = {BOOL: "FALSE", INT: "0"}
 
 
 def declaration_causes(situation: Situation) -> Iterator[Cause]:
@@ -81,6 +92,9 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
         )
     if edits[1:]:
         message = f"The {kind} {name} is misspelt as {edits[0].label} where it is declared."
+    if kind == "variable" and not found.is_abstract and not _is_assigned_first(trial, name):
+        doubts.append(f"Nothing says which value {name} starts with.")
+        edits += _initialisation(trial, name)
     remedy = Remedy(edits, _reason(found), tuple(doubts), is_reading=not doubts)
     element = f"{found.event}/{name}" if found.event else name
     yield Cause(CauseKind.DECLARATION, found.component, element, message, (remedy,))
@@ -104,11 +118,39 @@ def _is_carrier(found: Undeclared, errors: list[Problem]) -> bool:
 
 
 def _is_initialised(trial: Trial, name: str) -> bool:
-    machine = trial.checked.machines[trial.component]
-    source = machine.source.event(INITIALISATION)
+    """Whether the initialisation assigns the abstract variable, or inherits an action that does."""
+    source = trial.checked.machines[trial.component].source.event(INITIALISATION)
+    return _is_assigned_first(trial, name) or bool(source and source.extended)
+
+
+def _is_assigned_first(trial: Trial, name: str) -> bool:
     clauses = written_in(trial.checked, trial.component)
-    own = any(each.event == INITIALISATION and assigns(each, name) for each in clauses)
-    return own or bool(source and source.extended)
+    return any(each.event == INITIALISATION and assigns(each, name) for each in clauses)
+
+
+def _initialisation(trial: Trial, name: str) -> tuple[Edit, ...]:
+    """The first value of the variable most like it, or else the plainest of its type.
+
+    Where a PO asks for a value, the search finds it. But no PO asks for a Boolean's.
+    """
+    situation, machine = trial.situation, trial.checked.machines[trial.component]
+    event, type_ = machine.events.get(INITIALISATION), machine.variables.get(name)
+    if not event or not type_ or Trial(situation, trial.edits, machine.name, event.label).refuted:
+        return ()
+    values = {
+        target.name: to_text(value, spaced=True)
+        for each in (action.assignment for action in event.actions)
+        if each.kind is Becomes.EQUAL
+        for target, value in zip(each.targets, each.values, strict=True)
+        if target.type == type_
+    }
+    plainest = "∅" if isinstance(type_, PowerType) else _PLAINEST.get(type_)
+    value = next((values[each] for each in near_names(name, values)), plainest)
+    if value is None:
+        return ()
+    label = free_label(situation.project, "action", machine.name, event.label)
+    text = next(written_in(trial.checked, machine.name)).spelled(f"{name} ≔ {value}")
+    return (Edit("add", "action", machine.name, event.label, label, text),)
 
 
 def _reason(found: Undeclared) -> str:

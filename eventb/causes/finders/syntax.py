@@ -29,6 +29,7 @@ from eventb.static import Code
 
 _MOST_TRIED = 12
 _MOST_OFFERED = 4
+_OF_TWO = COMPARISONS | {Op.UNION, Op.INTER, Op.SET_MINUS}
 _FAULTS: dict[str, str] = {
     Code.SYNTAX: "does not parse",
     Code.TYPE: "mixes types",
@@ -91,19 +92,20 @@ def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Opt
         return options
     fewest = min(each.trial.all_errors for each in options)
     options = [each for each in options if each.trial.all_errors == fewest]
+    options = [each for each in options if not _is_idle(each.reading)] or options
     distinct: list[_Option] = []
     for option in sorted(options, key=lambda each: each.reading.cost):
         if not situation.budget.spent and not any(_agree(situation, option, e) for e in distinct):
             distinct.append(option)
     if len(distinct) > 1:
-        distinct.sort(key=lambda each: (len(each.trial.refuted), _is_idle(each.reading)))
+        distinct.sort(key=lambda each: len(each.trial.refuted))
     return distinct
 
 
 def _is_idle(reading: Reading) -> bool:
-    """Nobody means `S ⊆ S`."""
+    """Nobody means `S ⊆ S` or `S ∪ S`."""
     return any(
-        isinstance(node, Apply) and node.op in COMPARISONS and node.args[0] == node.args[1]
+        isinstance(node, Apply) and node.op in _OF_TWO and node.args[0] == node.args[1]
         for tree in reading.trees
         for node in walk(before_after(tree) if isinstance(tree, Assignment) else tree)
     )

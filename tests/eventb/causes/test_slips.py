@@ -247,6 +247,15 @@ def test_a_lost_clause_is_no_slip(prover, lost):
     assert kinds.isdisjoint({"syntax", "label", "declaration", "refines"})
 
 
+def test_a_variable_that_is_never_initialised_starts_like_its_sibling(prover):
+    text = """machine m variables lamp1 invariants @i lamp1 : BOOL @j lamp2 : BOOL events
+      event INITIALISATION then @act1 lamp1 := TRUE end
+      event dim then @act1 lamp2 := FALSE end end"""
+    found = search_repair(task_for(prover, text), budget=600)
+    assert [edit.quoted for edit in found.best.edits] == ["lamp2", "@act2 lamp2 := TRUE"]
+    assert found.doubts
+
+
 def test_several_slips_make_one_sure_repair(prover):
     text = draft("state keys", "state", draft("open ∈ BOOL", "open ∈ bool"))
     text = draft("toggle refines switch", "toggle", draft("@act3 keys ≔", "@act1 keys =", text))
