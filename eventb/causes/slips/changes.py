@@ -24,6 +24,8 @@ from eventb.formula.lexer import NAME, NUMBER
 from eventb.model import INITIALISATION, Problem
 from eventb.static import Code, Role
 
+_NAMESAKE = HABIT + 0.4
+"""The cost of taking a name or a singleton for its like: a rival to any change of a sign."""
 _AROUND = 2
 """How many tokens before or after the place of an error its cause may lie."""
 _WORDS = ("TRUE", "FALSE", "BOOL", "card", "dom", "ran", "finite", "partition", "union", "inter")
@@ -42,8 +44,8 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
         return
     yield from brackets.swaps(line, near)
     if error.code == Code.TYPE:
-        yield from _namesakes(written, line, near)
         yield from _conversions(written, line, error.span or (0, len(line.text)))
+        yield from _namesakes(written, line, near)
     elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
         yield Change(HABIT, _with_primes(line))
     elif error.code == Code.SYNTAX:
@@ -122,8 +124,8 @@ def _namesakes(written: Written, line: Line, near: range) -> Iterator[Change]:
         wrong = line.tokens[index].text
         names = {*written.scope.roles, *written.names}
         for name in near_names(wrong, names):
-            if is_misspelling(wrong, name) and _spelling_cost(wrong, name) <= SLIP:
-                yield Change(SLIP - 0.1, line.replaced(index, index + 1, name))
+            if is_misspelling(wrong, name) and keystrokes(wrong, name) == 1:
+                yield Change(_NAMESAKE, line.replaced(index, index + 1, name))
 
 
 def renamed(line: Line, wrong: str, name: str) -> str:
@@ -178,7 +180,7 @@ def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
             if is_predicate(node) or not node.span or node.span[1] < span[0]:
                 continue
             start, stop = line.index_at(node.span[0]), line.index_at(node.span[1] - 1) + 1
-            yield Change(SLIP, line.wrapped(start, stop, "{", "}"))
+            yield Change(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
             if not isinstance(node, Number):
                 yield Change(SLIP + 0.3, line.wrapped(start, stop, "card(", ")"))
             if isinstance(node, Name):

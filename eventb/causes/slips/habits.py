@@ -126,7 +126,8 @@ def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[C
         token = line.tokens[start]
         for meant in (*_CONFUSED.get(token.kind, ()), *_BY_VALUE.get(token.text, ())):
             yield Change(
-                HABIT if token.kind != NUMBER else SLIP, line.replaced(start, start + 1, meant)
+                HABIT if token.kind != NUMBER else HABIT + 0.3,
+                line.replaced(start, start + 1, meant),
             )
         if token.kind == NAME and token.text.endswith("'"):
             is_target = line.kind(start + 1) in (*BECOMES, "=") and start == 0
