@@ -19,6 +19,8 @@ from eventb.pog import Kind, Obligation, Sequent, obligations
 from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role
 
 _MOST_NEIGHBOURS = 60
+_MOST_WASTED = 18
+"""Most failures are the refinement's own, so few proofs are spent on the abstract event."""
 _MOST_EVENTS = 4
 """More failing abstract events than this are no slip."""
 _BODY: tuple[ElementKind, ...] = ("parameter", "guard", "action")
@@ -123,7 +125,8 @@ class _Pair:
             gone = removal(self._situation.project, machine.name, label, name)
             near = sorted(neighbours(clause, scope), key=lambda each: _distance(clause, each))
             for other in islice(near, _MOST_NEIGHBOURS):
-                if self._screen.spent:
+                is_long = machine is self._above and self._screen.wasted >= _MOST_WASTED
+                if is_long or self._screen.spent:
                     return
                 text = spelled(other, machine.source)
                 yield replacement(self._situation.project, gone, text=text)
@@ -157,6 +160,8 @@ class _Pair:
             return f"{' and '.join(events[:2])} both disagree with it in the same way"
         if not _occurs(self._above, label):
             return f"with it, {label} never changed anything in the runs that were tried"
+        if gone.kind == "guard" and self._is_too_strict(label, gone, mended):
+            return f"it forbids more than {self._above.name} needs, and than {events[0]} does"
         if gone.kind == "guard" and not self._excludes(self._suspects[label][0]):
             is_lost = self._has_no_counterpart(label, after)
         else:
@@ -170,6 +175,16 @@ class _Pair:
         others = [each.formula for each in guards if each.label != guard and not each.theorem]
         goal = conj(each.formula for each in guards if each.label == guard)
         return self._proves(machine, others, goal)
+
+    def _is_too_strict(self, label: str, gone: Edit, mended: CheckedMachine) -> bool:
+        """Whether the mended guard is weaker, and is still one that its machine's POs need."""
+        old, new = (guards_of(each.events[label]) for each in (self._above, mended))
+        without = self._screen.edited([gone])
+        if without is None or not self._proves(mended, old, conj(new)):
+            return False
+        pos = obligations(without, mended.name, label)
+        failing = self._screen.left_open(pos, len(pos)) or ()
+        return any(po.kind is not Kind.WD for po in failing)
 
     def _excludes(self, po: Obligation) -> bool:
         """Whether the concrete event would be dead with the abstract guard."""

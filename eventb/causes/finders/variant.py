@@ -122,11 +122,11 @@ class _Search:
         if any(r.obligation.event in labels and r.obligation.kind not in _KINDS for r in failing):
             return False
         assigned = {name for event in self._events for name in _assigned(event)}
-        frozen = free_names(self._machine.variants[0].formula).keys() & self._machine.variables
-        for event in (each for each in self._events if each.label in labels):
-            tested = free_names(conj(guards_of(event))).keys()
-            if _assigned(event).isdisjoint(frozen) and (frozen - assigned) & tested:
-                return False  # It tests what it was to use up, so it has lost an action.
+        read = free_names(self._machine.variants[0].formula).keys() & self._machine.variables
+        tested = free_names(conj(guard for each in self._events for guard in guards_of(each)))
+        stands = any(e.label in labels and _assigned(e).isdisjoint(read) for e in self._events)
+        if stands and (read - assigned) & tested.keys():
+            return False  # A guard tests what no event uses up any more, so an action is lost.
         checked, prover = self._situation.checked, self._situation.prover
         reached = (Blame.EVENT, Blame.CLAUSE)
         return any(explain(checked, po, prover).blame in reached for po in own[:3])

@@ -93,6 +93,14 @@ machine m1 refines m0 variables locked visits events
   event drive refines pass where @g3 locked = FALSE then @a3 visits ≔ visits + 1 end
 end
 """
+TOKENS = """
+machine m variables x y turn invariants @i1 x ∈ 0‥1 @i2 y ∈ 0‥1 @i3 turn ∈ BOOL
+variant x + y events
+  event INITIALISATION then @a x, y, turn ≔ 1, 1, TRUE end
+  event left status convergent where @g turn = TRUE @h x = 1 then @a turn ≔ FALSE @b x ≔ 0 end
+  event right status convergent where @g turn = FALSE @h y = 1 then @a turn ≔ TRUE @b y ≔ 0 end
+end
+"""
 
 
 def converging(variables, invariants, start, *events):
@@ -258,8 +266,9 @@ ENTER, LEAVE = "n < d then @a1 n ≔ n + 1", "n > 0 then @a1 n ≔ n − 1"
         (DOOR, [("@g1 locked = FALSE", "@g1 locked = TRUE")], ["@g1 locked = FALSE"]),
         (DOOR, [("visits + 1", "visits + 2")], ["@a1 visits ≔ visits + 1"]),
         (CARS, [("n > 0", "n < 0")], ["@g1 n > 0"]),
+        (CARS, [("n > 0", "n > 1")], ["@g1 n ≥ 1"]),
     ],
-    ids=["swapped", "guard", "action", "dead"],
+    ids=["swapped", "guard", "action", "dead", "strict"],
 )
 def test_a_slip_in_the_abstract_event_is_mended_there(prover, text, changes, clauses):
     analysis = analyse(task_of(prover, text, *changes))
@@ -280,6 +289,7 @@ def test_a_slip_in_the_abstract_event_is_mended_there(prover, text, changes, cla
         (CARS, "where @g1 b > 0", ""),
         (CARS, "where @g1 a + b + c < d", ""),
         (CARS, "a + b + c < d", "a + b + c ≤ d"),
+        (TOKENS, "@b x ≔ 0", ""),
         (DOOR, "where @g2 locked = FALSE", ""),
         (DOOR, "@g2 locked = FALSE", "@g2 locked = TRUE"),
     ],
