@@ -159,13 +159,13 @@ class Constants:
             was, (source, target) = ARROWS[members.op], members.args
             for narrower in _narrower(target):
                 yield Guess(make(Op.IN, name, make(members.op, source, narrower)), replaces=place)
-            for arrow in _USUAL_ARROWS:
+            is_applied = bool(self._usage.arguments(name))
+            for arrow in _USUAL_ARROWS if was.functional or is_applied else ():
                 if all(new >= old for new, old in zip(ARROWS[arrow], was, strict=True)):
-                    # A guard may do instead of totality, but never makes a relation a function.
-                    telling = not was.functional and bool(self._usage.arguments(name))
                     if ARROWS[arrow].total <= was.total or not self._usage.tests_domain(name):
                         stronger = make(Op.IN, name, make(arrow, source, target))
-                        yield Guess(stronger, telling, place)
+                        # A guard may do instead of totality, but makes no relation a function.
+                        yield Guess(stronger, not was.functional, place)
         elif not any(
             isinstance(f, Apply) and f.op is Op.EQ and name in f.args for f in self._facts
         ):
@@ -177,7 +177,8 @@ class Constants:
             yield Guess(make(Op.EQ, make(Op.INTER, name, same), empty_set(name.type)))
             yield Guess(make(Op.EQ, name, converse))
             yield Guess(make(Op.SUBSET_EQ, same, name), telling=False)
-            yield Guess(make(Op.SUBSET_EQ, make(Op.FORWARD, name, name), name))
+            if not self._usage.arguments(name):
+                yield Guess(make(Op.SUBSET_EQ, make(Op.FORWARD, name, name), name))
             yield Guess(make(Op.EQ, make(Op.INTER, name, converse), empty_set(name.type)))
 
     def _of_pair(self, first: Name, second: Name) -> Iterator[Guess]:

@@ -69,13 +69,20 @@ def supports(
     if not contexts_seen(checked, failure.obligation.component):
         return []
     others = [each for each in failing if each is not failure][:_MOST_COMPARED]
-    found = []
+    found: list[Support] = []
     for guess in _closing(checked, failure, prover, budget):
+        if any(_is_same(failure, guess, each.guess, prover) for each in found):
+            continue
         closed = [r for r in others if not budget.spent and _closes(checked, guess, r, prover)]
         found.append(Support(guess, (failure, *closed)))
         if len(found) == _MOST_FOUND:
             break
     return sorted(found, key=lambda each: -len(each.closed))
+
+
+def _is_same(failure: Result, one: Guess, other: Guess, prover: Prover) -> bool:
+    same = make(Op.IFF, one.formula, other.formula)
+    return prover.prove(Sequent(failure.obligation.sequent.shared, (), same), quick=True).proved
 
 
 def _closing(
@@ -88,6 +95,8 @@ def _closing(
     left = _MOST_PROOFS if has_no_guards(po) else _MOST_PROOFS_FOR_AN_EVENT
     seen = set(map(canonical, po.sequent.hypotheses))
     natural, own = list(constants.guesses()), list(conditions(checked, po, constants.types))
+    if not has_no_guards(po):
+        natural.sort(key=lambda guess: not guess.telling)
     if not failure.verdict.refuted:
         natural.sort(key=lambda guess: not _is_finiteness(guess.formula))
     for guesses in natural, own:

@@ -32,7 +32,7 @@ from eventb.formula import (
     type_set,
 )
 from eventb.model import Clause, Edit, Problem, Severity
-from eventb.pog import Obligation, obligations
+from eventb.pog import Kind, Obligation, obligations
 from eventb.repair import Key
 from eventb.static import CheckedContext, CheckedProject, Code, errors_of, try_edits
 
@@ -197,10 +197,11 @@ def _ranked(
             continue
         pos = _using(checked, group) if at_stake is None else _named(checked, at_stake)
         verdicts = situation.prover.prove_all([po.sequent for po in pos], quick=True)
-        still_open = [po.key for po, each in zip(pos, verdicts, strict=True) if not each.proved]
-        if at_stake is None:
-            at_stake = still_open = still_open[:_MOST_OPEN]
-        scores[edit] = len(still_open)
+        still_open = {po.key: (po, v) for po, v in zip(pos, verdicts, strict=True) if not v.proved}
+        if at_stake is None:  # A PO that is only hard must not tell for a stronger axiom.
+            false = (key for key, (po, v) in still_open.items() if v.refuted or po.kind is Kind.WD)
+            at_stake = list(islice(false, _MOST_OPEN))
+        scores[edit] = len(still_open.keys() & at_stake)
     return sorted(scores, key=scores.__getitem__)
 
 

@@ -70,6 +70,8 @@ def _as_axiom(situation: Situation, result: Result, edit: Edit, typed: str | Non
     if not (result.verdict.refuted or typed or _is_plain(goal) or _is_first_property(po)):
         return None
     if not typed:
+        if _is_among_lemmas(situation, po) and not _is_first_property(po):
+            return None
         failing = situation.failing
         for found in supports(situation.checked, result, failing, prover, situation.budget):
             # A lemma follows from a lost axiom that says more, and that other POs may need too.
@@ -146,6 +148,17 @@ def _is_first_property(po: Obligation) -> bool:
         for key, name in free_names(po.sequent.goal).items()
         if not name.is_carrier
     )
+
+
+def _is_among_lemmas(situation: Situation, po: Obligation) -> bool:
+    """Whether it is among the theorems that end the context. The first counts if more fail."""
+    axioms = situation.checked.contexts[po.component].axioms
+    index = next(i for i, each in enumerate(axioms) if each.label == po.label)
+    if index and all(each.theorem for each in axioms[index - 1 :]):
+        return True
+    failing = {r.obligation.label for r in situation.failing if r.key[0] == po.component}
+    rest = axioms[index + 1 :]
+    return all(each.theorem for each in rest) and any(each.label in failing for each in rest)
 
 
 def _is_of_guards(situation: Situation, po: Obligation) -> bool:
