@@ -161,11 +161,13 @@ class Constants:
                 yield Guess(make(Op.IN, name, make(members.op, source, narrower)), replaces=place)
             is_applied = bool(self._usage.arguments(name))
             for arrow in _USUAL_ARROWS if was.functional or is_applied else ():
-                if all(new >= old for new, old in zip(ARROWS[arrow], was, strict=True)):
-                    if ARROWS[arrow].total <= was.total or not self._usage.tests_domain(name):
-                        stronger = make(Op.IN, name, make(arrow, source, target))
-                        # A guard may do instead of totality, but makes no relation a function.
-                        yield Guess(stronger, not was.functional, place)
+                kind = ARROWS[arrow]
+                if all(new >= old for new, old in zip(kind, was, strict=True)) and (
+                    kind.total <= was.total or not self._usage.tests_domain(name)
+                ):
+                    stronger = make(Op.IN, name, make(arrow, source, target))
+                    # A guard may do instead of totality, but makes no relation a function.
+                    yield Guess(stronger, not was.functional, place)
         elif not any(
             isinstance(f, Apply) and f.op is Op.EQ and name in f.args for f in self._facts
         ):

@@ -110,7 +110,9 @@ def _as_guard(situation: Situation, result: Result, typed: str | None) -> Doubts
     alone = all(each.obligation.kind is Kind.THM for each in beside)
     if typed and alone:
         return ()
-    if not alone or not (_is_plain(po.sequent.goal) or _user(situation, po)):
+    events = situation.project.machine(po.component).events
+    is_habit = sum(guard.theorem for event in events for guard in event.guards) > 1
+    if not alone or (is_habit and not (_is_plain(po.sequent.goal) or _user(situation, po))):
         return None
     found = explain(situation.checked, po, situation.prover, refuted=result.verdict.refuted)
     if found.blame is not Blame.EVENT:

@@ -173,6 +173,11 @@ MARKED = {
         "m n≤cap",
         False,
     ),
+    "a guard that nothing needs": (
+        counter("axioms @a cap ∈ ℕ", "@i n ∈ ℕ", "theorem @g n + 1 < cap"),
+        "m n+1<cap",
+        False,
+    ),
     "a guard": (counter("axioms @a cap ∈ ℕ", guards="theorem @g n < cap"), "m n<cap", False),
 }
 
