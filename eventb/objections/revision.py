@@ -63,8 +63,10 @@ class Revision:
 
 
 def differs(old: CheckedEvent | None, new: CheckedEvent) -> bool:
+    """Whether it may behave otherwise. A witness only serves the proofs."""
+
     def parts(event: CheckedEvent) -> object:
         written = event.source
-        return event.guards, event.actions, written.refines, written.parameters, written.witnesses
+        return event.guards, event.actions, written.refines, written.parameters
 
     return old is not new and (old is None or parts(old) != parts(new))

@@ -275,10 +275,7 @@ class _Event:
         self, drafts: Sequence[_Draft], names: Sequence[str], shared: Sequence[str]
     ) -> Iterator[Remedy]:
         for draft in drafts:
-            after = self._situation.after(draft.edits, objections=True)
-            before = self._situation.after((), objections=True)
-            if set(after.objections) - set(before.objections):
-                continue
+            after = self._situation.after(draft.edits)
             left = {result.key for result in after.diagnosis.open}
             bare = draft
             for name in names:
