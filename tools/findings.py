@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eventb.causes import Cause
+from eventb.causes import Cause, in_view_of
 from eventb.explore import Explanation, explain
 from eventb.formula import Formula, displayable, free_names, to_text
 from eventb.pog import Obligation, Sequent
@@ -106,7 +106,8 @@ def relevant_hypotheses(sequent: Sequent) -> list[Formula]:
 def explanation_of(workspace: Workspace, result: Result) -> Explanation:
     """Whether the machine, as last checked, can reach the failure."""
     checked, prover = workspace.checked.diagnosis.checked, workspace.task.checker.prover
-    return explain(checked, result.obligation, prover, refuted=result.verdict.refuted)
+    found = explain(checked, result.obligation, prover, refuted=result.verdict.refuted)
+    return in_view_of(workspace.causes, found)
 
 
 def _describe(result: Result, in_depth: Workspace | None) -> _OpenObligation:

@@ -55,6 +55,12 @@ def blamed(situation: Situation) -> Iterator[Cause]:
     yield from weak.values()
 
 
+def in_view_of(causes: Sequence[Cause], explanation: Explanation) -> Explanation:
+    """The explanation, told of a cause with a remedy if one accounts for its PO."""
+    known = (c.place for c in causes if c.remedies and explanation.obligation.key in c.pos)
+    return replace(explanation, cause=next(known, ""))
+
+
 def _of_errors(situation: Situation, errors: Sequence[Problem], hidden: Sequence[Result]) -> Cause:
     """The first error of an event or component stands for the rest, which mostly follow from it."""
     first = next((each for each in errors if each.code == Code.UNTYPED), errors[0])

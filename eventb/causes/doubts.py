@@ -57,6 +57,7 @@ def doubts_about(
     if not assessment.edits:
         return []
     found, earlier = _of_remedies(analysis or analyse(task), assessment.edits)
+    found += _unproved_facts(task, assessment)
     guessed = [edit for edit in assessment.edits if edit not in earlier]
     if others := [edit for edit in guessed if edit.kind not in _UNDERSTOOD]:
         return [*found, *(f"No PO says that you meant to {edit}." for edit in others)]
@@ -109,6 +110,17 @@ def _left_out(task: RepairTask, assessment: Assessment, name: str) -> Iterator[s
     for error in new_errors(task.known_errors, errors_of(assessment.diagnosis.checked)):
         if error.component in components:
             yield f"The error in {error.component}/{error.element} stays, and may be the cause."
+            return
+
+
+def _unproved_facts(task: RepairTask, end: Assessment) -> Iterator[str]:
+    """The POs assume every theorem above them, and a false one would prove any edit right."""
+    edited = {edit.machine for edit in end.edits}
+    above = {each.name for name in edited for each in end.project.up_to(name).components}
+    for result in end.diagnosis.open:
+        po = result.obligation
+        if po.component in above and po.event is None and po.key not in task.ignore:
+            yield f"{po.component}/{po.name} is not proved, and the repair's proofs assume it."
             return
 
 

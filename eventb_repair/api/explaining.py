@@ -6,7 +6,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
-from eventb.causes import Cause
+from eventb.causes import Cause, in_view_of
 from eventb.explore import Explanation, Trace
 from eventb.explore import explain as explain_obligation
 from eventb.formats import ProjectFiles
@@ -135,7 +135,12 @@ def explain(
         causes = find_causes(checker, diagnosis, list(owners) if pos else names)
     if pos:
         causes = tuple(cause for cause in causes if not set(cause.pos).isdisjoint(keys))
-    return ExplainReport(files, errors, tuple(explained), causes)
+    return ExplainReport(
+        files,
+        errors,
+        tuple((each, why and in_view_of(causes, why)) for each, why in explained),
+        causes,
+    )
 
 
 def _explanation_json(

@@ -104,7 +104,8 @@ def _lines(report: "CheckReport", list_all: bool) -> list["Text"]:
 
     lines = [note_line(note) for note in report.notes]
     lines += causes.cause_lines(report.causes)
-    lines += (findings.problem_line(problem, report.files) for problem in report.problems)
+    problems = causes.shown_problems(report.problems, report.causes)
+    lines += (findings.problem_line(problem, report.files) for problem in problems)
     open_keys = {result.key for result in report.open} - causes.hidden_pos(report.causes)
     for result in report.results:
         if result.key in open_keys:

@@ -55,12 +55,13 @@ def explain(
 
 
 def _print(report: "ExplainReport", *, hide: bool) -> None:
-    from eventb_repair.render.causes import cause_lines, hidden_pos
+    from eventb_repair.render.causes import cause_lines, hidden_pos, shown_problems
     from eventb_repair.render.explanations import explanation_lines
     from eventb_repair.render.findings import problem_line
     from eventb_repair.render.terminal import console, line
 
-    lines = [*cause_lines(report.causes), *map(problem_line, report.errors)]
+    errors = shown_problems(report.errors, report.causes)
+    lines = [*cause_lines(report.causes), *(problem_line(each, report.files) for each in errors)]
     hidden = hidden_pos(report.causes) if hide else set()
     for result, explanation in report.explained:
         if result.key in hidden:

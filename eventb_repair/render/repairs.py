@@ -6,7 +6,7 @@ from rich.text import Text
 
 from eventb.repair import Outcome
 from eventb_repair.api.repairing import RepairReport
-from eventb_repair.render.causes import cause_lines, hidden_pos
+from eventb_repair.render.causes import cause_lines, hidden_pos, shown_problems
 from eventb_repair.render.diff import file_diff_lines
 from eventb_repair.render.findings import obligation_lines, problem_line, status_line
 from eventb_repair.render.terminal import count, line, note_line
@@ -17,7 +17,8 @@ _MOST_DETAILED = 5
 def repair_lines(report: RepairReport) -> Iterator[Text]:
     result = report.result
     yield from cause_lines(report.causes, with_edits=False)
-    yield from (problem_line(error, report.files) for error in report.target_errors)
+    errors = shown_problems(report.target_errors, report.causes)
+    yield from (problem_line(error, report.files) for error in errors)
     shown = set(result.assessment.closed) - hidden_pos(report.causes)
     closed = [target for target in report.targets if target.key in shown]
     for target in closed[:_MOST_DETAILED]:

@@ -58,6 +58,8 @@ class Explanation:
     sibling: Explanation | None = None
     """If this failure was not found: another PO that the same event does break."""
     refuted: bool = True
+    cause: str = ""
+    """The place of a root cause that accounts for it. The verdict then blames nothing else."""
 
     @property
     def trace(self) -> Trace | None:
@@ -67,6 +69,9 @@ class Explanation:
     def verdict(self) -> str:
         """Whether the failure can be reached, and what follows from that."""
         event = self.obligation.event
+        if self.cause:
+            reached = "The failure can be reached. " if self.trace else ""
+            return f"{reached}Its cause is in {self.cause}."
         if self.finding is None:
             if not self.refuted:
                 return "It is about the constants alone, so no event bears on it."

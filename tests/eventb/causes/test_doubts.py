@@ -126,6 +126,13 @@ def test_a_clause_that_says_nothing_draws_an_objection(prover, text, steps, kind
     assert kind in {each.kind for each in judged(prover, text, *steps)[1].objections}
 
 
+def test_a_repair_that_rests_on_an_unproved_theorem_is_in_doubt(prover):
+    text = FAULTY.replace("sees site", "sees c")
+    text += "context c extends site axioms theorem @false cap > 1 end"
+    task, assessment = judged(prover, text, "guard m0/enter n < cap")
+    assert "c/false/THM is not proved, and" in " ".join(doubts_about(task, assessment))
+
+
 def test_no_weakening_is_always_true(prover):
     text = LAMP.replace("lit = TRUE ⇒ on = TRUE", "lit = FALSE ∨ lit = on")
     found = search_repair(judged(prover, text)[0], budget=600, alternatives=6)
