@@ -103,7 +103,10 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
 def _is_plain(found: Undeclared) -> bool:
     if found.kind == "variable":
         return found.assignment is not None and len(found.uses) > 1
-    return found.typing is not None or len(found.uses) > 1
+    if len(found.uses) > 1:
+        return True
+    near = any(is_misspelling(found.name, each) for each in found.uses[0].scope.roles)
+    return found.typing is not None and not near
 
 
 def _is_carrier(found: Undeclared, errors: list[Problem]) -> bool:

@@ -20,18 +20,26 @@ def refines_causes(situation: Situation) -> Iterator[Cause]:
             if (machine.name, event.label) not in places or situation.budget.spent:
                 continue
             found = _distinct(links(situation, machine.name, event.label))[:_MOST_OFFERED]
-            if found := [link for link in found if not link.trial.draws_objection]:
+            if found := [
+                link for link in found if _is_plain(event, link) or not link.trial.draws_objection
+            ]:
                 message = _message(situation, machine.name, event, found[0])
                 remedies = tuple(_remedy(event, link, found) for link in found)
                 yield Cause(CauseKind.REFINES, machine.name, event.label, message, remedies)
 
 
+def _is_plain(event: Event, link: Link) -> bool:
+    """The event has the abstract one's label and proves. What it inherits was then meant."""
+    return link.refines == (event.label,) and link.trial.holds
+
+
 def _distinct(found: list[Link]) -> list[Link]:
-    """The best link to each abstract event, of those that do as well as the best of all."""
-    best: dict[tuple[str, ...], Link] = {}
+    """The links that do as well as the best. Inheriting guards that hold anyway is no change."""
+    best: dict[object, Link] = {}
     for link in found:
         if link.trial.holds == found[0].trial.holds:
-            best.setdefault(link.refines, link)
+            event = link.trial.checked.machines[link.trial.component].events[link.trial.event or ""]
+            best.setdefault((link.refines, len(event.actions)), link)
     return list(best.values())
 
 
@@ -84,7 +92,10 @@ def _remedy(event: Event, link: Link, found: list[Link]) -> Remedy:
         doubts.append(f"You may have meant {label} to inherit, and not to repeat.")
     outcome = "fewer of its POs fail" if trial.refuted else "none of its POs fails"
     return Remedy(
-        tuple(trial.edits), f"once {label} is made to {_verb(link)}, {outcome}", tuple(doubts)
+        tuple(trial.edits),
+        f"once {label} is made to {_verb(link)}, {outcome}",
+        tuple(doubts),
+        is_reading=_is_plain(event, link),
     )
 
 

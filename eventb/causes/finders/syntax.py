@@ -50,6 +50,7 @@ class _Option:
 
 def syntax_causes(situation: Situation) -> Iterator[Cause]:
     tried = set()
+    lacking: set[str] = set()  # A name that is undeclared in one clause is no slip in the next.
     for error in (e for e in situation.errors if is_slip(e) or e.code == Code.PARAMETER_TYPE):
         clauses = written_at(situation.checked, error)
         if not clauses or (error.component, error.element) in tried or situation.budget.spent:
@@ -58,9 +59,11 @@ def syntax_causes(situation: Situation) -> Iterator[Cause]:
         written = clauses[0]
         if rule := step_rule(situation, written):
             yield rule
-        elif not _lacks_declaration(situation, written, error) and (
-            options := _ranked(situation, written, error)
-        ):
+        elif error.code == Code.UNDECLARED and culprit(written, error) in lacking:
+            continue
+        elif _lacks_declaration(situation, written, error):
+            lacking.add(culprit(written, error))
+        elif options := _ranked(situation, written, error):
             yield _cause(situation, error, options)
     yield from forgotten_primes(situation)
 

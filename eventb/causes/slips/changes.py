@@ -122,7 +122,7 @@ def _namesakes(written: Written, line: Line, near: range) -> Iterator[Change]:
     """One declared name for another that looks like it: `P` for `p`, or `trucks` for `truck`."""
     for index in (i for i in near if line.kinds[i] == NAME):
         wrong = line.tokens[index].text
-        names = {*written.scope.roles, *written.names}
+        names = {*written.scope.roles, *(t.text for t in line.tokens if t.kind == NAME)}
         for name in near_names(wrong, names):
             if is_misspelling(wrong, name) and keystrokes(wrong, name) == 1:
                 yield Change(_NAMESAKE, line.replaced(index, index + 1, name))

@@ -71,7 +71,17 @@ class _Relinking:
             link = self._link(refines, extended)
             if self._is_borne_out(link):
                 found.append(link)
-        return sorted(found, key=lambda link: (link.trial.faults[:2], not link.expected))
+        return sorted(
+            found, key=lambda link: (link.trial.faults[:2], not link.expected, self._oddness(link))
+        )
+
+    def _oddness(self, link: Link) -> int:
+        """Where `extends` does as well as `refines`, the author's habit and labels decide."""
+        if not link.extended:
+            return 1
+        habit = any(each.extended and each.refines for each in self._machine.source.events)
+        empty = not self._event.guards and not self._event.actions
+        return 0 if (habit or empty) and not any(edit.text for edit in link.trial.edits) else 2
 
     def _candidates(self) -> Iterator[tuple[tuple[str, ...], bool]]:
         event = self._event

@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 
 _PLAIN = 0.75
 """How much of two names must agree for one to be a plain misspelling of the other."""
+_LONG = 8
+"""From this length on, a name may have two letters wrong."""
 NEAR = 0.5
 """With less in common, two names have nothing to do with each other."""
 
@@ -32,7 +34,9 @@ def _is_one_key_off(one: str, other: str) -> bool:
 def is_misspelling(wrong: str, name: str) -> bool:
     """`light2` is none of `light1`: names that differ in their number are names of their own."""
     numbers = [[*filter(str.isdigit, each)] for each in (wrong, name)]
-    return numbers[0] == numbers[1] and likeness(wrong, name) >= _PLAIN
+    bare = (each.casefold().replace("_", "") for each in (wrong, name))
+    few = keystrokes(*bare) <= 1 + (len(name) >= _LONG)
+    return few and numbers[0] == numbers[1] and likeness(wrong, name) >= _PLAIN
 
 
 def keystrokes(wrong: str, name: str) -> int:

@@ -50,7 +50,7 @@ def types(written: Written, name: str) -> bool:
     line = Line(written.clause.text, written.language)
     for at in (i for i in line.outermost(0, len(line)) if line.tokens[i].text == name):
         signs = ("∈", "⊆", "⊂", "↦") if written.kind == "guard" else ("∈", "⊆", "⊂", "=")
-        if line.kind(at - 1) in ("", "∧") and line.kind(at + 1) in signs:
+        if line.kind(at - 1) in ("", "∧", *signs[3:]) and line.kind(at + 1) in signs:
             return True
     return name in written.names and _is_enumeration(written, line)
 
@@ -78,6 +78,8 @@ def _has_respelling(written: Written, name: str, found: Undeclared) -> bool:
     known = scope.roles.keys() - (written.names if _is_enumeration(written, line) else set())
     for other in (*meanings(name), *near_names(name, {*known, "TRUE", "FALSE", "BOOL"})):
         plain = other in meanings(name) or is_misspelling(name, other)
+        if found.kind == "constant" and found.typing is not None and _is_typed(written, other):
+            continue  # A constant that nothing else uses is common, and a second typing is not.
         if plain or (not found.typing and len(found.uses) == 1):
             error = written.read(renamed(line, name, other))
             if not isinstance(error, Problem) or (
@@ -85,6 +87,12 @@ def _has_respelling(written: Written, name: str, found: Undeclared) -> bool:
             ):
                 return True
     return False
+
+
+def _is_typed(written: Written, name: str) -> bool:
+    contexts = written.checked.project.up_to(written.component.name).contexts
+    clauses = (each for context in contexts for each in written_in(written.checked, context.name))
+    return any(types(each, name) for each in clauses if each.clause is not written.clause)
 
 
 def _declaration(written: Written, name: str) -> Undeclared | None:

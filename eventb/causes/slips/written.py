@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from eventb.formula import Language, to_ascii
+from eventb.formula import (
+    Assignment,
+    FormulaError,
+    Language,
+    assignment_names,
+    free_names,
+    to_ascii,
+)
 from eventb.formula.lexer import NAME, Token, scan
 from eventb.model import (
     INITIALISATION,
@@ -78,7 +85,14 @@ class Written:
 
     @cached_property
     def names(self) -> set[str]:
-        return {token.text for token in self.tokens if token.kind == NAME}
+        """Those that it uses and doesn't bind. If it doesn't parse, all of them."""
+        try:
+            tree = self.parsed(self.clause.text)
+        except FormulaError:
+            return {token.text for token in self.tokens if token.kind == NAME}
+        if isinstance(tree, Assignment):
+            return {*assignment_names(tree), *(target.name for target in tree.targets)}
+        return set(free_names(tree))
 
     def spelled(self, text: str) -> str:
         """The text in ASCII, if that is all that the component's author types."""
@@ -99,7 +113,8 @@ class Written:
 
     def parsed(self, text: str) -> Tree:
         """The untyped tree. Raises `FormulaError`."""
-        return self._rules.parser(text, self.language)
+        rules = {"action": ACTION, "variant": VARIANT}.get(self.kind, GUARD)
+        return rules.parser(text, self.language)
 
     def read(self, text: str) -> tuple[Tree, ...] | Problem:
         """The typed trees that this text would give here, or its first error."""
@@ -157,9 +172,10 @@ class Written:
             return INITIAL_ACTION if initial else ACTION
         if self.kind == "witness":
             machine = self.checked.machines[self.component.name]
+            assert machine.abstract and isinstance(self.owner, Event)
             types = {f"{name}'": type_ for name, type_ in machine.state.vanished.items()}
-            for above in machine.events[self.event or ""].abstract:
-                types |= above.parameters
+            for above in self.owner.refined:
+                types |= machine.abstract.events[above].parameters
             return witness_place(label, types[label], initial)
         if self.kind == "guard" and self.clause.theorem:
             return THEOREM_GUARD

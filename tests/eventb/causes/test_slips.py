@@ -256,6 +256,21 @@ def test_a_variable_that_is_never_initialised_starts_like_its_sibling(prover):
     assert found.doubts
 
 
+@pytest.mark.parametrize(
+    ("axioms", "lost", "guard"),
+    [
+        ("@a fst ∈ ℕ @b lst ∈ ℕ @c fst ≤ lst", "fst", "fst > 0"),
+        ("@a brake_rate ∈ ℕ @b lst ∈ ℕ @c lst ≤ 9", "brake_rate", "lst > 0"),
+        ("@a lsts ∈ ℕ @b lst ∈ ℕ", "lsts", "lst > 0"),
+    ],
+)
+def test_a_lost_constant_is_not_taken_for_one_like_it(prover, axioms, lost, guard):
+    text = f"""context c constants lst axioms {axioms} end
+      machine m sees c events event INITIALISATION end event e where @g {guard} end end"""
+    (cause,) = analyse(task_for(prover, text)).found
+    assert [(edit.kind, edit.label) for edit in cause.remedies[0].edits] == [("constant", lost)]
+
+
 def test_several_slips_make_one_sure_repair(prover):
     text = draft("state keys", "state", draft("open ∈ BOOL", "open ∈ bool"))
     text = draft("toggle refines switch", "toggle", draft("@act3 keys ≔", "@act1 keys =", text))
