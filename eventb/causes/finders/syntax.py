@@ -25,7 +25,7 @@ from eventb.formula import (
 )
 from eventb.model import Problem
 from eventb.pog import Assumptions, Sequent
-from eventb.static import Code
+from eventb.static import Code, errors_of
 
 _MOST_TRIED = 12
 _MOST_OFFERED = 4
@@ -42,6 +42,11 @@ class _Option:
     written: Written
     reading: Reading
     trial: Trial
+
+    @property
+    def mends(self) -> int:
+        """How many errors fewer the project has with it."""
+        return len(errors_of(self.trial.situation.checked)) - self.trial.all_errors
 
     @property
     def shown(self) -> str:
@@ -80,10 +85,10 @@ def _lacks_declaration(situation: Situation, written: Written, error: Problem) -
 def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Option]:
     """The readings that leave the fewest errors, those that leave fewer POs false first."""
     found = [(written, each) for each in readings(written, situation.budget)[:_MOST_TRIED]]
+    if error.code == Code.PARAMETER_TYPE:
+        found = [(written, each) for each in retypings(written)]
     if error.code == Code.TYPE:
         found += [(w, each) for w in _typings(situation, written) for each in retypings(w)]
-    elif error.code == Code.PARAMETER_TYPE:
-        found += [(written, each) for each in retypings(written)]
     scope = written.event if all(w.event == written.event for w, _ in found) else None
     options = [
         _Option(w, each, Trial(situation, w.rewritten(each.text), error.component, scope))
@@ -91,6 +96,7 @@ def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Opt
     ]
     fault = error.element, error.code
     options = [o for o in options if all((e.element, e.code) != fault for e in o.trial.errors)]
+    options = [each for each in options if each.written is written or each.mends > 0]
     if len(options) < 2:
         return options
     fewest = min(each.trial.all_errors for each in options)
@@ -185,6 +191,8 @@ def _doubts(option: _Option, options: list[_Option]) -> tuple[str, ...]:
     written = option.written
     if option.reading.guessed:
         return (f"{option.shown} is only a guess at {written.removal.quoted}.",)
+    if option.mends < 2 and not isinstance(written.read(written.clause.text), Problem):
+        return (f"Only one use speaks against {written.removal.quoted}.",)
     for other in (each for each in options if each is not option):
         ruled_out = written.event and option.trial.holds and not other.trial.holds
         if not ruled_out:

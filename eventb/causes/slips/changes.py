@@ -46,6 +46,7 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
     if error.code == Code.TYPE:
         yield from _conversions(written, line, error.span or (0, len(line.text)))
         yield from _namesakes(written, line, near)
+        yield from _other_signs(line)  # A bound name's typing may lie far from the error.
     elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
         yield Change(HABIT, _with_primes(line))
     elif error.code == Code.SYNTAX:
@@ -75,12 +76,16 @@ def guesses(line: Line, error: Problem) -> Iterator[Change]:
 
 def other_typings(line: Line) -> Iterator[Change]:
     """Those that make a typing, which is sound in itself, give another type."""
-    for at, kind in enumerate(line.kinds):
-        yield from (Change(HABIT, line.replaced(at, at + 1, s)) for s in _RETYPED.get(kind, ""))
+    yield from _other_signs(line)
     yield from brackets.swaps(line, range(len(line)))
     if line.kinds[:2] == ["partition", "("]:
         parts = re.sub(r",(\s*)(\w+)(?=\s*[,)])", r",\1{\2}", line.text)
         yield Change(HABIT, parts)
+
+
+def _other_signs(line: Line) -> Iterator[Change]:
+    for at, kind in enumerate(line.kinds):
+        yield from (Change(HABIT, line.replaced(at, at + 1, s)) for s in _RETYPED.get(kind, ""))
 
 
 def _place(line: Line, error: Problem) -> tuple[int, range]:
@@ -171,6 +176,9 @@ def _omissions(line: Line, at: int, error: Problem) -> Iterator[Change]:
 
 def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
     """An element for its singleton, a set for its size, or a relation for its domain."""
+    for at in (i for i in range(1, len(line) - 1) if line.kinds[i] == "↦"):  # `r ∪ a ↦ b`
+        start, stop = line.reach(at, -1, Level.SET), line.reach(at, 1, Level.SET) + 1
+        yield Change(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
     if NEXT_ACTION in line.text:
         return
     with suppress(FormulaError):

@@ -271,6 +271,19 @@ def test_a_lost_constant_is_not_taken_for_one_like_it(prover, axioms, lost, guar
     assert [(edit.kind, edit.label) for edit in cause.remedies[0].edits] == [("constant", lost)]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("∀k·k ⊆ S ∧ k ≠ root ⇒ k ∈ dom(f)", "∀k·k ∈ S ∧ k ≠ root ⇒ k ∈ dom(f)"),
+        ("f = f ∪ root ↦ 1", "f = f ∪ {root ↦ 1}"),
+    ],
+)
+def test_a_type_error_is_mended_in_its_clause_if_the_typings_are_right(prover, wrong, right):
+    text = f"context c sets S constants root f axioms @a root ∈ S @b f ∈ S → ℕ @c {wrong} end"
+    (cause,) = analyse(task_for(prover, text)).found
+    assert cause.remedies[0].edits[1].text == right
+
+
 def test_several_slips_make_one_sure_repair(prover):
     text = draft("state keys", "state", draft("open ∈ BOOL", "open ∈ bool"))
     text = draft("toggle refines switch", "toggle", draft("@act3 keys ≔", "@act1 keys =", text))
