@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from agent.dialogue import Usage
-from agent.history import Item
 from agent.private_files import new_id, replace_file
+from agent.reasoning import Item
 from eventb.errors import EventBError
 from eventb.home import data_folder
 from eventb.model import Edit

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import parse_qsl
 
 import openai
 
@@ -35,8 +36,11 @@ def open_client(settings: LlmSettings, retries: int) -> openai.AsyncOpenAI:
 
     # What is meant for this machine must not travel through a proxy.
     direct = {f"all://{settings.host}": None} if _is_loopback(settings.host) else None
+    # The client would put each request's path after a query, such as Azure's `api-version`.
+    url, _, query = (settings.base_url or OPENAI_URL).partition("?")
     client = (openai.AsyncOpenAI if settings.access.openai else _OtherClient)(
-        base_url=settings.base_url or OPENAI_URL,
+        base_url=url,
+        default_query=dict(parse_qsl(query, keep_blank_values=True)),
         api_key=settings.api_key or "none",
         admin_api_key="",
         timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),

@@ -29,6 +29,7 @@ class Stop(StrEnum):
 class Turn:
     text: str
     stop: Stop
+    used_tools: bool = False
 
 
 @dataclass

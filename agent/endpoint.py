@@ -17,20 +17,23 @@ from agents import (
     Tool,
     Usage,
 )
+from agents.models.fake_id import FAKE_RESPONSES_ID
 from agents.models.interface import Model
+from openai.types.responses import ResponseReasoningItem
 from openai.types.shared import Reasoning
 from pydantic import BaseModel
 
 from agent.client import RedirectError, open_client, redacted_logs
-from agent.errors import ContextOverflowError, EndpointError
+from agent.errors import ContextOverflowError, EndpointError, is_overflow, message_in
 from agent.keys import OPENAI_KEY, OPENAI_URL, RedactedStream, Redactor, secrets_in_reply
+from agent.reasoning import DETAILS, Item, details_by_call
 from agent.settings import LlmSettings
+from agent.wire import Exchange, Wire
 from tools.wording import shortened
 
-_OVERFLOW = re.compile(
-    r"context[ _](length|size|window)|prompt is too long|too many (input )?tokens", re.IGNORECASE
-)
 _CUT_OFF = re.compile(r"finish_reason='length'|response\.incomplete")
+_REFUSED = {"max_tokens": "max_completion_tokens", "include": "encrypted content is not supported"}
+"""Options that some models need and others refuse, with the words of the refusal."""
 _NOT_FOUND = "check --model, --api, and that --base-url ends as the server wants (often in /v1)"
 
 
@@ -51,10 +54,15 @@ class Endpoint:
         self._client = open_client(settings, retries)
         self._redact = Redactor(settings.credentials)
         self._open = ExitStack()
-        protocol = (
-            OpenAIChatCompletionsModel if settings.protocol == "chat" else OpenAIResponsesModel
-        )
-        self._model: Model = protocol(settings.model, self._client)
+        self._wire = Wire(self._client)
+        self._name = settings.model
+        self._model: Model = OpenAIResponsesModel(self._name, self._client)
+        if settings.protocol == "chat":
+            # A model gets back the reasoning that it gave, in the field that it came in.
+            self._model = OpenAIChatCompletionsModel(
+                self._name, self._client, lambda it: it.reasoning.origin_model == it.model
+            )
+        self._refused: set[str] = set()
 
     async def __aenter__(self) -> "Endpoint":
         self._open.enter_context(redacted_logs(self._redact))
@@ -67,7 +75,7 @@ class Endpoint:
     async def ask(
         self,
         instructions: str | None,
-        items: Any,
+        items: list[Item],
         tools: list[Tool],
         on_text: Callable[[str], None] | None = None,
     ) -> ModelResponse:
@@ -76,7 +84,6 @@ class Endpoint:
         request: dict[str, Any] = {
             "system_instructions": instructions,
             "input": items,
-            "model_settings": self._model_settings(),
             "tools": tools,
             "output_schema": None,
             "handoffs": [],
@@ -88,12 +95,8 @@ class Endpoint:
         redact = Redactor(secrets_in_reply(settings.credentials, f"{instructions} {items}"))
         try:
             async with asyncio.timeout(settings.llm_timeout) as deadline:
-                if on_text is None:
-                    response = await self._model.get_response(**request)
-                else:
-                    response = await self._stream(
-                        request, RedactedStream(redact, on_text), deadline
-                    )
+                text = RedactedStream(redact, on_text) if on_text else None
+                response = await self._reply(request, text, deadline)
             response.output = _redacted(response.output, redact)
             return response
         except RedirectError as error:
@@ -111,14 +114,38 @@ class Endpoint:
             raise self._failure(f"can't connect: {_root_cause(error)}") from None
         except (ModelBehaviorError, openai.APIError) as error:
             if _CUT_OFF.search(str(error)):
-                raise CutOffError(getattr(error, "_terminal_usage", None) or Usage()) from None
-            raise self._failure(f"unusable reply: {error}") from None
+                raise CutOffError(self._wire.exchange.usage) from None
+            # An error in a stream comes with HTTP 200.
+            said = message_in(getattr(error, "body", None)) or str(error)
+            failure = self._failure(f"unusable reply: {said}")
+            raise (ContextOverflowError(str(failure)) if is_overflow(said) else failure) from None
         except Exception as error:
             # The client doesn't validate replies, so a web page or odd JSON fails deep inside it.
             raise self._failure(
                 f"the reply broke off or is not in the {settings.protocol} protocol "
                 f"({type(error).__name__}: {error})"
             ) from None
+
+    async def _reply(
+        self, request: dict[str, Any], text: RedactedStream | None, deadline: asyncio.Timeout
+    ) -> ModelResponse:
+        """The reply, asked for again without an option that the endpoint says it doesn't take."""
+        exchange = self._wire.exchange = Exchange(details_by_call(request["input"], self._name))
+        request = request | {"model_settings": self._model_settings()}
+        try:
+            if text is None:
+                response = await self._model.get_response(**request)
+            else:
+                response = await self._stream(request, text, deadline)
+        except openai.BadRequestError as error:
+            named = {option for option, words in _REFUSED.items() if words in str(error).lower()}
+            if named <= self._refused:
+                raise
+            self._refused |= named
+            return await self._reply(request, text, deadline)
+        if exchange.details:
+            _keep_details(response, {"model": self._name, DETAILS: exchange.details})
+        return response
 
     async def _stream(
         self, request: dict[str, Any], text: RedactedStream, deadline: asyncio.Timeout
@@ -130,6 +157,8 @@ class Endpoint:
                 text.write(event.delta)
             elif event.type == "response.completed":
                 response = event.response
+            elif event.type == "response.incomplete":
+                self._wire.exchange.count(event.response.usage)
         text.end()
         if response is None or not (response.output or response.usage):
             raise ModelBehaviorError("the stream ended with no reply")
@@ -144,18 +173,25 @@ class Endpoint:
         effort: Any = settings.reasoning_effort
         # OpenAI keeps replies unless told not to. Other chat servers may not know the field.
         may_store = settings.protocol == "responses" or settings.endpoint == OPENAI_URL
+        # Where nothing is stored, reasoning can go back only in its encrypted form.
+        encrypted = settings.protocol == "responses" and "include" not in self._refused
+        renamed = settings.protocol == "chat" and "max_tokens" in self._refused
+        # Azure's URLs with an `api-version` take the key in a header of their own.
+        key = settings.api_key if "api-version" in self._client.default_query else None
         return ModelSettings(
             store=False if may_store else None,
             include_usage=True,
-            max_tokens=settings.reply_tokens,
+            response_include=["reasoning.encrypted_content"] if encrypted else None,
+            max_tokens=None if renamed else settings.reply_tokens,
+            extra_args={"max_completion_tokens": settings.reply_tokens} if renamed else None,
+            extra_headers={"api-key": key} if key else None,
             reasoning=Reasoning(effort=effort) if effort else None,
         )
 
     def _refusal(self, error: openai.APIStatusError) -> EndpointError:
-        body = error.body
-        said = body.get("message", body) if isinstance(body, dict) else body
+        said = message_in(error.body)
         cause = f"HTTP {error.status_code}: {said or error.response.reason_phrase}"
-        if error.status_code in (400, 413) and _OVERFLOW.search(str(body)):
+        if error.status_code in (400, 413, 422, 500) and is_overflow(str(error.body)):
             return ContextOverflowError(str(self._failure(cause)))
         advice = {401: self._key_advice(), 404: _NOT_FOUND}.get(error.status_code)
         return EndpointError(str(self._failure(cause)) + (f" ({advice})" if advice else ""))
@@ -170,6 +206,16 @@ class Endpoint:
     def _failure(self, cause: str) -> EndpointError:
         cause = shortened(" ".join(self._redact(cause).split()), 300)
         return EndpointError(f"LLM endpoint {self._settings.endpoint}: {cause}")
+
+
+def _keep_details(response: ModelResponse, data: Item) -> None:
+    """Put OpenRouter's reasoning with the reply's own, which is kept in the history."""
+    item = next((each for each in response.output if each.type == "reasoning"), None)
+    if item is None:
+        item = ResponseReasoningItem(id=FAKE_RESPONSES_ID, summary=[], type="reasoning")
+    others = [each for each in response.output if each is not item]
+    data = getattr(item, "provider_data", {}) | data
+    response.output = [item.model_copy(update={"provider_data": data}), *others]
 
 
 def _redacted(value: Any, redact: Redactor) -> Any:

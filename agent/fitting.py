@@ -16,9 +16,18 @@ class Fitting:
         self._limit = limit
         self._fixed = fixed
         self._detail = Detail.WHOLE
+        self._unseen = 0
+        """What the endpoint last counted beyond the estimate, as for encrypted reasoning."""
+
+    def anchor(self, input_tokens: int) -> None:
+        """Take the endpoint's count of the request just sent. One that cuts it counts too few."""
+        self._unseen = max(0, input_tokens - self._fixed - self._history.tokens())
 
     def checked_size(self) -> int:
-        size = self._fixed + estimate_tokens(self._history.items)
+        # Every request pays for the old reasoning again, so it goes well before the limit.
+        if self._history.reasoning_tokens() + self._unseen > self._limit // 4:
+            self._shed_reasoning(latest=False)
+        size = self._fixed + self._history.tokens() + self._unseen
         if size > self._limit:
             raise ContextOverflowError(
                 f"the request needs about {size} tokens, and --context-tokens is {self._limit}"
@@ -38,14 +47,24 @@ class Fitting:
         self._trace.write(Prompt(role="briefing", text=briefing.text))
 
     def make_room(self, briefer: Briefer, error: ContextOverflowError) -> None:
-        """Cut whichever takes more, the model or the replies. Raise if nothing is left to cut."""
+        """Cut reasoning, then the larger of the model and the replies. Raise if nothing is left."""
         history = self._history
+        # Some providers refuse a request without the latest reasoning, so a short one stays.
+        is_long = history.reasoning_tokens() + self._unseen > history.briefing_tokens()
+        if self._shed_reasoning(latest=False) or (is_long and self._shed_reasoning(latest=True)):
+            return
+        self._unseen = 0
         can_cut = self._detail < Detail.LEAST
-        model_is_most = 2 * history.briefing_tokens() > estimate_tokens(history.items)
+        model_is_most = 2 * history.briefing_tokens() > history.tokens()
         if not (can_cut and model_is_most) and (history.shorten() or history.forget()):
             self._trace.write(Note(text="earlier replies were cut to fit the context"))
         elif can_cut:
             self._detail = Detail(self._detail + 1)
             self.brief(briefer)
-        else:
+        elif not self._shed_reasoning(latest=True):
             raise EndpointError(f"{error}, even with the model cut to the least") from None
+
+    def _shed_reasoning(self, *, latest: bool) -> bool:
+        if shed := self._history.shed_reasoning(latest=latest):
+            self._unseen = 0
+        return shed

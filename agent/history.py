@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
-Item = dict[str, Any]
+from agent.reasoning import LEFT_OUT, Item, is_reasoning, shed, without_stray_reasoning, words_of
 
 _BRIEFING = "briefing"
-_LEFT_OUT = "(left out, to save room)"
+_SPOKEN = ("content", "name", "arguments", "output")
 
 
 def estimate_tokens(value: object) -> int:
@@ -58,6 +57,25 @@ class History:
         said = [item for item in self.items if item.get("role") in ("user", "assistant")]
         return [(item["role"], text) for item in said if (text := _words(item["content"]))]
 
+    def tokens(self) -> int:
+        """An estimate for the words that are sent, without ids and encrypted reasoning."""
+        said = [[i[key] for key in _SPOKEN if key in i] for i in self.items if not is_reasoning(i)]
+        return estimate_tokens(said) + self.reasoning_tokens()
+
+    def reasoning_tokens(self) -> int:
+        return sum(estimate_tokens(words_of(item)) for item in self.items if is_reasoning(item))
+
+    def shed_reasoning(self, *, latest: bool) -> bool:
+        """Drop the reasoning of all replies but the latest, or of that too."""
+        end = len(self.items)
+        if not latest:
+            while end and not _is_llms(self.items[end - 1]):
+                end -= 1
+            while end and _is_llms(self.items[end - 1]):
+                end -= 1
+        before, self.items = self.items, shed(self.items[:end]) + self.items[end:]
+        return before != self.items
+
     def briefing_tokens(self) -> int:
         return sum(estimate_tokens(i) for i in self.items if i.get("role") == _BRIEFING)
 
@@ -66,7 +84,7 @@ class History:
         outputs = [item for item in self.items if item.get("type") == "function_call_output"]
         long = [item for item in outputs[:-1] if len(item["output"]) > 200]
         for item in long:
-            item["output"] = f"{item['output'].splitlines()[0][:120]} {_LEFT_OUT}"
+            item["output"] = f"{item['output'].splitlines()[0][:120]} {LEFT_OUT}"
         return bool(long)
 
     def forget(self) -> bool:
@@ -78,11 +96,13 @@ class History:
         return dropped
 
     def request(self) -> list[Item]:
-        """Many chat templates want the user to speak first, and never twice in a row."""
+        """Many chat templates want the user to speak first, never twice, nor after a tool."""
         merged: list[Item] = []
-        for item in self.items:
+        for item in without_stray_reasoning(self.items):
+            if _is_ours(item) and merged and merged[-1].get("type") == "function_call_output":
+                merged.append({"role": "assistant", "content": "I have read the results."})
             if not _is_ours(item):
-                merged.append(item)
+                merged.append(dict(item))  # the SDK takes fields out of what it is given
             elif merged and _is_ours(merged[-1]):
                 heading = "# The user says\n" if item["role"] == "user" else ""
                 merged[-1]["content"] += f"\n\n{heading}{item['content']}"
@@ -97,6 +117,10 @@ def _words(content: str | list[Item] | None) -> str:
     return (
         content if isinstance(content, str) else "".join(p.get("text", "") for p in content or ())
     )
+
+
+def _is_llms(item: Item) -> bool:
+    return not _is_ours(item) and item.get("type") != "function_call_output"
 
 
 def _is_ours(item: Item) -> bool:

@@ -1,6 +1,5 @@
 """The one agent loop, on openai-agents. A repair and a chat differ only in what they send."""
 
-import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
@@ -29,6 +28,7 @@ from agent.history import History, encodable, estimate_tokens
 from agent.settings import LlmSettings
 from agent.trace.events import Prompt, Reply, Stopped
 from agent.trace.writer import TraceWriter
+from agent.wire import is_json_object
 from tools.briefing import Briefer
 from tools.toolbox import Toolbox
 
@@ -61,6 +61,7 @@ class Conversation:
         self._arguments: dict[str, str] = {}
         self._answer = Turn("", Stop.ANSWERED)
         self._fault: BaseException | None = None
+        self._edit_refused = self._used_tools = False
         trace.write(Prompt(role="system", text=instructions))
 
     def renew_bounds(self) -> None:
@@ -81,7 +82,7 @@ class Conversation:
         if text is not None:
             self.history.say(text)
             self._trace.write(Prompt(role="user", text=text))
-        self._answer, self._fault = Turn("", Stop.ANSWERED), None
+        self._answer, self._fault, self._used_tools = Turn("", Stop.ANSWERED), None, False
         try:
             stop = run_to_end(self._converse(briefer, until or (lambda: False)))
         except KeyboardInterrupt:
@@ -93,7 +94,7 @@ class Conversation:
         finally:
             self.history.answer_the_rest("This call was not made: the turn was stopped.")
         self._trace.write(Stopped(reason=stop))
-        return Turn(self._answer.text, stop)
+        return Turn(self._answer.text, stop, self._used_tools)
 
     async def _converse(self, briefer: Briefer, until: Callable[[], bool]) -> Stop:
         async with Endpoint(self._settings) as endpoint:
@@ -119,7 +120,7 @@ class Conversation:
             stop = self._reason_to_stop(until)
             if stop is None and self._machine() == machine:
                 response = await self._ask(endpoint, tools)
-                if self._answer.stop is Stop.ANSWERED and _calls_in(response) and tools:
+                if self._answer.stop is Stop.ANSWERED and calls_in(response) and tools:
                     return response
                 stop = self._answer.stop
             # An empty reply is what ends the SDK's loop.
@@ -162,11 +163,14 @@ class Conversation:
         return response
 
     def _record(self, response: ModelResponse, size: int, started: float) -> None:
-        calls = _calls_in(response)
-        self._mend(calls)
+        calls = calls_in(response)
+        self._arguments |= mend_calls(calls, self.history.call_ids() | self._arguments.keys())
         items = response.to_input_items()
-        self.history.extend(items)
         spent = response.usage
+        self._fitting.anchor(spent.input_tokens)
+        self.history.extend(items)
+        self._edit_refused = False
+        self._used_tools |= bool(calls)
         self._usage.calls += 1
         self._usage.input_tokens += spent.input_tokens
         self._usage.output_tokens += spent.output_tokens
@@ -181,19 +185,6 @@ class Conversation:
         )
         self._trace.write(reply)
 
-    def _mend(self, calls: list[ResponseFunctionToolCall]) -> None:
-        """Small servers repeat or omit call ids, and then refuse the broken JSON that they sent."""
-        taken = self.history.call_ids() | self._arguments.keys()
-        for call in calls:
-            number = len(taken)
-            while not call.call_id or call.call_id in taken:
-                call.call_id = f"call{(number := number + 1):05}"
-            taken.add(call.call_id)
-            call.name = encodable(call.name)
-            self._arguments[call.call_id] = encodable(call.arguments)
-            if not _is_json_object(call.arguments):
-                call.arguments = "{}"
-
     def _tools(self, until: Callable[[], bool]) -> list[Tool]:
         async def invoke(context: Any, _: str) -> str:
             return self._call(context.tool_name, context.tool_call_id, until)
@@ -206,13 +197,15 @@ class Conversation:
         if self._fault is not None or until():
             return ""
         try:
-            output = self.toolbox.call(name, self._arguments[call_id]).text
+            arguments = self._arguments[call_id]
+            result = self.toolbox.call(name, arguments, after_refusal=self._edit_refused)
         except (Exception, KeyboardInterrupt) as fault:
             # The SDK would wrap or swallow it. It is raised as it is, once the SDK has let go.
             self._fault = fault
             return ""
-        self.history.answer(call_id, output)
-        return output
+        self._edit_refused |= not result.ok and self.toolbox.edits(name)
+        self.history.answer(call_id, result.text)
+        return result.text
 
     def _machine(self) -> str | None:
         return self.toolbox.workspace.machine if self.toolbox else None
@@ -239,8 +232,26 @@ class _Gateway(Model):
         raise NotImplementedError("the endpoint streams within get_response")
 
 
-def _calls_in(response: ModelResponse) -> list[ResponseFunctionToolCall]:
+def calls_in(response: ModelResponse) -> list[ResponseFunctionToolCall]:
     return [item for item in response.output if isinstance(item, ResponseFunctionToolCall)]
+
+
+def mend_calls(calls: list[ResponseFunctionToolCall], taken: set[str]) -> dict[str, str]:
+    """The arguments as they came, by each call's id, once the calls are fit to be sent back.
+
+    Small servers repeat or omit call ids, and then refuse the broken JSON that they sent.
+    """
+    arguments = {}
+    for call in calls:
+        number = len(taken)
+        while not call.call_id or call.call_id in taken:
+            call.call_id = f"call{(number := number + 1):05}"
+        taken.add(call.call_id)
+        call.name = encodable(call.name)
+        arguments[call.call_id] = encodable(call.arguments)
+        if not is_json_object(call.arguments):
+            call.arguments = "{}"
+    return arguments
 
 
 def _answer_in(response: ModelResponse) -> Turn:
@@ -253,12 +264,3 @@ def _answer_in(response: ModelResponse) -> Turn:
     text = "".join(part.refusal if part.type == "refusal" else part.text for part in parts)
     refused = any(part.type == "refusal" for part in parts)
     return Turn(encodable(text), Stop.REFUSED if refused else Stop.ANSWERED)
-
-
-def _is_json_object(text: str) -> bool:
-    try:
-        values = json.loads(text)
-        json.dumps(values, ensure_ascii=False).encode()  # half a surrogate pair stops the SDK
-        return isinstance(values, dict)
-    except (ValueError, RecursionError):
-        return False

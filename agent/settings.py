@@ -151,7 +151,9 @@ def load_settings(
     own = [(name, value, str(own_file)) for name, value in _read(own_file, warnings).items()]
 
     # These files can come with a project, from other people: they can't say where it is sent.
-    has_url = any(name == "base_url" and value for name, value, _ in layers + own)
+    # Nor can they start sending it to an address that the environment holds for other programs.
+    urls = (source for name, value, source in layers + own if name == "base_url" and value)
+    has_url = next(urls, OPENAI_URL_VARIABLE) != OPENAI_URL_VARIABLE
     for file in _project_files(project, own_file):
         for name, value in _read(file, warnings).items():
             if name == "base_url":
@@ -159,7 +161,7 @@ def load_settings(
             elif name == "model" and not (has_url or llm_wanted):
                 if not any(n == "model" and v for n, v, _ in layers + own):
                     warnings.append(
-                        f"{file}: model is ignored, since it would send the project to OpenAI "
+                        f"{file}: model is ignored, since it would send the project out "
                         "unasked; confirm it with --model"
                     )
             else:

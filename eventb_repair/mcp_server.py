@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -17,9 +17,11 @@ from eventb.repair import Outcome
 from eventb_repair.render.diff import diff_lines
 from prompts import render
 from tools.briefing import Detail, agent_briefing
+from tools.spelling import choices
 from tools.toolbox import TOOLS_WITH_SEARCH, ToolSpec, tool_specs
 
 _LONGEST_VIEW = 60_000
+_ONLY_ADD = ("add_guard", "add_action", "add_invariant", "add_element")
 _NO_ARGUMENTS = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
 
 
@@ -66,6 +68,7 @@ class SessionTools:
                     raise EventBError("Nothing was saved. Show the user the diff, then save again.")
             notes += [f"Tell the user: {p.message}" for p in self._session.files.unread]
             if name in self._own:
+                self._refuse_unknown(name, arguments)
                 text, ok = self._own[name](arguments), True
             else:
                 result = self._session.toolbox("llm").call(name, json.dumps(arguments))
@@ -73,6 +76,12 @@ class SessionTools:
         except EventBError as error:
             text, ok = str(error), False
         return "\n".join([*notes, text]), ok
+
+    def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:
+        known = next(spec for spec in self.specs() if spec.name == name).schema["properties"]
+        if unknown := [each for each in arguments if each not in known]:
+            takes = ", ".join(known) or "no arguments"
+            raise EventBError(f"Wrong arguments ({', '.join(unknown)}). {name} takes {takes}.")
 
     def _show_machine(self, arguments: dict[str, Any]) -> str:
         if arguments.get("machine") is not None:
@@ -123,6 +132,11 @@ def serve(session: Session, *, force: bool = False) -> None:
         return types.ListToolsResult(tools=[_described(spec) for spec in tools.specs()])
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        names = [spec.name for spec in tools.specs()]
+        if request.name not in names:
+            message = f"There is no tool {request.name}. {choices(request.name, names)}"
+            raise MCPError(types.INVALID_PARAMS, message)
+
         async def in_turn() -> tuple[str, bool]:
             async with turn:
                 return await asyncio.to_thread(tools.call, request.name, request.arguments or {})
@@ -150,7 +164,9 @@ def serve(session: Session, *, force: bool = False) -> None:
 
 def _described(spec: ToolSpec) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=not spec.edits, destructive_hint=spec.name == "save", open_world_hint=False
+        read_only_hint=not spec.edits,
+        destructive_hint=spec.edits and spec.name not in _ONLY_ADD,
+        open_world_hint=False,
     )
     return types.Tool(
         name=spec.name, description=spec.description, input_schema=spec.schema, annotations=hints

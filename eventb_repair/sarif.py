@@ -1,7 +1,6 @@
 """The findings of `check` as a SARIF 2.1.0 log, which CI services show beside the source."""
 
 import hashlib
-import re
 from collections.abc import Callable, Collection, Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -115,8 +114,8 @@ def _result(code: str, level: str, text: str, location: Json, identity: str) -> 
 
 
 def _literal(text: str) -> str:
-    """SARIF reads `{0}` as a placeholder and `r[s](1)` as a link. Event-B doesn't mind a space."""
-    return re.sub(r"\{(\d+)\}", r"{ \1 }", text).replace("](", "] (")
+    """SARIF doubles braces, and reads `r[s](1)` as a link. Event-B doesn't mind a space."""
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
 
 
 def _location(name: str, place: tuple[Path, int] | None) -> Json:

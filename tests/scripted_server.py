@@ -26,6 +26,8 @@ class Say:
     cut_off: bool = False
     stall: bool = False
     """In a stream, stop after the text, and keep the connection open."""
+    error: str = ""
+    """With HTTP 200, in place of a reply."""
 
 
 @dataclass
@@ -51,11 +53,28 @@ def failure(status, message):
     return Raw(status, {"error": {"message": message}})
 
 
+class Provider:
+    """Takes any request, and replies as OpenAI does. `tests/providers.py` has the others."""
+
+    def refusal(self, path, headers, request):
+        return None
+
+    def reply(self, body, request):
+        """Change a completion or a response in place."""
+
+    def deltas(self, deltas, body):
+        """Those to stream for this completion."""
+        return deltas
+
+
 class ScriptedServer:
     """A step is a `Say`, `Raw` or `Stall`, a string or a `Call` for short, or a function from
-    the request to one of those. With `repeat`, the script starts again at its end."""
+    the request to one of those. With `repeat`, the script starts again at its end.
+    An LLM whose script ends in words says them again when it is told to call a tool."""
 
-    def __init__(self, *script, repeat=False):
+    def __init__(self, *script, repeat=False, provider=None):
+        self.provider = provider or Provider()
+        self.refusals = []
         self.script = list(script)
         self.repeat = repeat
         self.requests = []
@@ -89,9 +108,16 @@ class ScriptedServer:
             self.headers.append(headers)
         if fault := _protocol_fault(request):
             return number, failure(400, fault)
-        if number >= len(self.script) and not self.repeat:
-            return number, failure(400, "the script has ended")
-        step = self.script[number % len(self.script)]
+        if refusal := self.provider.refusal(path, headers, request):
+            self.refusals.append(refusal)
+            return number, refusal
+        place = number - len(self.refusals)
+        if place >= len(self.script) and not self.repeat:
+            last = (request.get("messages") or request["input"])[-1]
+            if "Your reply made no tool call" not in str(last.get("content")):
+                return number, failure(400, "the script has ended")
+            place = -1
+        step = self.script[place % len(self.script)]
         step = step(request) if callable(step) else step
         step = Say(step) if isinstance(step, str) else step
         return number, calls(step) if isinstance(step, Call) else step
@@ -126,15 +152,24 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         number, step = owner.next_step(self.path, headers, request)
-        responses = self.path.endswith("/responses")
+        responses = self.path.partition("?")[0].endswith("/responses")
         if isinstance(step, Stall):
             self._stall()
         elif isinstance(step, Raw):
             self._send(step.status, step.body, step.headers)
-        elif request.get("stream"):
-            self._stream((_response_events if responses else _chunks)(step, number), step)
+        elif step.error and request.get("stream"):
+            self._stream([{"error": {"message": step.error}}], step)
+        elif step.error:
+            self._send(200, {"error": {"message": step.error}})
         else:
-            self._send(200, (_response if responses else _completion)(step, number))
+            body = (_response if responses else _completion)(step, number)
+            owner.provider.reply(body, request)
+            if not request.get("stream"):
+                self._send(200, body)
+            elif responses:
+                self._stream(_response_events(step, body), step)
+            else:
+                self._stream(_chunks(step, body, owner.provider), step)
 
     def _stall(self):
         self.server.owner.stalled.set()
@@ -202,17 +237,18 @@ def _completion(step, number):
     return _envelope("chat.completion", [choice], step.usage)
 
 
-def _chunks(step, number):
+def _chunks(step, body, provider):
     deltas = [{"content": piece} for piece in _pieces(step.text)]
-    for index, made in enumerate(_tool_calls(step, number)):
+    for index, made in enumerate(body["choices"][0]["message"].get("tool_calls", ())):
         opening = {"name": made["function"]["name"], "arguments": ""}
         deltas.append({"tool_calls": [{**made, "index": index, "function": opening}]})
         for piece in _pieces(made["function"]["arguments"]):
             deltas.append({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
+    deltas = provider.deltas(deltas, body)
     choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
     choices.append({"index": 0, "delta": {}, "finish_reason": _finish(step)})
     chunks = [_envelope("chat.completion.chunk", [choice]) for choice in choices]
-    return [*chunks, _envelope("chat.completion.chunk", [], step.usage)]
+    return [*chunks, _envelope("chat.completion.chunk", []) | {"usage": body.get("usage")}]
 
 
 def _response(step, number):
@@ -240,6 +276,6 @@ def _response(step, number):
     }
 
 
-def _response_events(step, number):
+def _response_events(step, body):
     events = [{"type": "response.output_text.delta", "delta": p} for p in _pieces(step.text)]
-    return [*events, {"type": "response.completed", "response": _response(step, number)}]
+    return [*events, {"type": f"response.{body['status']}", "response": body}]

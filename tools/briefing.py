@@ -11,6 +11,7 @@ from eventb.repair import Assessment
 from eventb.static import CheckedMachine
 from prompts import render
 from tools.findings import findings_text
+from tools.outline import inherited_in_place, outline
 from tools.spelling import words
 from tools.wording import edit_text
 from tools.workspace import Workspace
@@ -40,13 +41,20 @@ Briefer = Callable[[Detail], Briefing]
 
 
 def agent_briefing(
-    workspace: Workspace, intent: str | None, detail: Detail, *, remedies: bool = False
+    workspace: Workspace,
+    intent: str | None,
+    detail: Detail,
+    *,
+    remedies: bool = False,
+    rivals: str = "",
 ) -> Briefing:
+    """`rivals` are repairs of the model as it was, so they are shown only until it is edited."""
     typed = workspace.typed()
     view = ModelView(workspace.project, workspace.checked, typed.name, detail)
     text = render(
         "agent_briefing",
-        **view.texts(),
+        **view.outlines(),
+        rivals="" if workspace.edits or detail is Detail.LEAST else rivals,
         vocabulary=view.vocabulary(typed),
         edits=[edit_text(edit) for edit in workspace.edits],
         findings=findings_text(workspace, detailed=(8, 4, 1)[detail], remedies=remedies),
@@ -83,6 +91,17 @@ class ModelView:
             "contexts": _text(self.contexts),
         }
 
+    def outlines(self) -> dict[str, str]:
+        """As `texts`, in fewer tokens, and with inherited clauses where they act."""
+        *above, machine = inherited_in_place([*self.abstractions, self.machine])
+        return {
+            "cut": self.cut,
+            "machine": machine.name,
+            "machine_text": outline([machine]),
+            "abstractions": outline(above),
+            "contexts": outline(self.contexts),
+        }
+
     def vocabulary(self, typed: CheckedMachine) -> list[tuple[str, list[str]]]:
         def with_types(declarations: Iterable[Declaration]) -> list[str]:
             names = (declaration.name for declaration in declarations)
@@ -93,11 +112,13 @@ class ModelView:
             ("Constants", with_types(c for context in self.contexts for c in context.constants)),
             ("Variables", with_types(self.machine.variables)),
         ]
+        events: dict[tuple[str, ...], list[str]] = {}
         for event in self.machine.events:
             known = typed.events[event.label].parameters if event.label in typed.events else {}
             names = [f"{name} ∈ {type_}" for name, type_ in known.items()]
             names += [f"{p.name} (no type yet)" for p in event.parameters if p.name not in known]
-            groups.append((f"Parameters of {event.label}", names))
+            events.setdefault(tuple(names), []).append(event.label)
+        groups += [(f"Parameters of {', '.join(of)}", list(names)) for names, of in events.items()]
         return [(title, names) for title, names in groups if names]
 
     def _narrow(self, assessment: Assessment, detail: Detail, only_event: str | None) -> None:

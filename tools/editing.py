@@ -15,6 +15,7 @@ from eventb.formula import (
     parse_predicate,
 )
 from eventb.model import SLOTS, Edit, EditError, ElementKind, Event, Machine, Problem, removal
+from eventb.pog import Kind
 from eventb.repair import addition, edit_errors
 from tools.proposals import Edits, errors_text, make
 from tools.spelling import choices, nearest, words
@@ -24,51 +25,51 @@ from tools.workspace import Workspace
 
 
 class AddGuard(Tool):
-    """Add a guard to an event: a condition without which the event can't occur."""
+    """Add a guard."""
 
     name: ClassVar[str] = "add_guard"
     edits: ClassVar[bool] = True
 
-    event: str = Field(description="The label of the event.")
-    predicate: str = Field(description="An Event-B predicate with no label, such as `n < cap`.")
+    event: str = Field(description="Its label.")
+    predicate: str = Field(description="With no label.")
 
     def run(self, context: ToolContext) -> str:
         return _add(context, "guard", self.event, self.predicate)
 
 
 class AddAction(Tool):
-    """Add an action to an event: an assignment to variables that it doesn't assign yet."""
+    """Add an action."""
 
     name: ClassVar[str] = "add_action"
     edits: ClassVar[bool] = True
 
-    event: str = Field(description="The label of the event.")
-    assignment: str = Field(description="An Event-B assignment with no label, such as `n := n+1`.")
+    event: str = Field(description="Its label.")
+    assignment: str = Field(description="With no label.")
 
     def run(self, context: ToolContext) -> str:
         return _add(context, "action", self.event, self.assignment)
 
 
 class AddInvariant(Tool):
-    """Add an invariant to the machine. Every event must then preserve it."""
+    """Add an invariant."""
 
     name: ClassVar[str] = "add_invariant"
     edits: ClassVar[bool] = True
 
-    predicate: str = Field(description="An Event-B predicate with no label, such as `n <= cap`.")
+    predicate: str = Field(description="With no label.")
 
     def run(self, context: ToolContext) -> str:
         return _add(context, "invariant", None, self.predicate)
 
 
 class RemoveClause(Tool):
-    """Remove a guard or an action of an event, or an invariant. It can be one that you added."""
+    """Remove a guard, action or invariant."""
 
     name: ClassVar[str] = "remove_clause"
     edits: ClassVar[bool] = True
 
-    event: str | None = Field(None, description="The label of the event; null for an invariant.")
-    label: str = Field(description="The label of the clause, such as `grd1`.")
+    event: str | None = Field(None, description="Null for an invariant.")
+    label: str = Field(description="Such as grd1.")
 
     def run(self, context: ToolContext) -> str:
         workspace = context.workspace
@@ -77,7 +78,7 @@ class RemoveClause(Tool):
         if self.label in added:
             edit = replace(added[self.label], op="remove")
         else:
-            edit = _removal(workspace, self.event, self.label)
+            edit = _removal(workspace, _event_meant(workspace, self.event), self.label)
         done = make(context, (edit,))
         if isinstance(workspace.project.component(edit.machine), Machine):
             workspace.machine = edit.machine
@@ -94,11 +95,35 @@ def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: 
             workspace.project, kind, workspace.source().name, event, text, previous=known
         )
         problems = edit_errors(workspace.task.project, workspace.edits, edit, previous=known)
+        edit = edit if problems else _before_theorems(workspace, edit)
     except (EditError, FormulaError) as error:
         raise ToolError(str(error), text) from None
     if problems:
         raise ToolError(errors_text(problems) + _respellings(workspace, edit, problems), text)
     return (edit,)
+
+
+def _before_theorems(workspace: Workspace, edit: Edit) -> Edit:
+    """An invariant, placed before the first open theorem, which may need it and others too."""
+    if edit.kind != "invariant" or edit.before is not None:
+        return edit
+    pos = (result.obligation for result in workspace.checked.diagnosis.open)
+    failing = {
+        po.label
+        for po in pos
+        if (po.component, po.event, po.kind) == (edit.machine, None, Kind.THM)
+    }
+    for theorem in (each for each in workspace.source().invariants if each.label in failing):
+        moved = replace(edit, before=theorem.label)
+        if not edit_errors(workspace.task.project, workspace.edits, moved):
+            return moved
+    return edit
+
+
+def _event_meant(workspace: Workspace, label: str | None) -> str | None:
+    """None for the ways in which an LLM writes null where no schema holds it."""
+    is_null = (label or "").strip().lower() in ("", "null", "none")
+    return None if is_null and not workspace.source().event(label or "") else label
 
 
 def _add(context: ToolContext, kind: ElementKind, event: str | None, text: str) -> str:
@@ -130,6 +155,10 @@ def _event(workspace: Workspace, label: str) -> Event:
     event = machine.event(label)
     if event is None:
         labels = [event.label for event in machine.events]
+        if not label.strip():
+            raise ToolError(
+                f"Give one of these as the event: {', '.join(labels)}. An invariant has no event."
+            )
         raise ToolError(f"{machine.name} has no event {label}. {choices(label, labels)}")
     return event
 

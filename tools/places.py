@@ -35,7 +35,7 @@ def named_places(workspace: Workspace) -> dict[str, list[Place]]:
 
 def places_at(workspace: Workspace, name: str | None) -> list[Place]:
     """Those of this name; with none, the machine at hand and its contexts, most abstract first."""
-    if name is None:
+    if not name:
         machine = workspace.source()
         contexts = workspace.project.contexts_of(machine.name)
         return [Place(machine.name, machine), *(Place(each.name, each) for each in contexts)]

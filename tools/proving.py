@@ -1,10 +1,10 @@
 """The tools that ask the prover and the search."""
 
-from collections.abc import Iterable
 from typing import ClassVar
 
+from eventb.static import new_errors
 from prompts import render
-from tools.findings import findings_text
+from tools.findings import findings_text, mended_since, without_advice
 from tools.tool import Tool, ToolContext, ToolError
 from tools.wording import edit_text, key_text
 
@@ -12,55 +12,31 @@ _NAMED = 25
 
 
 class ListPos(Tool):
-    """List the causes, the static errors and the open proof obligations, each with its goal, the
-    relevant hypotheses, a counterexample and whether that failure can be reached, as of the last
-    prover run. It costs no prover run."""
+    """Show the faults in depth, with the steps that reach each. Free."""
 
     name: ClassVar[str] = "list_pos"
 
     def run(self, context: ToolContext) -> str:
         checked = context.workspace.checked
-        return (
-            f"Errors: {len(checked.remaining_errors)}. POs to repair: {len(checked.remaining)}.\n"
-            + findings_text(
-                context.workspace, detailed=8, in_depth=True, remedies=context.is_guided
-            )
+        errors = len(checked.remaining_errors) - len(mended_since(context.workspace))
+        return f"Errors: {errors}. POs to repair: {len(checked.remaining)}.\n" + findings_text(
+            context.workspace, detailed=8, in_depth=True, remedies=context.is_guided
         )
 
 
 class RunProver(Tool):
-    """Prove the model with all the edits so far. It gives the outcome, the proof obligations
-    that were closed and opened, any objections, and how many prover runs are left."""
+    """Judge all the edits so far."""
 
     name: ClassVar[str] = "run_prover"
 
     def run(self, context: ToolContext) -> str:
-        workspace = context.workspace
-        if workspace.runs_left == 0:
+        if context.workspace.runs_left == 0:
             raise ToolError("No prover run is left. Stop, and say how things stand.")
-        machine = workspace.machine
-        assessment = workspace.run_prover()
-        findings = ""
-        if assessment.remaining or assessment.remaining_errors or workspace.unverified:
-            findings = findings_text(workspace, detailed=4, remedies=context.is_guided)
-        return render(
-            "prover_run",
-            outcome=assessment.outcome,
-            closed=_names(assessment.closed),
-            opened=_names(assessment.opened),
-            objections=assessment.objections,
-            notes=assessment.notes,
-            runs_left=workspace.runs_left,
-            moved_to=workspace.machine if workspace.machine != machine else None,
-            findings=findings,
-            clean=assessment.clean,
-            edits=[edit_text(edit) for edit in workspace.edits],
-        )
+        return prover_report(context)
 
 
 class SuggestRepairs(Tool):
-    """List repairs that a solver has found and checked, the best first by its own measure.
-    It applies none of them, and costs no prover run."""
+    """List repairs that a solver has checked. Free; applies none."""
 
     name: ClassVar[str] = "suggest_repairs"
 
@@ -69,6 +45,30 @@ class SuggestRepairs(Tool):
         return context.suggest()
 
 
-def _names(keys: Iterable[tuple[str, str]]) -> list[str]:
-    names = [key_text(key) for key in keys]
+def prover_report(context: ToolContext) -> str:
+    """What a counted prover run finds."""
+    workspace = context.workspace
+    machine = workspace.machine
+    assessment = workspace.run_prover()
+    mended = new_errors(assessment.remaining_errors, workspace.task.target_errors)
+    closed = [f"the error in {error.component}/{error.element}" for error in mended]
+    findings = ""
+    if assessment.remaining or assessment.remaining_errors or workspace.unverified:
+        findings = findings_text(workspace, detailed=4, remedies=context.is_guided)
+    return render(
+        "prover_run",
+        outcome=assessment.outcome,
+        closed=_some([*dict.fromkeys(closed), *map(key_text, assessment.closed)]),
+        opened=_some(list(map(key_text, assessment.opened))),
+        objections=assessment.objections,
+        notes=list(map(without_advice, assessment.notes)),
+        runs_left=workspace.runs_left,
+        moved_to=workspace.machine if workspace.machine != machine else None,
+        findings=findings,
+        clean=assessment.clean,
+        edits=[edit_text(edit) for edit in workspace.edits],
+    )
+
+
+def _some(names: list[str]) -> list[str]:
     return names if len(names) <= _NAMED else [*names[:_NAMED], f"{len(names) - _NAMED} more"]

@@ -32,6 +32,8 @@ TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (
     RemoveElement,
 )
 
+SKIPPED = "Skipped, at no cost, since an edit before it was refused. Correct that first."
+
 # OpenAI refuses a strict schema with more than 1,000 enum values in all, and three tools have one.
 _MOST_EVENTS_IN_ENUM = 250
 
@@ -80,8 +82,14 @@ class Toolbox:
         """The tools, with schemas for the machine at hand."""
         return tool_specs(self._tools.values(), [self.workspace.source()])
 
-    def call(self, name: str, arguments: str) -> ToolResult:
-        """`arguments` is the caller's JSON, unchecked. A bad call is answered, not raised."""
+    def edits(self, name: str) -> bool:
+        return name in self._tools and self._tools[name].edits
+
+    def call(self, name: str, arguments: str, *, after_refusal: bool = False) -> ToolResult:
+        """`arguments` is the caller's JSON, unchecked. A bad call is answered, not raised.
+
+        `after_refusal` says that an edit was refused earlier in the same batch of calls.
+        """
         started = time.monotonic()
         decisions: list[Decision] = []
         review = self.context.review
@@ -94,7 +102,10 @@ class Toolbox:
         context = replace(self.context, review=remembered if review else None)
         formula = None
         try:
-            text, ok = self._parse(name, arguments).run(context), True
+            if after_refusal and name == RunProver.name:
+                text, ok = SKIPPED, False
+            else:
+                text, ok = self._parse(name, arguments).run(context), True
         except ToolError as error:
             text, ok, formula = f"{error}\nNothing was changed.", False, error.formula
         except EditError as error:

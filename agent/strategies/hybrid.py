@@ -7,12 +7,13 @@ from agent.dialogue import DialogueFactory
 from agent.strategies.options import RepairOptions, RepairResult
 from agent.strategies.symbolic import search, task_left_by
 from agent.strategies.tool_use import repair_with_tools
-from agent.suggestions import ALTERNATIVES, suggestions_in, suggestions_text
+from agent.suggestions import ALTERNATIVES, rivals_text, suggestions_in, suggestions_text
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
 from eventb.causes import doubts_about
-from eventb.repair import Outcome, RepairTask
+from eventb.repair import Outcome, RepairTask, minimise
+from tools.wording import edit_text
 
 
 def repair_with_search(
@@ -20,7 +21,7 @@ def repair_with_search(
 ) -> RepairResult:
     searched = search(task, options.budget, max(options.alternatives, ALTERNATIVES), trace)
     suggest = partial(suggestions_text, suggestions_in(searched), on_top=False)
-    own = repair_with_tools(task, options, trace, llm, suggest)
+    own = repair_with_tools(task, options, trace, llm, suggest, rivals_text(searched))
     own = _carried_down(task, own, options, trace)
     # Among clean repairs the LLM's choice stands: it has read the names and the intent.
     beaten = own.outcome is Outcome.INVALID or own.assessment.rank < searched.assessment.rank
@@ -29,6 +30,8 @@ def repair_with_search(
         trace.write(Note(text=f"the result is the search's, since the LLM's was: {verdict}"))
         own = replace(own, outcome=searched.outcome, assessment=searched.assessment, failure=None)
         own = replace(own, doubts=searched.doubts)
+    elif own.clean and searched.clean:
+        trace.write(Note(text=_agreement(task, own, searched)))
     others = [s for s in suggestions_in(searched) if tuple(s.edits) != own.assessment.edits]
     wanted = options.alternatives or (ALTERNATIVES if own.doubts else 0)
     return replace(
@@ -36,6 +39,19 @@ def repair_with_search(
         search_seconds=searched.search_seconds + own.search_seconds,
         alternatives=tuple(others[:wanted]),
     )
+
+
+def _agreement(task: RepairTask, own: RepairResult, searched: RepairResult) -> str:
+    """How the LLM's clean repair stands to the search's."""
+    needed, _ = minimise(task, own.assessment)
+    forms = [{edit.gist for edit in each.edits} for each in (own.assessment, needed)]
+    for number, suggestion in enumerate(suggestions_in(searched), 1):
+        if {edit.gist for edit in suggestion.edits} in forms:
+            if number == 1:
+                return "the LLM and the search agree on this repair"
+            return f"the LLM chose the search's repair {number} over its first"
+    first = "; ".join(map(edit_text, searched.assessment.edits))
+    return f"the LLM wrote a repair of its own; the search's is: {first}"
 
 
 def _carried_down(

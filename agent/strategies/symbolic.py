@@ -51,5 +51,6 @@ def task_left_by(task: RepairTask, assessment: Assessment) -> RepairTask:
         pos=[key_text(result.key) for result in named],
         unknown=task.unknown,
         ignore=task.ignore,
+        known_errors=task.known_errors,
         confinement=task.confinement,
     )

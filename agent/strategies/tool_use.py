@@ -1,19 +1,24 @@
 """The `agent` strategy: an LLM with the typed tools."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
-from agent.dialogue import DialogueFactory, Stop
+from agent.dialogue import Dialogue, DialogueFactory, Stop, Turn
 from agent.strategies.options import LlmFailure, RepairOptions, RepairResult
 from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
 from eventb.repair import Outcome, RepairTask
 from prompts import render
-from tools.briefing import agent_briefing
+from tools.briefing import Briefer, agent_briefing
+from tools.proving import prover_report
 from tools.tool import ToolContext
 from tools.toolbox import Toolbox, ToolResult
 from tools.workspace import Workspace
+
+_RETRIES = 2
+"""For replies in a row with no tool call: as many as the paper gives a wrong format."""
 
 
 def repair_with_tools(
@@ -22,7 +27,9 @@ def repair_with_tools(
     trace: TraceWriter,
     llm: DialogueFactory,
     suggest: Callable[[], str] | None = None,
+    rivals: str = "",
 ) -> RepairResult:
+    """`suggest` gives the search's repairs on request, and `rivals` are shown unasked."""
     runs = 1 + options.rechecks
     workspace = Workspace(
         task, runs=runs, on_run=lambda *run: trace.write(records.prover_run(*run))
@@ -47,12 +54,11 @@ def repair_with_tools(
         suggestions=suggest is not None,
         chat=False,
     )
-    dialogue = llm(instructions, Toolbox(ToolContext(workspace, suggest=suggest), record))
-    turn = dialogue.send(
-        None,
-        briefer=partial(agent_briefing, workspace, options.intent, remedies=suggest is not None),
-        until=lambda: workspace.runs_left == 0 or workspace.checked.clean,
+    toolbox = Toolbox(ToolContext(workspace, suggest=suggest), record)
+    briefer = partial(
+        agent_briefing, workspace, options.intent, remedies=suggest is not None, rivals=rivals
     )
+    turn = _converse(llm(instructions, toolbox), toolbox, briefer)
     if turn.stop not in (Stop.ANSWERED, Stop.DONE):
         trace.write(Note(text=f"the LLM was stopped: {turn.stop}"))
     if workspace.stale and workspace.edits and workspace.runs_left:
@@ -70,3 +76,26 @@ def repair_with_tools(
         failure=LlmFailure.ILL_FORMED if formulas else failure,
         refused=formulas,
     )
+
+
+def _converse(dialogue: Dialogue, toolbox: Toolbox, briefer: Briefer) -> Turn:
+    """The LLM's last turn. One that only talks while work is left is asked again."""
+    workspace = toolbox.workspace
+
+    def is_over() -> bool:
+        return workspace.runs_left == 0 or workspace.checked.clean
+
+    turn, retries = dialogue.send(None, briefer=briefer, until=is_over), 0
+    while turn.stop is Stop.ANSWERED:
+        machine, retries = workspace.machine, 0 if turn.used_tools else retries
+        unchecked = workspace.stale and workspace.edits and not is_over()
+        report = prover_report(toolbox.context) if unchecked else ""
+        if is_over() or retries == _RETRIES:
+            break
+        names = "|".join(spec.name for spec in toolbox.specs())
+        written = re.search(rf"""\b({names})\b["'`]?\s*[(,:{{\[>}}]""", turn.text)
+        retry = render("agent_retry", written=written and written[1], report=report)
+        moved = workspace.machine != machine
+        turn = dialogue.send(retry, briefer=briefer, rebrief=moved, until=is_over)
+        retries += 1
+    return turn

@@ -32,7 +32,7 @@ from eventb.stored import StoredProofs
 from tools.briefing import Briefer
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.tool import Decision, ToolContext
-from tools.toolbox import Toolbox
+from tools.toolbox import SKIPPED, Toolbox
 from tools.workspace import Workspace
 
 
@@ -101,16 +101,17 @@ class _Player:
         rebrief: bool = False,
         until: Callable[[], bool] | None = None,
     ) -> Turn:
-        said = None
+        said, used_tools = None, False
         while self._steps:
             step = self._steps.popleft()
             match step.event:
-                case Reply(text=reply):
-                    said = reply
+                case Reply(text=reply, calls=calls):
+                    said, used_tools = reply, used_tools or bool(calls)
                 case ToolCall() if self._toolbox is not None:
                     self._call(self._toolbox, step.number, step.event)
                 case Stopped(reason=reason):
-                    return Turn(said or "", next((s for s in Stop if s == reason), Stop.DONE))
+                    stop = next((s for s in Stop if s == reason), Stop.DONE)
+                    return Turn(said or "", stop, used_tools)
         return Turn(said or "", Stop.TURNS if said is None else Stop.ANSWERED)
 
     def play_session(self, prover: Prover) -> Assessment:
@@ -134,7 +135,7 @@ class _Player:
         return workspace.check() if workspace.edits or saved is None else saved
 
     def _call(self, toolbox: Toolbox, number: int, call: ToolCall) -> None:
-        if call.name in (ListPos.name, SuggestRepairs.name):
+        if call.name in (ListPos.name, SuggestRepairs.name) or call.result == SKIPPED:
             return
         decision = Decision(call.rejected is None, call.rejected or "", call.changed_to)
         toolbox.context = replace(toolbox.context, review=lambda _: decision)

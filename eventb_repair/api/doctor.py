@@ -92,13 +92,16 @@ def _llm(settings: LlmSettings) -> Iterator[Finding]:
         "key", f"set ({variable})" if settings.api_key else f"none ({variable} is not set)"
     )
 
-    from agent.probe import calls_tools
+    from agent.probe import probe
 
     try:
-        if calls_tools(settings):
-            yield Finding("tool calls", "yes")
-        else:
-            text = "no: it was asked for a call, and made none (--strategy paper needs no tools)"
-            yield Finding("tool calls", text, Health.POOR)
+        found = probe(settings)
     except (EndpointError, SettingsError) as error:
         yield Finding("tool calls", f"not known: {error}", Health.FAILED)
+        return
+    if found.calls_tools:
+        yield Finding("tool calls", "yes: it made a call, and took the result")
+    else:
+        text = "no: it was asked for a call, and made none (--strategy paper needs no tools)"
+        yield Finding("tool calls", text, Health.POOR)
+    yield Finding("context", found.context, Health.POOR if found.is_cramped else Health.FINE)

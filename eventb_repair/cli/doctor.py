@@ -19,8 +19,9 @@ def doctor(
 ) -> None:
     """Say which solvers and LLM are in use, and test them.
 
-    To see whether it can call tools, a configured LLM gets one small request, with nothing of any
-    model in it. Exits 0 if all is well, 1 if something is not, and 2 if the endpoint fails.
+    A configured LLM is asked for a tool call, and gets its result in a request as long as a
+    repair's. They hold nothing of any model. Exits 0 if all is well, 1 if something is not,
+    and 2 if the endpoint fails.
 
     \b
     Examples:

@@ -36,9 +36,9 @@ def removal(label, event="enter"):
 MEND = calls(guard("n < cap"), PROVE)
 
 
-def scripted(*script, text=FAULTY, strategy="agent", repeat=False, **options):
+def scripted(*script, text=FAULTY, strategy="agent", repeat=False, provider=None, **options):
     """The result, and the server with the requests that it got."""
-    with ScriptedServer(*script, repeat=repeat) as server:
+    with ScriptedServer(*script, repeat=repeat, provider=provider) as server:
         chosen = RepairOptions(strategy, model="scripted", base_url=server.url, **options)
         return run_repair(task_for(text), chosen), server
 

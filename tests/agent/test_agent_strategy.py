@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -176,13 +177,10 @@ def test_a_correct_model_is_sent_nowhere():
     assert (result.outcome, server.requests) == ("unneeded", [])
 
 
-def test_the_sdk_makes_no_trace_to_upload(monkeypatch):
-    from agents.tracing import get_trace_provider
+def test_the_sdk_makes_no_trace_to_upload():
+    from agents import TracingProcessor, set_trace_processors
 
-    seen = []
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
-    processors = get_trace_provider()._multi_processor
-    for hook in ("on_trace_start", "on_trace_end", "on_span_start", "on_span_end"):
-        monkeypatch.setattr(processors, hook, seen.append)
+    processor = Mock(TracingProcessor)
+    set_trace_processors([processor])
     assert scripted(MEND)[0].outcome == "solved"
-    assert seen == []
+    assert processor.mock_calls == []

@@ -42,3 +42,16 @@ def test_the_agent_strategy_has_no_search():
 
 def test_auto_is_hybrid_with_an_llm():
     assert scripted("No idea.", strategy="auto")[0].strategy == "hybrid"
+
+
+@pytest.mark.parametrize(
+    ("predicate", "note"),
+    [
+        ("n<cap", "the LLM and the search agree on this repair"),
+        ("n + 2 ≤ cap + 1", "the search's is: add guard m0/enter/grd1: n < cap"),
+    ],
+)
+def test_it_says_whether_the_two_agree(predicate, note):
+    result, server = scripted(calls(guard(predicate), PROVE), strategy="hybrid")
+    assert any(note in each for each in result.notes)
+    assert "unsure" not in server.said("user")[0]

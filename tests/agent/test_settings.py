@@ -93,3 +93,14 @@ def test_a_broken_file_is_named_and_a_key_in_one_is_not_read(project):
 def test_a_password_in_the_url_is_never_shown(project):
     settings = load_settings({"base_url": "http://me:long-password@127.0.0.1:9/v1?k=1"})
     assert settings.public()["base_url"] == LOCAL
+
+
+@pytest.mark.parametrize("own", ["", f'base_url = "{LOCAL}/own"'])
+def test_a_project_cannot_start_sending_itself_to_the_environments_url(project, monkeypatch, own):
+    monkeypatch.setenv("OPENAI_BASE_URL", LOCAL)
+    write(config_folder(), own)
+    write(project, 'model = "theirs"')
+    settings = load_settings({}, project)
+    assert settings.model is None and "confirm it with --model" in settings.warnings[0]
+    assert load_settings({}, project, llm_wanted=True).model == "theirs"
+    assert load_settings({"base_url": LOCAL}, project).model == "theirs"

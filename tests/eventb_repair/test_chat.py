@@ -15,6 +15,7 @@ from agent.trace.store import find_trace
 from eventb_repair.api.sessions import open_session
 from eventb_repair.chat.completion import ChatCompleter
 from tests.agent.rig import MEND, PROVE, guard, prover, removal
+from tests.agent.test_providers import MODES, options_for
 from tests.eventb_repair.garage import CORRECT, FAULTY, REFINEMENT, TWICE_FAULTY, as_text
 from tests.scripted_server import Raw, Say, ScriptedServer, call, calls, failure
 from tests.shared_data import ROOT
@@ -331,3 +332,15 @@ def test_completion(tmp_path, typed, offered):
     with open_session("chat", options, None, None, True) as session:
         found = ChatCompleter(session).get_completions(Document(typed), None)
         assert [each.text for each in found] == offered
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_parallel_calls_stream_from_each_provider_also_after_a_turn_limit(talk, monkeypatch, mode):
+    monkeypatch.setenv("EVENTB_REPAIR_API_KEY", "a-made-up-key")
+    talk.start_with(TWICE_FAULTY)
+    both = calls(guard("n < cap"), guard("n > 0", "leave"), text="Two guards.")
+    with ScriptedServer(both, PROVE, "Mended.", provider=MODES[mode][0]) as server:
+        flags = [f"--{n.replace('_', '-')}={v}" for n, v in options_for(mode, server).items()]
+        out = talk("mend it", "y", "y", "well?", "/save", flags=[*flags, "--max-turns=2"])
+    assert "Mended." in out and all(request["stream"] for request in server.requests)
+    assert talk.on_disk == CORRECT

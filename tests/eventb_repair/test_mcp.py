@@ -4,7 +4,8 @@ import asyncio
 import os
 import sys
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 
 from tests.eventb_repair.garage import FAULTY, REFINEMENT, as_text
 
@@ -16,20 +17,37 @@ def test_an_assistant_repairs_a_project(cli, tmp_path):
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
 
     async def converse(client):
-        async def call(name, fails=False, **values):
+        async def call(name, fails=False, /, **values):
             result = await client.call_tool(name, values)
             assert result.is_error == fails, result.content
             return result.content[0].text
 
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert {"list_pos", "add_guard", "add_action", "add_invariant", "remove_clause"} < {*tools}
-        assert tools["save"].annotations.destructive_hint
+        assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {
+            *("remove_clause", "replace_clause", "remove_element", "undo", "save")
+        }
         assert "enter" in tools["add_guard"].input_schema["properties"]["event"]["enum"]
         assert "The machine to repair: m0" in await call("show_machine", machine=None)
         assert "counterexample" in await call("list_pos")
         assert "n < cap" in await call("suggest_repairs")
         assert "cap" in await call("add_guard", True, event="enter", predicate="n < Cap")
-        assert "There is no tool" in await call("write_file", True)
+        with pytest.raises(MCPError, match="There is no tool write_file"):
+            await call("write_file")
+        assert "show_machine takes machine" in await call("show_machine", True, name="m1")
+        assert len(client.instructions) <= 2048 and "if-then-else" in client.instructions
+
+        await call("add_element", kind="constant", place="site", label="low", formula=None)
+        await call("add_element", kind="axiom", place="site", label=None, formula="low = 1")
+        await call("replace_clause", place="m0/leave", label="grd1", formula="n >= low")
+        assert "@grd1 n ≥ low" in await call("diff")
+        assert "low" in await call("remove_element", True, kind="constant", label="high")
+        await call("replace_clause", place="m0/leave", label="grd1", formula="n > 0")
+        await call("remove_element", kind="axiom", place="site", label="axm2")
+        await call("remove_element", kind="constant", place="site", label="low")
+        assert "no unsaved edits" in await call("diff")
+        for _ in range(6):
+            await call("undo")
 
         await call("remove_clause", event=None, label="inv2")
         assert "weakened-invariant" in await call("save", True)

@@ -70,7 +70,7 @@ def test_messages_explain_and_hold_no_placeholder(run_of):
     assert [result["message"]["text"] for result in run_of()["results"]] == [
         "m/e/typo, character 1: 'X' is not declared; did you mean 'x'?",
         "m/e/g/WD could not be proved or refuted.\nGoal: x ≠ 0\nHint: out of time",
-        "m/e/i/INV is false.\nGoal: x + 1 ∈ { 0 }\nCounterexample: x = 0",
+        "m/e/i/INV is false.\nGoal: x + 1 ∈ {{0}}\nCounterexample: x = 0",
     ]
 
 

@@ -24,7 +24,7 @@ def test_list_filters_by_project_and_outcome(cli):
 def test_show_gives_the_timeline_or_one_step(cli):
     first = scripted(MEND)[0].trace
     scripted("Prose.")
-    assert "invalid: 1 LLM call, 110 tokens" in cli("trace", "show").out
+    assert "invalid: 3 LLM calls, 330 tokens" in cli("trace", "show").out
     for reference in (first, first.stem, first.stem[-6:]):
         out = cli("trace", "show", reference).out
         assert "solved; closed m0/enter/inv2/INV" in out and "110 tok" in out
