@@ -54,11 +54,11 @@ class Chat:
                 briefer=lambda detail: agent_briefing(
                     workspace, "\n".join(self.record.wishes), detail, remedies=self._searches
                 ),
-                rebrief=self._last_seen != (workspace.project, workspace.machine),
+                rebrief=self._last_seen != (workspace.project, workspace.machine, workspace.task),
             )
         finally:
             workspace.runs_left = None
-            self._last_seen = workspace.project, workspace.machine
+            self._last_seen = workspace.project, workspace.machine, workspace.task
 
     def store(self) -> None:
         """Raises `OSError`. A conversation in which nothing happened is not worth resuming."""

@@ -15,6 +15,7 @@ from eventb.errors import EventBError
 from eventb.formats import ProjectFiles, load_project
 from eventb.formula import to_unicode
 from eventb.model import Edit, Problem, Severity, blocks_verification
+from eventb.questions import Ask
 from eventb.repair import Assessment, Checker, Confinement, Key, RepairTask
 from eventb.search import Suggestion
 from eventb.stored import StoredProofs
@@ -91,20 +92,27 @@ class Session:
             self._changed("undo")
         return undone
 
-    def suggest(self, po: Key | None = None) -> list[Suggestion]:
-        """Repairs that build on the edits so far: of all the targets, or of this PO."""
+    def suggest(self, po: Key | None = None, ask: Ask | None = None) -> list[Suggestion]:
+        """Repairs that build on the edits so far: of all the targets, or of this PO.
+
+        With `ask`, the questions begin anew. Their answers last until the next save or reload.
+        """
         workspace = self.workspace
         now = workspace.check()
+        if ask is not None:
+            workspace.task, self._suggested = self._unanswered, {}
         if (now.edits, po) not in self._suggested:
             if po is not None:
                 task = RepairTask(
                     self._checker, now.project, pos=[key_text(po)], confinement=self.confinement
-                )
+                ).answered(*workspace.task.answers)
             elif now.remaining or now.remaining_errors:
                 task = task_left_by(workspace.task, now)
             else:
                 return []
-            searched = search(task, self._budget, ALTERNATIVES, self.trace)
+            searched = search(task, self._budget, ALTERNATIVES, self.trace, ask)
+            if ask is not None:
+                workspace.task = workspace.task.answered(*searched.answers)
             found = self._suggested[now.edits, po] = suggestions_in(searched)
             for each in found if searched.doubts else ():
                 rivals = ("; ".join(map(edit_text, r.edits)) for r in found if r is not each)
@@ -191,6 +199,7 @@ class Session:
 
     def _adopt(self, files: ProjectFiles, workspace: Workspace) -> Workspace:
         self.files, self._workspace, self._suggested = files, workspace, {}
+        self._unanswered = workspace.task
         self.trace.write(replace(records.loaded(workspace.task), at_hand=workspace.machine))
         return workspace
 

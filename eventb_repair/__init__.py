@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from eventb.errors import EventBError
     from eventb.formats import ProjectFiles
     from eventb.prover import ProverSettings, Status
+    from eventb.questions import Question
     from eventb.repair import Outcome
     from eventb_repair.api.checking import CheckReport, check
     from eventb_repair.api.converting import ConvertReport, convert
@@ -28,6 +29,7 @@ _HOMES = {
     "Outcome": "eventb.repair",
     "ProjectFiles": "eventb.formats",
     "ProverSettings": "eventb.prover",
+    "Question": "eventb.questions",
     "RepairOptions": "agent.strategies",
     "RepairReport": "eventb_repair.api.repairing",
     "Status": "eventb.prover",
@@ -51,6 +53,7 @@ __all__ = [
     "Outcome",
     "ProjectFiles",
     "ProverSettings",
+    "Question",
     "RepairOptions",
     "RepairReport",
     "Status",

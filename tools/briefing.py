@@ -60,6 +60,7 @@ def agent_briefing(
         findings=findings_text(workspace, detailed=(8, 4, 1)[detail], remedies=remedies),
         intent=intent,
         rules=workspace.task.confinement.rules,
+        answers=[str(each) for each in workspace.task.answers if each.choice is not None],
     )
     return Briefing(text, view.cut)
 

@@ -12,14 +12,21 @@ from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
 from eventb.causes import doubts_about
+from eventb.questions import Ask
 from eventb.repair import Outcome, RepairTask, minimise
 from tools.wording import edit_text
 
 
 def repair_with_search(
-    task: RepairTask, options: RepairOptions, trace: TraceWriter, llm: DialogueFactory
+    task: RepairTask,
+    options: RepairOptions,
+    trace: TraceWriter,
+    llm: DialogueFactory,
+    ask: Ask | None = None,
 ) -> RepairResult:
-    searched = search(task, options.budget, max(options.alternatives, ALTERNATIVES), trace)
+    offered = max(options.alternatives, ALTERNATIVES)
+    searched = search(task, options.budget, offered, trace, ask, options.questions)
+    task = task.answered(*searched.answers)
     suggest = partial(suggestions_text, suggestions_in(searched), on_top=False)
     own = repair_with_tools(task, options, trace, llm, suggest, rivals_text(searched))
     own = _carried_down(task, own, options, trace)
@@ -38,6 +45,7 @@ def repair_with_search(
         own,
         search_seconds=searched.search_seconds + own.search_seconds,
         alternatives=tuple(others[:wanted]),
+        answers=searched.answers,
     )
 
 

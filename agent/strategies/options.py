@@ -13,6 +13,7 @@ from agent.settings import SETTINGS, LlmSettings, load_settings
 
 if TYPE_CHECKING:
     from eventb.causes import Cause
+    from eventb.questions import Answer
     from eventb.repair import Assessment, Outcome
     from eventb.search import Suggestion
 
@@ -46,12 +47,18 @@ class RepairOptions:
     llm_timeout: float | None = None
     project_path: Path | None = None
     """Where the project is: for its settings file, and for the trace."""
+    questions: int | None = None
+    """The most that the search may ask. None is 5 for a person, and 0 in an evaluation."""
 
     def __post_init__(self) -> None:
         if self.strategy not in STRATEGIES:
             raise SettingsError(f"--strategy must be one of {', '.join(STRATEGIES)}")
         if self.rechecks < 0:
             raise SettingsError("--rechecks must be 0 or more")
+        if (self.questions or 0) < 0:
+            raise SettingsError("--questions must be 0 or more")
+        if self.questions and self.strategy in ("agent", "paper"):
+            raise SettingsError(f"--questions needs the search, which {self.strategy} doesn't use")
         if any(name not in CONSTRAINTS for name in self.constraints):
             raise SettingsError("--constraints takes C1, C2 and C3, with commas between, or none")
         if self.by_kind and self.strategy != "paper":
@@ -107,6 +114,7 @@ class RepairResult:
     doubts: tuple[str, ...] = ()
     """Why it may not be what the author meant."""
     causes: tuple[Cause, ...] = ()
+    answers: tuple[Answer, ...] = ()
     notes: tuple[str, ...] = ()
     failure: LlmFailure | None = None
     refused: tuple[str, ...] = ()

@@ -18,13 +18,17 @@ from eventb.repair import Outcome, RepairTask, minimise
 
 if TYPE_CHECKING:
     from eventb.prover import Prover
+    from eventb.questions import Ask
     from tools.toolbox import Toolbox
 
 RECORDED_OPTIONS = ("intent", "rechecks", "budget", "alternatives", "constraints", "by_kind")
 
 
 def run_repair(
-    task: RepairTask, options: RepairOptions, on_event: Callable[[TraceEvent], None] | None = None
+    task: RepairTask,
+    options: RepairOptions,
+    on_event: Callable[[TraceEvent], None] | None = None,
+    ask: Ask | None = None,
 ) -> RepairResult:
     """Raises `EndpointError` if the LLM can't be reached: that is no outcome."""
     llm = options.llm()
@@ -43,7 +47,7 @@ def run_repair(
         settings = recorded_settings(task.checker.prover, options, used)
         trace.start("repair", task.project.name, options.project_path, strategy, settings)
         trace.write(records.loaded(task))
-        result = apply_strategy(strategy, task, options, trace, _Llm(llm, trace, usage))
+        result = apply_strategy(strategy, task, options, trace, _Llm(llm, trace, usage), ask)
         finished = Finished(
             outcome=result.outcome,
             objections=records.objections(result.assessment),
@@ -78,6 +82,7 @@ def apply_strategy(
     options: RepairOptions,
     trace: TraceWriter,
     llm: DialogueFactory,
+    ask: Ask | None = None,
 ) -> RepairResult:
     """A replay comes here too, with the recorded replies in the LLM's place."""
     if not task.target_errors and not task.target_pos:
@@ -85,7 +90,7 @@ def apply_strategy(
     if options.intent and strategy in ("symbolic", "paper"):
         trace.write(Note(text=f"the {strategy} strategy doesn't read --intent"))
     if strategy == "symbolic":
-        return search(task, options.budget, options.alternatives, trace)
+        return search(task, options.budget, options.alternatives, trace, ask, options.questions)
     if strategy == "paper":
         from agent.strategies.paper import repair_by_replies
 
@@ -94,8 +99,11 @@ def apply_strategy(
         from agent.strategies.hybrid import repair_with_search
         from agent.strategies.tool_use import repair_with_tools
 
-        run = repair_with_search if strategy == "hybrid" else repair_with_tools
-        result = run(task, options, trace, llm)
+        if strategy == "hybrid":
+            result = repair_with_search(task, options, trace, llm, ask)
+        else:
+            result = repair_with_tools(task, options, trace, llm)
+        task = task.answered(*result.answers)
         # An intent may ask for more than the POs need.
         result = result if options.intent else _minimised(task, result, trace)
     # A result that is the search's comes with its doubts.

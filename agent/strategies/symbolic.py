@@ -3,19 +3,42 @@
 import time
 
 from agent.strategies.options import RepairResult
-from agent.trace.events import Note, Searched
+from agent.trace.events import Asked, Note, Searched
 from agent.trace.writer import TraceWriter
+from eventb.questions import Answer, Ask, Question
 from eventb.repair import Assessment, RepairTask
 from tools.wording import key_text
 
+_QUESTIONS = 5
+
 
 def search(
-    task: RepairTask, budget: float | None, alternatives: int, trace: TraceWriter
+    task: RepairTask,
+    budget: float | None,
+    alternatives: int,
+    trace: TraceWriter,
+    ask: Ask | None = None,
+    questions: int | None = None,
 ) -> RepairResult:
-    from eventb.search import search_repair
+    """The search's result, after at most so many `questions` to `ask`."""
+    from eventb.search import inquire
 
     started = time.monotonic()
-    found = search_repair(task, budget=budget, alternatives=alternatives)
+
+    def asked(question: Question) -> int | None:
+        nonlocal started
+        assert ask is not None
+        since = time.monotonic()
+        try:
+            answer = Answer(question, ask(question))
+        finally:
+            started += time.monotonic() - since  # The user's time is not the search's.
+        text = f"{question.text.removesuffix('?')}{question.where}?"
+        trace.write(Asked(question=text, choices=question.choices, choice=answer.choice))
+        return answer.choice
+
+    most = 0 if ask is None else _QUESTIONS if questions is None else questions
+    found = inquire(task, asked, most, budget=budget, alternatives=alternatives)
     seconds = time.monotonic() - started
     searched = Searched(
         outcome=found.best.outcome,
@@ -34,6 +57,7 @@ def search(
         reason=found.reason,
         doubts=tuple(found.doubts),
         causes=tuple(found.causes),
+        answers=found.answers,
         alternatives=tuple(found.alternatives),
     )
 
@@ -53,4 +77,4 @@ def task_left_by(task: RepairTask, assessment: Assessment) -> RepairTask:
         ignore=task.ignore,
         known_errors=task.known_errors,
         confinement=task.confinement,
-    )
+    ).answered(*task.answers)

@@ -107,6 +107,17 @@ class Searched:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Asked:
+    """A question of the search's, with its answer."""
+
+    event: Literal["asked"] = "asked"
+    question: str
+    choices: tuple[str, ...] = ()
+    choice: int | None = None
+    """Counted from 0. None for "I don't know"."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Changed:
     """The user changed the workspace other than by a tool, as by an undo."""
 
@@ -167,6 +178,7 @@ TraceEvent = (
     | ToolCall
     | ProverRun
     | Searched
+    | Asked
     | Changed
     | Saved
     | Stopped

@@ -11,6 +11,7 @@ from agent.strategies.options import RepairOptions
 from agent.strategies.run import RECORDED_OPTIONS, apply_strategy
 from agent.trace.events import (
     UNCHECKED,
+    Asked,
     Changed,
     Finished,
     Loaded,
@@ -69,7 +70,11 @@ def replay(trace: RunTrace, prover: Prover) -> Replay:
     runs = [step.event for step in trace.steps if isinstance(step.event, ProverRun)]
     if trace.start.command == "repair":
         task = _task(loads[0], prover)
-        result = apply_strategy(trace.start.strategy, task, _options(trace), TraceWriter(), player)
+        choices = [step.event.choice for step in trace.steps if isinstance(step.event, Asked)]
+        options, answers = replace(_options(trace), questions=len(choices)), iter(choices)
+        result = apply_strategy(
+            trace.start.strategy, task, options, TraceWriter(), player, lambda _: next(answers)
+        )
         outcome, edits = result.outcome, result.assessment.edits
     else:
         assessment = player.play_session(prover)

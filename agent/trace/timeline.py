@@ -99,6 +99,10 @@ def describe(event: events.TraceEvent) -> Entry:
             best = list(map(edit_text, event.edits))
             body = _lists(Best=best, Closed=event.closed, Alternatives=others)
             return Entry("search", "; ".join([event.outcome, *best]), body, None, event.seconds)
+        case events.Asked():
+            answer = dict[int | None, str](enumerate(event.choices)).get(event.choice, "not known")
+            summary = f"{event.question} {answer}"
+            return Entry("question", summary, f"{summary}\n{_lists(Choices=event.choices)}")
         case events.Changed():
             return Entry("command", event.cause, _lists(Edits=map(edit_text, event.edits)))
         case events.Saved():

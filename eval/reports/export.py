@@ -40,6 +40,7 @@ _COLUMNS: dict[str, Callable[[Record], object]] = {
     "wrongly_written": lambda r: r.wrongly_written,
     "right_cause": lambda r: r.right_cause or r.restored,
     "causes": lambda r: "; ".join(r.causes),
+    "questions": lambda r: r.questions,
 }
 
 

@@ -149,6 +149,8 @@ def _name(run: Run) -> str:
     settings = run.info.settings
     parts = [settings.get("strategy"), settings.get("model"), settings.get("reasoning_effort")]
     parts += [run.info.prompt_set, "by kind" if settings.get("by_kind") else None]
+    if most := settings.get("questions"):
+        parts.append(f"with up to {most} question{'s' * (most != 1)}")
     return " ".join(str(part) for part in parts if part)
 
 
@@ -259,6 +261,7 @@ def _objections(runs: Runs) -> Table:
 def _costs(runs: Runs) -> Table:
     means: dict[str, Callable[[Record], float]] = {
         "Edits": lambda record: len(record.edits),
+        "Questions": lambda record: record.questions,
         "Prover runs": lambda record: record.prover_runs,
         "LLM calls": lambda record: record.llm_calls,
         "Tokens": lambda record: record.tokens,

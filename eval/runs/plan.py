@@ -57,6 +57,7 @@ def _configuration(
     settings: dict[str, Any] = {"strategy": strategy, "timeout": prover.timeout}
     if strategy in ("symbolic", "hybrid"):
         settings |= {"budget": options.budget, "alternatives": options.alternatives}
+        settings |= {"questions": options.questions} if options.questions else {}
     if strategy != "symbolic":
         options = replace(options, **llm.choices())
         settings |= {"rechecks": options.rechecks, "constraints": list(options.constraints)}

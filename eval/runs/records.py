@@ -31,6 +31,8 @@ class Record:
     objections: tuple[Objection, ...] = ()
     doubts: tuple[str, ...] = ()
     """Empty in the records of releases that wrote every repair with no objection."""
+    questions: int = 0
+    """How many the original model was asked. The trace has them."""
     restored: bool = False
     right_cause: bool = False
     """It is restored; or axioms or invariants were lost, and it is solved by adding such alone."""

@@ -15,7 +15,9 @@ from eval.runs.records import Mishap, Record
 from eval.runs.restored import axioms_follow, only_adds, place_of, restored
 from eventb.model import SLOTS, Machine, Project, all_clauses, apply_edits
 from eventb.prover import Prover, ProverSettings
+from eventb.questions import Ask
 from eventb.repair import Assessment, Checker, Outcome, RepairTask
+from eventb.static import check_project
 
 TRIAL_SECONDS = 3600.0
 SUGGESTIONS = 3
@@ -62,6 +64,12 @@ def repair_task(case: MutantCase, checker: Checker) -> RepairTask:
     )
 
 
+def oracle(case: MutantCase) -> Ask:
+    """Answers as the original model would. The choice is all that leaves it."""
+    original = check_project(case.original)
+    return lambda question: question.choice_in(original)
+
+
 def is_restored(case: MutantCase, repaired: Project, prover: Prover) -> bool:
     mutant, original = case.mutant, case.original
     places = {
@@ -101,10 +109,11 @@ def run_trial(trial: Trial) -> Record | Mishap:
     if trial.case.mutant.operator == TOO_STRONG:
         options = replace(options, alternatives=max(options.alternatives, SUGGESTIONS))
     try:
+        ask = oracle(trial.case) if options.questions else None
         started, cpu_started = time.perf_counter(), _cpu_time()
         with Prover(trial.prover) as prover:
             task = repair_task(trial.case, Checker(prover))
-            repair = run_repair(task, options, count_tokens)
+            repair = run_repair(task, options, count_tokens, ask)
         seconds, cpu_seconds = time.perf_counter() - started, _cpu_time() - cpu_started
         with Prover(trial.prover) as prover:
             record = _scored(trial, task, repair, prover)
@@ -138,6 +147,7 @@ def _scored(trial: Trial, task: RepairTask, repair: RepairResult, prover: Prover
         outcome=repair.outcome,
         objections=assessment.objections,
         doubts=repair.doubts,
+        questions=len(repair.answers),
         restored=same,
         right_cause=same or (solved and _has_right_cause(case, assessment, prover)),
         causes=tuple(cause.kind.value for cause in repair.causes),

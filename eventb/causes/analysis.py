@@ -44,7 +44,9 @@ class Analysis:
     def _steps(self, situation: Situation) -> Iterator[tuple[Cause, Assessment]]:
         taken = {cause.remedies[0].edits for cause in self.found}
         for finder in FINDERS if situation.errors or situation.failing else ():
-            for cause in finder(situation):
+            for found in finder(situation):
+                remedies = situation.agreeing(found.remedies, lambda each: each.edits)
+                cause = replace(found, remedies=tuple(remedies))
                 if cause.remedies[0].edits in taken:
                     continue
                 after = situation.after(cause.remedies[0].edits)

@@ -28,6 +28,7 @@ from eventb.formula import (
 from eventb.model import Edit, ElementKind, Severity, removal
 from eventb.pog import Sequent, obligations
 from eventb.prover import Prover
+from eventb.questions import doubts_from
 from eventb.repair.additions import checked_facts
 from eventb.repair.assessment import Assessment
 from eventb.repair.budget import Budget
@@ -58,6 +59,7 @@ def doubts_about(
         return []
     found, earlier = _of_remedies(analysis or analyse(task), assessment.edits)
     found += _unproved_facts(task, assessment)
+    found += doubts_from(task.answers, assessment.diagnosis.checked)
     guessed = [edit for edit in assessment.edits if edit not in earlier]
     if others := [edit for edit in guessed if edit.kind not in _UNDERSTOOD]:
         return [*found, *(f"No PO says that you meant to {edit}." for edit in others)]

@@ -1,13 +1,17 @@
 """What a finder of causes is given: the model, with the causes found so far taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from eventb.model import Edit, Problem, Project
 from eventb.prover import Prover
+from eventb.questions import contradicted
 from eventb.repair import Assessment, RepairTask, Result
 from eventb.repair.budget import Budget
-from eventb.static import CheckedProject
+from eventb.static import CheckedProject, try_edits
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,14 @@ class Situation:
     def failing(self) -> tuple[Result, ...]:
         """The open POs that are still to be accounted for."""
         return self.now.remaining
+
+    def agreeing(self, options: Sequence[_T], edits: Callable[[_T], Sequence[Edit]]) -> list[_T]:
+        """The options whose edits go against the fewest of the user's answers."""
+        if not self.task.answers or len(options) < 2:
+            return list(options)
+        projects = (try_edits(self.checked, edits(option))[0] for option in options)
+        counts = [len(contradicted(self.task.answers, each)) for each in projects]
+        return [each for each, count in zip(options, counts, strict=True) if count == min(counts)]
 
     def after(self, edits: Sequence[Edit], *, objections: bool = False) -> Assessment:
         """The outcome of these edits to `project`, whether or not the task allows them."""

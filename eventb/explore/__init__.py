@@ -11,8 +11,9 @@ from eventb.explore.analyses.occurrence import Occurrences, first_steps
 from eventb.explore.analyses.survey import Survey, survey
 from eventb.explore.assumptions import stated_axioms, stated_invariants
 from eventb.explore.engine.checks import StepFilter
-from eventb.explore.engine.choosing import after_values
+from eventb.explore.engine.choosing import BoundedChooser, after_values
 from eventb.explore.engine.findings import Finding, Reach, Tally
+from eventb.explore.engine.frontiers import ByDistance
 from eventb.explore.engine.instances import (
     Instance,
     instance_for,
@@ -23,7 +24,7 @@ from eventb.explore.engine.instances import (
 from eventb.explore.engine.rules import Row
 from eventb.explore.engine.search import Bounds, Edge, Search, Visit
 from eventb.explore.engine.system import ancestry, guards_of, is_damaged, ordinary_events, system_of
-from eventb.explore.engine.traces import Step, StepText, Trace, brief, listed
+from eventb.explore.engine.traces import Step, StepText, Trace, brief, equations, listed
 from eventb.explore.states.random_walk import RandomWalk
 from eventb.explore.states.reachable import ReachableSample, SampledStep, sample
 from eventb.explore.states.scaled_axioms import scaled_down
@@ -34,7 +35,9 @@ __all__ = [
     "SMALL",
     "SMALLEST",
     "Blame",
+    "BoundedChooser",
     "Bounds",
+    "ByDistance",
     "Edge",
     "Explanation",
     "Finding",
@@ -59,6 +62,7 @@ __all__ = [
     "can_get_stuck",
     "conflicting_axioms",
     "contradictory_invariants",
+    "equations",
     "explain",
     "first_steps",
     "guards_of",

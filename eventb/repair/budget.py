@@ -50,7 +50,7 @@ class Budget:
         A signal would only reach the main thread, and a server searches in another.
         """
         worker, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
-        turn = threading.Lock()
+        turn, sent = threading.Lock(), threading.Event()
 
         def interrupt() -> None:
             wait = min(self.left + _GRACE_SECONDS, threading.TIMEOUT_MAX)
@@ -58,6 +58,7 @@ class Budget:
                 with turn:
                     if not done.is_set():
                         self.ran_short = True
+                        sent.set()
                         ctypes.pythonapi.PyThreadState_SetAsyncExc(
                             worker, ctypes.py_object(_OutOfTime)
                         )
@@ -66,7 +67,8 @@ class Budget:
         def finish() -> None:
             with turn:
                 done.set()
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, None)
+                if sent.is_set():  # Else Python 3.11 would hang under a profiler.
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, None)
 
         try:
             try:

@@ -15,6 +15,7 @@ def minimise(
     """A smaller repair that is as clean, and what was dropped to get it.
 
     The edits in `keep` give back what the author wrote, so they stay even if no PO needs them.
+    So does whatever an answer of the user's asks for.
     """
     dropped: list[str] = []
     shrinking = assessment.clean
@@ -22,10 +23,12 @@ def minimise(
         shrinking = False
         for edits, what in _smaller(assessment, {each.gist for each in keep}):
             try:
-                solved = task.judge(edits, objections=False).outcome is Outcome.SOLVED
+                smaller = task.judge(edits, objections=False)
             except EditError:  # a later edit builds on the dropped one
                 continue
-            if solved and task.judge(edits).clean:
+            if any(each.is_contradicted_by(smaller.diagnosis.checked) for each in task.answers):
+                continue
+            if smaller.outcome is Outcome.SOLVED and task.judge(edits).clean:
                 assessment, shrinking = task.judge(edits), True
                 dropped.append(what)
                 break

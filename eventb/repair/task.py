@@ -1,8 +1,10 @@
 """A faulty project with its targets, and the one function that takes edits to an outcome."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from eventb.model import Edit, EditError, Problem, Project, apply_edits, clauses_of, find_machine
 from eventb.objections import Objection, ObjectionKind
@@ -11,6 +13,9 @@ from eventb.repair.assessment import Assessment, Outcome
 from eventb.repair.confinement import Confinement
 from eventb.repair.diagnosis import Checker, Diagnosis, Key, Result
 from eventb.static import new_errors
+
+if TYPE_CHECKING:  # It explores machines: slow to import, and of no use to `check`.
+    from eventb.questions import Answer
 
 
 class RepairTask:
@@ -40,6 +45,8 @@ class RepairTask:
         self.project = project
         self.machine = machine
         self.confinement = confinement or Confinement()
+        self.answers: tuple[Answer, ...] = ()
+        """What the user has said of single steps. A repair should agree with it."""
         self.pos = tuple(pos)
         self.unknown = unknown
         self.ignore = frozenset(ignore)
@@ -63,6 +70,12 @@ class RepairTask:
         self._given_up = undecided - {result.key for result in self.target_pos}
         self._judged: dict[tuple[tuple[Edit, ...], bool], Assessment] = {}
         self._as_written: set[frozenset[object]] = set()
+
+    def answered(self, *answers: "Answer") -> "RepairTask":
+        """The same task with more answers. It shares what has been judged."""
+        task = copy(self)
+        task.answers += answers
+        return task
 
     def judge(self, edits: Sequence[Edit], *, objections: bool = True) -> Assessment:
         """The outcome of these edits to the faulty project. Objections can be left for later."""
@@ -96,7 +109,8 @@ class RepairTask:
         new = frozenset[object](edit.gist for edit in edits)
         if new not in self._as_written and all(edit.kind != "axiom" for edit in edits):
             self._as_written.add(new)
-            self._judged = {key: each for key, each in self._judged.items() if not key[1]}
+            for key in [key for key in self._judged if key[1]]:
+                del self._judged[key]
 
     def _assess(self, edits: tuple[Edit, ...]) -> Assessment:
         after = self.before

@@ -1,5 +1,6 @@
 """The solver-driven search for a repair. docs/repair.md describes it."""
 
 from eventb.search.driver import SearchResult, Suggestion, search_repair
+from eventb.search.inquiry import inquire
 
-__all__ = ["SearchResult", "Suggestion", "search_repair"]
+__all__ = ["SearchResult", "Suggestion", "inquire", "search_repair"]

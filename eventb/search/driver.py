@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from eventb.advice import Advice
 from eventb.causes import Analysis, Cause, Remedy, doubts_about
 from eventb.model import Edit, EditError
 from eventb.objections import ObjectionKind
+from eventb.questions import Answer, Contest, Question, best_question, contests_among
 from eventb.repair import Assessment, Outcome, RepairTask, minimise
 from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.machine_search import MachineSearch, find_faults
 from eventb.search.obstacles import obstacles
 from eventb.search.plans import Fix, Plan, Planner
+from eventb.search.reasons import difference, why_needed
 
 _MOST_RIVALS = 3
 _MOST_WEAKENINGS = 2
@@ -62,6 +64,9 @@ class SearchResult:
     """The fixes that the best is made of."""
     rivals: list[Rival] = field(default_factory=list)
     """The rivals within the margin, nearest first."""
+    answers: tuple[Answer, ...] = ()
+    question: Question | None = None
+    """If one was wanted: the question that would best settle the doubts."""
 
     @property
     def doubts(self) -> list[str]:
@@ -76,14 +81,16 @@ def search_repair(
     budget: float | None = None,
     alternatives: int = 0,
     margin: float = tuning.RIVAL_MARGIN,
+    asking: bool = False,
 ) -> SearchResult:
     """The best repair found in `budget` seconds, its rivals, and up to so many `alternatives`.
 
-    A rival behaves otherwise than the best, and costs at most `margin` more.
+    A rival behaves otherwise than the best, and costs at most `margin` more. With `asking`, an
+    unsure repair comes with a question.
     """
     clock = Budget(tuning.DEFAULT_BUDGET if budget is None else budget)
     search = _ProjectSearch(task, clock, margin)
-    clock.enforce(lambda: search.run(alternatives))
+    clock.enforce(lambda: search.run(alternatives, asking))
     found = search.result
     if found.best.edits and not search.rivals_known:
         found.flaws.append(_CUT_SHORT)
@@ -100,12 +107,12 @@ class _ProjectSearch:
         self._task = task
         self._clock = clock
         self._plans: dict[MachineSearch, Plan] = {}
-        self.result = SearchResult(task.judge(()))
+        self.result = SearchResult(task.judge(()), answers=task.answers)
         self.rivals_known = False
         self._analysis = Analysis(task, task.judge((), objections=False))
         self._remedies: dict[Cause, Remedy] = {}
 
-    def run(self, wanted: int) -> None:
+    def run(self, wanted: int, asking: bool) -> None:
         result = self.result
         result.causes = self._analysis.found
         self._find_best(self._remedied())
@@ -116,9 +123,10 @@ class _ProjectSearch:
         result.flaws += doubts_about(self._task, result.best, self._analysis)
         rivals: list[Suggestion] = []
         if result.best.edits:
+            result.reason = self._reasons(self._why_needed())
             result.fixes = [fix for plan in self._plans.values() for fix in plan.fixes]
             result.flaws += filter(None, map(_lack_of_evidence, result.fixes))
-            rivals += self._other_remedies()
+            rivals += self._other_remedies(self._remedies)
             for rival in self._rivals():
                 insort(result.rivals, rival, key=lambda each: each.gap)
             rivals += [each.suggestion for each in result.rivals[:_MOST_RIVALS]]
@@ -129,9 +137,23 @@ class _ProjectSearch:
         for suggestion in chain(unasked, further if wanted else ()):
             if _gist(suggestion.edits) not in shown:
                 shown.add(_gist(suggestion.edits))
-                result.alternatives.append(suggestion)
+                result.alternatives.append(self._told_apart(suggestion))
             if len(result.alternatives) == wanted > 0:
                 break
+        if asking and (result.doubts or result.answers):
+            result.question = best_question(self._contests(), result.answers)
+
+    def _why_needed(self) -> str:
+        places = {edit.place for edit in self.result.best.edits}
+        fixes = [(search.faults, fix) for search, p in self._plans.items() for fix in p.fixes]
+        return why_needed(self._task, [each for each in fixes if each[1].edits[-1].place in places])
+
+    def _told_apart(self, other: Suggestion) -> Suggestion:
+        """The alternative, with the step in which it differs if it has no reason of its own."""
+        if other.reason:
+            return other
+        reason = difference(self.result.best, other.assessment)
+        return replace(other, reason=reason or "no step was found in which it differs")
 
     def _remedied(self) -> Assessment:
         """The model with the remedies of the known causes. The rest is left to the search."""
@@ -146,10 +168,11 @@ class _ProjectSearch:
         reasons = [*(remedy.reason for remedy in self._remedies.values()), *further]
         return ". ".join(filter(None, dict.fromkeys(reasons)))
 
-    def _other_remedies(self) -> Iterator[Suggestion]:
-        """The best, with another remedy for one of its causes."""
+    def _other_remedies(self, causes: Iterable[Cause]) -> Iterator[Suggestion]:
+        """The best, with another remedy for one of these causes."""
         best = self.result.best
-        for cause, chosen in self._remedies.items():
+        for cause in causes:
+            chosen = self._remedies[cause]
             ours = {edit.gist for edit in chosen.edits}
             first = next((i for i, edit in enumerate(best.edits) if edit.gist in ours), 0)
             rest = [edit for edit in best.edits if edit.gist not in ours]
@@ -183,8 +206,17 @@ class _ProjectSearch:
                 completed = self._completed(search, rival)
                 # A rival counts even if the best's edits to later machines don't suit it.
                 if completed or list(self._plans)[-1] is not search:
-                    alone = completed or Suggestion(self._task.judge(rival.edits), rival.reason)
+                    alone = completed or Suggestion(self._task.judge(rival.edits), "")
                     yield Rival(gap, rival.fixes[-1], alone)
+
+    def _contests(self) -> Iterator[Contest]:
+        checked, rivals = self.result.best.diagnosis.checked, [r.fix for r in self.result.rivals]
+        for cause in (cause for cause, chosen in self._remedies.items() if chosen.doubts):
+            others = (each.assessment.diagnosis.checked for each in self._other_remedies([cause]))
+            ranked = enumerate([checked, *others])
+            yield from contests_among([(tuning.NEXT_REMEDY * n, each) for n, each in ranked])
+        for search, plan in self._plans.items():
+            yield from search.contests(plan, checked.machines[search.name], rivals)
 
     def _alternatives(
         self, rivals: list[Suggestion]
@@ -228,7 +260,8 @@ class _ProjectSearch:
             judged = self._task.judge(edits, objections=False)
             if _work_left(judged) <= _work_left(best) and not judged.new_errors:
                 judged = self._task.judge(edits)
-                return None if judged.objections else Suggestion(judged, plan.reason)
+                reason = "" if plan.fixes and plan.fixes[-1].edits[-1].event else plan.reason
+                return None if judged.objections else Suggestion(judged, reason)
         return None
 
 

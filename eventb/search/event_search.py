@@ -11,6 +11,7 @@ from math import inf
 from eventb.evaluator import State
 from eventb.formula import Op, make, neg
 from eventb.model import Edit
+from eventb.questions import Behaviour, Contest, Version, contradicted
 from eventb.repair import Result
 from eventb.repair.budget import Budget
 from eventb.search import tuning
@@ -22,9 +23,11 @@ from eventb.search.ranking.registry import Traits, cost_of, measure
 from eventb.search.samples import Samples, focus_of, sampled
 from eventb.search.site import Site
 from eventb.search.verifying import Verifier
+from eventb.static import CheckedMachine
 
 _MOST_TWINS = 3
 _MOST_RIVALS_TRIED = 8
+_MOST_IN_CONTEST = 200
 _Entry = tuple[Family, Candidate]
 
 
@@ -47,6 +50,7 @@ class EventSearch:
         self._queues: dict[Family, list[Candidate]] = {}
         self._tried: set[Candidate] = set()
         self._found: list[Candidate] = []
+        self._refuted: set[Candidate] = set()
         self._run_costs: dict[Candidate, float] = {}
         self.undecided: Fix | None = None
         """The likeliest candidate that could be neither proved nor refuted."""
@@ -113,6 +117,32 @@ class EventSearch:
                 self._learn(family.samples, still_open)
             elif not self._verifier.alike(ours, self._site.edited(edits)):
                 yield gap, Fix(edits, candidate.cost, candidate.reason, candidate)
+
+    def contest(self, machine: CheckedMachine, chosen: Fix, rivals: Sequence[Fix]) -> Contest:
+        """All the candidates with some chance, against the event as `machine` has it."""
+        own, site = chosen.candidate, self._site
+        least = own.fair_cost if own else chosen.cost
+        while self._stages and self._stages[0][0] <= least + tuning.IN_CONTEST:
+            self._open_stage()
+        event = machine.events[site.label]
+        before, now = Behaviour.of(site.event), Behaviour.of(event)
+        versions = [Version(now, least, now.beyond([before]))]
+        passed = self._refuted | (self._tried - {own})
+        objected = {each.meaning for each in self._found if own and each.cost < own.cost}
+        queued = (each for queue in self._queues.values() for each in queue)
+        pool = (each for each in queued if each not in passed and each.meaning not in objected)
+        proved = [rival.candidate for rival in rivals if rival.candidate]
+        for each in [*proved, *heapq.nsmallest(_MOST_IN_CONTEST, pool, key=lambda c: c.fair_cost)]:
+            cost = each.fair_cost
+            if own in self._run_costs and each in self._run_costs:
+                cost += self._run_costs[each] - self._run_costs[own]
+            if cost <= least + tuning.IN_CONTEST:
+                theirs = each.behaviour_in(site.event)
+                text = theirs.beyond([before]) or f"no @{each.replaces}"
+                versions.append(Version(theirs, cost, text, each in proved))
+        every = dict.fromkeys(family.samples for family in self._queues)
+        states = [state for samples in every for state in samples.good]
+        return Contest(machine, event, versions, [*states, *self.samples.bad])
 
     def candidates(self, reach: float) -> list[Candidate]:
         """The unproved candidates, in order, of each stage that may come within `reach`."""
@@ -181,7 +211,10 @@ class EventSearch:
         return next(filter(None, map(self._site.edited, self._placings(candidate))), None)
 
     def _fill(self, family: Family) -> None:
-        self._queues[family] = sorted(family.candidates(), key=lambda each: each.cost)
+        found, event = family.candidates(), self._site.event
+        for answer in self._site.answers:
+            found = [each for each in found if answer.admits(each.behaviour_in(event))]
+        self._queues[family] = sorted(found, key=lambda each: each.cost)
 
     def _verified(self, candidate: Candidate) -> tuple[tuple[Edit, ...], list[Result]]:
         still_open: list[Result] = []
@@ -194,6 +227,7 @@ class EventSearch:
                     return edits, []
                 if not all(site.is_of_guard(result.obligation) for result in still_open):
                     break
+        self._refuted.add(candidate)
         return (), still_open
 
     def _keeps_what_it_replaces(
@@ -261,7 +295,7 @@ class EventSearch:
         site, failing = self._site, list(self._failing)
         steps: list[Fix] = []
         while failing and len(self._failing) > 1:
-            narrowed = replace(site, tolerated=site.tolerated | frozenset(failing[1:]))
+            narrowed = replace(site, tolerated=site.tolerated | frozenset(failing[1:]), answers=())
             search = EventSearch(narrowed, failing[:1], self._verifier, self._budget)
             step = next(search.fixes(stepwise=False), None)
             edited = site.edited(step.edits) if step else None
@@ -273,6 +307,10 @@ class EventSearch:
             pending = [po for po in site.obligations if po.name in names]
             failing = [po.name for po in pending if self._verifier.open_among([po], self._budget)]
         cost = sum(max(step.cost, 0.0) + tuning.PER_STEP for step in steps)
-        if steps and (to_beat is None or cost < to_beat):
+        if (
+            steps
+            and not contradicted(site.answers, site.checked)
+            and (to_beat is None or cost < to_beat)
+        ):
             edits = tuple(edit for step in steps for edit in step.edits)
             yield Fix(edits, cost, "each edit closes some of the POs")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from math import inf
 
 from eventb.evaluator import EvaluationError
+from eventb.questions import Contest
 from eventb.repair import Assessment, RepairTask
 from eventb.repair.budget import Budget
 from eventb.search import tuning
@@ -20,7 +21,7 @@ from eventb.search.invariant_search import InvariantSearch
 from eventb.search.plans import Fix, Fixes, Plan, Planner
 from eventb.search.site import MachineSite
 from eventb.search.verifying import Verifier
-from eventb.static import check_project
+from eventb.static import CheckedMachine, check_project
 
 _MOST_INVARIANT_PLANS = 3
 _MOST_COMPARED = 4
@@ -31,7 +32,7 @@ class MachineSearch:
     def __init__(self, faults: Faults, planner: Planner, budget: Budget) -> None:
         self.name = faults.site.machine_name
         self.planner = planner
-        self._faults = faults
+        self.faults = faults
         self._budget = budget
         self._searches: dict[str, tuple[EventSearch, Fixes]] = {}
         self._chosen: dict[str, Fix] = {}
@@ -39,8 +40,8 @@ class MachineSearch:
 
     def best(self) -> Plan:
         """The likeliest plan with no objection, even if it leaves POs open."""
-        events, by_invariants = self._faults.events, None
-        if len(events) > 1 or any(po.event is None for po in self._faults.failing):
+        events, by_invariants = self.faults.events, None
+        if len(events) > 1 or any(po.event is None for po in self.faults.failing):
             by_invariants = self._by_invariants()
             if by_invariants and len(self.planner.own_edits(by_invariants)) < len(events):
                 return by_invariants
@@ -58,7 +59,7 @@ class MachineSearch:
 
     def others(self, best: Plan) -> Iterator[Plan]:
         """The plans that differ from the best in one event, or in the invariants."""
-        streams = [(label, _plausible(self._fixes_of(label))) for label in self._faults.events]
+        streams = [(label, _plausible(self._fixes_of(label))) for label in self.faults.events]
         invariants = iter(self._invariants)
         for _ in range(tuning.FIXES_JUDGED):
             plans = [self.planner.plan([fix]) for fix in islice(invariants, 1)]
@@ -79,6 +80,16 @@ class MachineSearch:
                     if gap <= reach and not self.planner.draws_objection(plan):
                         yield gap, plan
 
+    def contests(
+        self, best: Plan, machine: CheckedMachine, rivals: Sequence[Fix]
+    ) -> Iterator[Contest]:
+        """One for each event that the best plan edits. `machine` is as that plan leaves it."""
+        for label, chosen in self._chosen.items():
+            if chosen in best.fixes and label in machine.events:
+                own = [fix for fix in rivals if fix.edits[-1].place == chosen.edits[-1].place]
+                with suppress(EvaluationError):
+                    yield self._searches[label][0].contest(machine, chosen, own)
+
     def undecided(self) -> Iterator[Plan]:
         """The plans far likelier than the best, passed over only for a PO that stays unknown."""
         for label, (search, _) in self._searches.items():
@@ -88,7 +99,7 @@ class MachineSearch:
 
     def weakened(self) -> Iterator[Plan]:
         """The plans that weaken the one invariant whose POs fail."""
-        return (self.planner.plan([fix]) for fix in Fixes(weakenings(self._faults, self._budget)))
+        return (self.planner.plan([fix]) for fix in Fixes(weakenings(self.faults, self._budget)))
 
     def _varied(self, label: str, fix: Fix) -> Plan:
         """The chosen fixes, but this one for the labelled event."""
@@ -97,7 +108,7 @@ class MachineSearch:
 
     @cached_property
     def _invariants(self) -> Fixes:
-        return Fixes(InvariantSearch(self._faults, self._budget.share(3), self._to_beat).fixes())
+        return Fixes(InvariantSearch(self.faults, self._budget.share(3), self._to_beat).fixes())
 
     def _by_invariants(self) -> Plan | None:
         fixes = islice(self._invariants, _MOST_INVARIANT_PLANS)
@@ -106,7 +117,7 @@ class MachineSearch:
 
     def _fixes_of(self, label: str) -> Fixes:
         if label not in self._searches:
-            faults = self._faults
+            faults = self.faults
             search = EventSearch(
                 faults.site.at(label),
                 [po.name for po in faults.failing if po.event == label],
@@ -119,7 +130,7 @@ class MachineSearch:
 
     def _by_events(self) -> Plan:
         """The likeliest fixes together; if they draw an objection, chosen event by event."""
-        for label in self._faults.events:
+        for label in self.faults.events:
             if not self._budget.spent and (fix := self._least_disruptive(label)):
                 self._chosen[label] = fix
         plan = self.planner.plan(list(self._chosen.values()))
@@ -170,6 +181,14 @@ def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
     tolerated = {po for component, po in still_open if component == name}
     tolerated -= {po.name for po in failing}
     checked = check_project(whole.project.up_to(name), whole)
-    site = MachineSite(checked, whole, name, "", frozenset(tolerated), confinement=task.confinement)
+    site = MachineSite(
+        checked,
+        whole,
+        name,
+        "",
+        frozenset(tolerated),
+        confinement=task.confinement,
+        answers=task.answers,
+    )
     verifier = Verifier(task.checker, base.diagnosis)
     return Faults(site, base, failing, mended.placeholders, mended.typings, verifier)

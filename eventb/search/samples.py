@@ -22,6 +22,7 @@ from eventb.formula import (
     neg,
 )
 from eventb.pog import Sequent
+from eventb.questions import Answer
 from eventb.refuter import find_states
 from eventb.repair.budget import Budget
 from eventb.search import tuning
@@ -35,6 +36,8 @@ _MOST_ALIKE = 36
 """How many states are kept that fail the very same POs."""
 _MOST_BAD = 100
 _MOST_BLOCKED = 16
+_AGAINST_ANSWER = ""
+"""Stands for a PO where the user has said that a step should not be possible."""
 
 
 class Samples:
@@ -57,9 +60,17 @@ class Samples:
         tests = [(po, failure_test(site, po, site.names)) for po in site.obligations]
         self._tests = [(po.name, test) for po, test in tests]
         self._guard_tests = [(po.name, test) for po, test in tests if site.is_of_guard(po)]
+        answered = {each: _completed(site, each) for each in site.answers}
+        forbidden = {
+            _key(site, s) for each, s in answered.items() if s is not None and each.forbids
+        }
+        if forbidden:
+            self._tests.append((_AGAINST_ANSWER, lambda state: _key(site, state) in forbidden))
         self._wanderer: RandomWalk | None = None
         self._random = Random(0)
         self._met = self._met_bad = 0
+        for state in filter(None, answered.values()):
+            self.add(state, wanted=True)
 
     @property
     def failure_rate(self) -> float:
@@ -148,6 +159,21 @@ class Samples:
                 walkers[at] = state
             if self._random.random() < 0.4:
                 self.add(state)
+
+
+def _key(site: Site, state: State) -> tuple[Value, ...]:
+    return fingerprint(state.get(name) for name in site.names)
+
+
+def _completed(site: Site, answer: Answer) -> State | None:
+    """The state that was asked about, with a value for every name, if the invariants allow it."""
+    if answer.choice is None:
+        return None
+    state = answer.question.occasion.state
+    if not site.names.keys() <= state.keys() or not all(holds(a)(state) for a in site.assumptions):
+        names = site.names.values()
+        state = next(iter(find_states(site.assumptions, limit=1, names=names, given=state)), {})
+    return {name: state[name] for name in site.names} if state else None
 
 
 def focus_of(site: Site, failing: Iterable[str]) -> list[str]:

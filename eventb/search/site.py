@@ -33,6 +33,7 @@ from eventb.model import (
 )
 from eventb.pog import Kind, Obligation, obligations
 from eventb.pog.hypotheses import axioms_of, invariants_of
+from eventb.questions import Answer
 from eventb.repair import Confinement
 from eventb.static import (
     CheckedEvent,
@@ -56,6 +57,8 @@ class Site:
     miniature: tuple[Formula, ...] | None = None
     """What stands in for the axioms in sampled states."""
     confinement: Confinement = field(default_factory=Confinement)
+    answers: tuple[Answer, ...] = ()
+    """What the user has said of this event's steps; for a machine, of any event's."""
 
     @property
     def machine(self) -> CheckedMachine:
@@ -197,6 +200,9 @@ class MachineSite(Site):
 
     def at(self, label: str) -> Site:
         """The site of one of the machine's events."""
+        answers = tuple(
+            each for each in self.answers if each.question.is_about(self.machine, label)
+        )
         return Site(
             self.checked,
             self.whole,
@@ -204,6 +210,7 @@ class MachineSite(Site):
             label,
             self.tolerated,
             confinement=self.confinement,
+            answers=answers,
         )
 
     @property

@@ -13,6 +13,13 @@ LITTLE_SIGN = 6.0
 NEGLIGIBLE = 0.5
 """A rival's merit counts only if it is worth this much more than in the chosen guard."""
 
+# Which candidates a question is chosen for.
+
+IN_CONTEST = 10.0
+"""Those that cost at most this much more than the best."""
+NEXT_REMEDY = 1.0
+"""What each remedy of a cause is taken to cost more than the one before it."""
+
 # Which candidate comes next.
 
 REPLACEMENT = 4.5

@@ -13,6 +13,7 @@ from eventb.formats import ProjectFiles
 from eventb.model import Edit, Problem, Project, blocks_verification
 from eventb.objections import Objection
 from eventb.prover import ProverSettings
+from eventb.questions import Answer, Ask
 from eventb.repair import Confinement, Key, Outcome, Progress, RepairTask, Result, is_clean
 from eventb.repair.verification import unverified
 from eventb_repair.api.documents import (
@@ -65,6 +66,11 @@ class RepairReport:
         if self.outcome not in (Outcome.SOLVED, Outcome.UNNEEDED):
             flaws.append("It leaves errors or POs open.")
         return (*self.result.doubts, *flaws)
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        """Each `.question` that was put, with the `.choice` that was made."""
+        return self.result.answers
 
     @property
     def confidence(self) -> Literal["sure", "unsure"]:
@@ -214,6 +220,7 @@ def repair(
     rodin_proofs: bool = True,
     progress: Progress | None = None,
     on_event: Callable[[TraceEvent], None] | None = None,
+    ask: Ask | None = None,
 ) -> RepairReport:
     """Look for edits that close the static errors and the refuted POs. Nothing is written.
 
@@ -221,6 +228,9 @@ def repair(
     names the POs to close, and `unknown` takes undecided POs for false. `only` names the kinds
     of element that may be edited, and `keep` what may not be. `on_event` is given each line of the
     trace as it is written.
+
+    While the repair is unsure, `ask` is given a `Question`. It returns the index of a choice, or
+    None for "I don't know", or raises `EOFError` to end the questions.
     """
     files = load(project)
     confinement = Confinement.of(files.project, as_names(only), as_names(keep))
@@ -239,7 +249,7 @@ def repair(
             unknown=unknown,
             confinement=confinement,
         )
-        result = run_repair(task, options, on_event)
+        result = run_repair(task, options, on_event, ask)
         stale = [
             tuple(checker.stale_proofs(task.before.checked, each.diagnosis.checked))
             for each in (result.assessment, *(other.assessment for other in result.alternatives))

@@ -15,6 +15,7 @@ from eventb_repair.chat import views
 from eventb_repair.chat.edit_commands import EDIT_COMMANDS, Handler
 from eventb_repair.render.diff import diff_lines
 from eventb_repair.render.explanations import explanation_lines
+from eventb_repair.render.questions import Interview
 from eventb_repair.render.terminal import count, line
 from tools.findings import explanation_of
 from tools.proving import RunProver
@@ -103,6 +104,10 @@ def _machine(shell: Shell, name: str) -> None:
 
 @_command("/suggest", "[PO]", "Search for repairs, of everything or of one PO.")
 def _suggest(shell: Shell, name: str) -> None:
+    _search(shell, name, None)
+
+
+def _search(shell: Shell, name: str, interview: Interview | None) -> None:
     now = shell.check()
     result = _named_po(shell, name) if name else None
     if result is not None and result.verdict.proved:
@@ -113,12 +118,20 @@ def _suggest(shell: Shell, name: str) -> None:
         shell.screen.show(views.unverified_lines(shell.session))
         return
     shell.screen.busy("Searching")
-    suggestions = shell.session.suggest(result.key if result else None)
+    suggestions = shell.session.suggest(result.key if result else None, interview)
+    if interview and suggestions:
+        shell.screen.say("" if interview.asked else "There is nothing to ask.")
     shell.offered = now.project, suggestions
     shell.screen.show(views.suggestion_lines(suggestions))
-    shell.screen.say(
-        "/apply N makes one of these." if suggestions else "The search found no repair."
-    )
+    advice = "/apply N makes one of these."
+    if suggestions[1:] and not interview:
+        advice += " If you can't tell which, /ask puts questions."
+    shell.screen.say(advice if suggestions else "The search found no repair.")
+
+
+@_command("/ask", "[PO]", "As /suggest, but settle between rival repairs by questions.")
+def _ask(shell: Shell, name: str) -> None:
+    _search(shell, name, Interview(shell.screen.show, shell.answer_for_search))
 
 
 @_command("/apply", "N", "Make the edits of a suggestion, and prove.")

@@ -88,6 +88,11 @@ class Shell:
     def confirms(self, question: str) -> bool:
         return (self._keyboard.answer(question) or "").strip().lower() in ("y", "yes")
 
+    def answer_for_search(self, question: str) -> str | None:
+        answer = self._keyboard.answer(question)
+        self.screen.busy("Searching")
+        return answer
+
     def leave(self) -> None:
         edits = self.session.workspace.edits
         answer = None

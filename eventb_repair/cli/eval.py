@@ -51,6 +51,9 @@ def evaluate(
     alternatives: Annotated[
         int, typer.Option(metavar="N", min=0, help="Also score the search's next best repairs.")
     ] = 0,
+    questions: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Let the original model answer up to N.")
+    ] = 0,
     llm: llm_options.LlmFlags,
     timeout: options.Timeout = None,
     cache: Annotated[
@@ -82,7 +85,9 @@ def evaluate(
             evaluation = eventb_repair.evaluate(
                 dataset,
                 out,
-                llm_options.repair_options(strategy, llm, budget=budget, alternatives=alternatives),
+                llm_options.repair_options(
+                    strategy, llm, budget=budget, alternatives=alternatives, questions=questions
+                ),
                 repeats=repeats,
                 limit=limit,
                 jobs=jobs,

@@ -1,6 +1,7 @@
 """The `repair` command."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from agent.trace.events import TraceEvent
+    from eventb.questions import Ask, Question
     from eventb_repair.api.repairing import RepairReport
     from eventb_repair.render.progress import Meter
 
@@ -49,6 +51,10 @@ def repair(
     alternatives: Annotated[
         int, typer.Option(metavar="N", min=0, help="Also show the next best repairs.")
     ] = 0,
+    questions: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="In a terminal, ask at most N. Default: 5."),
+    ] = None,
     trace: llm_options.TraceFile = None,
     as_json: options.AsJson = False,
     strategy: llm_options.StrategyFlags,
@@ -85,13 +91,22 @@ def repair(
         raise typer.BadParameter("--force goes with --write")
     alternatives = max(alternatives, (pick or 1) - 1)
     choices = llm_options.repair_options(
-        strategy, llm, intent=intent, trace=trace, budget=budget, alternatives=alternatives
+        strategy,
+        llm,
+        intent=intent,
+        trace=trace,
+        budget=budget,
+        alternatives=alternatives,
+        questions=questions,
     )
     files = eventb_repair.load(project)
     if write:
         files.check_writable()
     elif out:
         files.check_out(out)
+    screen = console(stderr=as_json)
+    # A number names a repair as it is without answers, so --pick can't go with questions.
+    asks = _in_terminal() and not (as_json or force or pick)
     with progress_bar("Checking") as meter:
         report = eventb_repair.repair(
             files,
@@ -105,10 +120,12 @@ def repair(
             rodin_proofs=not ignore_rodin_proofs,
             progress=meter,
             on_event=lambda event: _announce(event, meter),
+            ask=partial(_answer, _interview(screen), meter) if asks else None,
         )
     report = report if pick is None else report.pick(pick)
     # The user sees the repair and its warnings first, so a failed write loses nothing.
-    screen = console(stderr=as_json)
+    if report.answers:
+        screen.print()
     if not as_json:
         screen.print(*repair_lines(report), sep="\n")
     elif write or out:
@@ -134,6 +151,20 @@ def repair(
 
 def _in_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def _interview(screen: "Console") -> "Ask":
+    from eventb_repair.render.questions import Interview
+
+    return Interview(lambda lines: screen.print(*lines, sep="\n"), input)
+
+
+def _answer(interview: "Ask", meter: "Meter", question: "Question") -> int | None:
+    meter.stop()
+    try:
+        return interview(question)
+    finally:
+        meter.start()
 
 
 def _asked(report: "RepairReport", screen: "Console") -> "RepairReport":
@@ -175,6 +206,9 @@ def _what_was_written(
         return f"Wrote the project to {out}"
     if written:
         return f"Changed {', '.join(map(str, written))}"
+    if report.ok and any(each.choice is not None for each in report.answers):
+        again = "To write it, use --write and answer again; --pick knows nothing of your answers."
+        return "Nothing was written." if write else f"Nothing was written. {again}"
     if report.ok and not report.writable:
         advice = "If repair N is what you meant, use --write --pick N; 1 is the best."
         return f"Nothing was written{', since the repair is unsure' * write}. {advice}"

@@ -19,6 +19,7 @@ class Meter:
         self.activity = activity
         self.unit = unit
         self.counts: tuple[int, int] | None = None
+        self._drawing: tuple[threading.Thread, threading.Event] | None = None
 
     def __call__(self, done: int, total: int) -> None:
         self.counts = (done, total) if done < total else None
@@ -26,6 +27,21 @@ class Meter:
     def stage(self, activity: str, done: int, total: int) -> None:
         self.activity = activity
         self(done, total)
+
+    def start(self) -> None:
+        """A thread draws it, so it moves while a solver or an LLM keeps us waiting."""
+        finished = threading.Event()
+        show = _draw_bar if sys.stderr.isatty() else _log_lines
+        thread = threading.Thread(target=show, args=(self, finished), daemon=True)
+        thread.start()
+        self._drawing = thread, finished
+
+    def stop(self) -> None:
+        """Clear it away, until it is started again."""
+        if self._drawing is not None:
+            thread, finished = self._drawing
+            finished.set()
+            thread.join()
 
     @property
     def fraction(self) -> str:
@@ -35,16 +51,12 @@ class Meter:
 
 @contextmanager
 def progress_bar(activity: str, unit: str = "POs") -> Iterator[Meter]:
-    """A thread draws it, so it moves while a solver or an LLM keeps us waiting."""
-    meter, finished = Meter(activity, unit), threading.Event()
-    show = _draw_bar if sys.stderr.isatty() else _log_lines
-    thread = threading.Thread(target=show, args=(meter, finished), daemon=True)
-    thread.start()
+    meter = Meter(activity, unit)
+    meter.start()
     try:
         yield meter
     finally:
-        finished.set()
-        thread.join()
+        meter.stop()
 
 
 def _log_lines(meter: Meter, finished: threading.Event) -> None:

@@ -32,6 +32,9 @@ def repair_lines(report: RepairReport) -> Iterator[Text]:
     if report.edits and result.reason:
         heading = f"repair {report.picked or 1}: " if result.alternatives else "why: "
         yield line((heading, "bold"), result.reason)
+    if known := [each for each in report.answers if each.choice is not None]:
+        yield line(("your answers:", "bold"))
+        yield from (line(f"  {each}") for each in known)
     yield from _objection_lines(report)
     if report.open or report.errors or report.unverified:
         yield line(("Still open:", "bold"))

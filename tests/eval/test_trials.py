@@ -11,6 +11,7 @@ from eval.runs import trial
 from eval.runs.patterns import Pattern
 from eval.runs.records import Mishap
 from tests.eval.pond import PROVER, find, paper, reply, tried, write_pond
+from tests.eventb.search.test_questions import CANCELS
 from tests.scripted_server import ScriptedServer, failure
 
 HIRE = "boats", "hire", "grd1"
@@ -70,9 +71,9 @@ def test_the_llm_never_sees_the_deleted_clause(dataset, strategy):
 def test_nothing_that_a_strategy_is_handed_leads_to_the_deleted_clause(dataset, monkeypatch):
     handed = []
 
-    def spy(task, options, on_event):
+    def spy(task, options, on_event, ask):
         kept = {name: value for name, value in vars(task).items() if name != "checker"}
-        handed.append(pickle.dumps((kept, options)))
+        handed.append(pickle.dumps((kept, options, ask)))
         raise RuntimeError("seen enough")
 
     monkeypatch.setattr(trial, "run_repair", spy)
@@ -81,6 +82,14 @@ def test_nothing_that_a_strategy_is_handed_leads_to_the_deleted_clause(dataset, 
     for secret in ("out < fleet", "one is left", str(dataset.folder)):
         assert secret.encode() not in handed[0]
     assert (mishap.cause, mishap.message) == ("crash", "RuntimeError: seen enough")
+
+
+def test_the_original_answers_the_questions(tmp_path):
+    dataset = eventb_repair.mutate(write_pond(tmp_path, CANCELS), tmp_path / "set", prover=PROVER)
+    mutant = find(dataset, "rental", "resign", "b")
+    alone, asking = (tried(dataset, mutant, RepairOptions("symbolic", questions=n)) for n in (0, 3))
+    assert (alone.restored, alone.questions, asking.restored) == (False, 0, True)
+    assert 1 <= asking.questions <= 3
 
 
 def test_an_endpoint_failure_is_no_outcome_but_its_tokens_count(dataset):

@@ -51,7 +51,7 @@ def test_a_terminal_asks(cli, tmp_path, monkeypatch, answers, code):
     folder, replies = as_text(tmp_path, OFF_BY_ONE), iter(answers)
     monkeypatch.setattr(repair_command, "_in_terminal", lambda: True)
     monkeypatch.setattr("builtins.input", lambda _: next(replies))
-    assert cli("repair", folder, "--write").code == code
+    assert cli("repair", folder, "--write", "--questions", 0).code == code
     assert (folder / "garage.eventb").read_text("utf-8") == (OFF_BY_ONE if code else CORRECT)
 
 

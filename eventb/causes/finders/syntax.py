@@ -154,6 +154,7 @@ def _statement(reading: Reading) -> Formula:
 
 
 def _cause(situation: Situation, error: Problem, options: list[_Option]) -> Cause:
+    options = situation.agreeing(options, lambda each: each.trial.edits)
     offered = options[:_MOST_OFFERED]
     if options[1:] or options[0].reading.guessed:
         offered = [each for each in offered if not each.trial.draws_objection] or offered

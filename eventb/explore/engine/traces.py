@@ -69,6 +69,11 @@ class Trace:
 
     def summary(self, longest: int = _LONGEST_SUMMARY) -> str:
         """One line: `INITIALISATION, enter ×2 (with cap = 2)`."""
+        setting = brief(self.setting)
+        return ", ".join(self.calls(longest)) + (f" (with {setting})" if setting else "")
+
+    def calls(self, longest: int = _LONGEST_SUMMARY) -> list[str]:
+        """The steps. Repeated ones are counted, and so is the middle of a long trace."""
         runs: list[tuple[str, int]] = []
         for text in self.texts():
             repeats = runs.pop()[1] if runs and runs[-1][0] == text.call else 0
@@ -77,8 +82,7 @@ class Trace:
         if len(runs) > longest:
             head, tail = longest // 2 - 1, longest // 2
             calls[head:-tail] = [f"… {sum(count for _, count in runs[head:-tail])} steps …"]
-        setting = brief(self.setting)
-        return ", ".join(calls) + (f" (with {setting})" if setting else "")
+        return calls
 
 
 def equations(values: Mapping[str, str]) -> str:

@@ -33,7 +33,7 @@ class RandomWalk:
     def __init__(self, predicates: Sequence[Formula], movable: Mapping[str, Name], seed: int = 0):
         self._movable = movable
         self._random = Random(seed)
-        self._members: dict[Value, list[Value]] = {}
+        self._members: dict[tuple[str, Value], list[Value]] = {}
         parts = [part for predicate in predicates for part in conjuncts(predicate)]
         self._tests = [holds(part) for part in parts]
         self._names = [[n for n in free_names(part) if n in movable] for part in parts]
@@ -131,10 +131,10 @@ class RandomWalk:
                 held = [value for value in state.values() if type(value) is int]
                 return random.choice(held if held and random.random() < 0.5 else (0, 1, 2, 3))
             case GivenType(name):
-                carrier = state[name]
-                if carrier not in self._members:
-                    self._members[carrier] = samples(carrier, _WIDEST_CARRIER)
-                return random.choice(self._members[carrier])
+                key = name, state[name]  # Carrier sets of one size compare as equal.
+                if key not in self._members:
+                    self._members[key] = samples(state[name], _WIDEST_CARRIER)
+                return random.choice(self._members[key])
             case ProductType(left, right):
                 return self._any(left, state), self._any(right, state)
             case PowerType(element):

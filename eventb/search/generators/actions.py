@@ -132,7 +132,7 @@ class Actions:
         return [
             each
             for each in dict.fromkeys(found)
-            if each.targets == (target,) and each.values != (target,)
+            if each.targets == (target,) and each.values != (target,) and each != self._wrong
             if _is_readable(each, self._site)
         ]
 

@@ -9,9 +9,11 @@ from functools import cached_property
 from eventb.drafting.clauses import Clause
 from eventb.formula import Formula, conj
 from eventb.model import ElementKind
+from eventb.questions import Behaviour
 from eventb.search import tuning
 from eventb.search.ranking.registry import EITHER, FLAW, MERIT, TRAITS, Traits, shares, trait
-from eventb.search.site import guards_among
+from eventb.search.site import actions_among, guards_among
+from eventb.static import CheckedEvent
 
 _WORTH_SAYING = -0.2
 """The share of the cost from which a merit is given as a reason."""
@@ -52,6 +54,13 @@ class Candidate:
     @property
     def rewrites(self) -> bool:
         return self.placement is Placement.REWRITES
+
+    def behaviour_in(self, event: CheckedEvent) -> Behaviour:
+        """What the event does with it."""
+        guards = (g.formula for g in event.guards if not g.theorem and g.label != self.replaces)
+        actions = (each.assignment for each in event.actions if each.label != self.replaces)
+        bare = Behaviour((*guards, *guards_among(self.clauses)), ()).with_actions(actions)
+        return bare.with_actions(actions_among(self.clauses))
 
     @cached_property
     def cost(self) -> float:
