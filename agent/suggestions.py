@@ -33,4 +33,4 @@ def rivals_text(searched: RepairResult) -> str:
     if not searched.doubts:
         return ""
     listed = suggestions_text(suggestions_in(replace(searched, doubts=())), on_top=False)
-    return render("rivals", doubts=searched.doubts, suggestions=listed, steps=[])
+    return render("rivals", doubts=searched.doubts, suggestions=listed)

@@ -42,6 +42,7 @@ class Code(StrEnum):
     REDUNDANT = "redundant"
     UNSEEN_CONTEXT = "unseen-context"
     SHADOWED = "shadowed-name"
+    EXISTS_IMPLIES = "exists-implies"
 
 
 class Report:

@@ -8,15 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from eventb.formula import (
+    Apply,
     Assignment,
+    Binder,
     Formula,
     FormulaError,
     Name,
+    Op,
     Type,
+    before_after,
     is_identifier,
     parse_assignment,
     parse_expression,
     parse_predicate,
+    walk,
 )
 from eventb.model import Clause, Declaration
 from eventb.static.checked import Role
@@ -191,6 +196,7 @@ class Scope:
         self.types.update(inferred)
         if parsed.bound:
             self._warn_of_hiding(parsed, clause, report)
+            _warn_of_weak_existence(tree, clause, report)
         return tree
 
     def _warn_of_hiding(self, parsed: Parsed, clause: Clause, report: Report) -> None:
@@ -268,3 +274,11 @@ class Scope:
             hint = did_you_mean(name, variables)
             code, message = Code.UNDECLARED, f"'{name}' is not a declared variable{hint}"
         report.error(clause.label, code, message, target.span)
+
+
+def _warn_of_weak_existence(tree: Tree, clause: Clause, report: Report) -> None:
+    for node in walk(before_after(tree) if isinstance(tree, Assignment) else tree):
+        match node:
+            case Binder(Op.EXISTS, _, Apply(Op.IMPLIES, _)):
+                message = "∃x·P ⇒ Q holds as soon as P fails for some x; did you mean ∧, or ∀?"
+                report.warn(clause.label, Code.EXISTS_IMPLIES, message, node.span)

@@ -99,6 +99,8 @@ WARNINGS = [
     (machine("", "variant @v x"), "v", "unused-variant"),
     (machine("event e where @g {k ∣ k>0}=∅ end"), "e/g", "shadowed-name"),
     (machine("event e where @g ∀n·n>0 ⇒ (∃n·n<0) end"), "e/g", "shadowed-name"),
+    (machine("event e where @g x>0 ∧ (∃n·n>0 ⇒ n<x) end"), "e/g", "exists-implies"),
+    (machine("event e then @a x :∣ ∃n·n>0 ⇒ x'=n end"), "e/a", "exists-implies"),
     (f"{CONTEXT} context d extends c end machine m sees c d end", "c", "redundant"),
     (refinement("event e refines e end"), "e", "missing-witness"),
     (refinement(""), "m", "not-refined"),
