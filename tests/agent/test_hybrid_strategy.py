@@ -55,3 +55,24 @@ def test_it_says_whether_the_two_agree(predicate, note):
     result, server = scripted(calls(guard(predicate), PROVE), strategy="hybrid")
     assert any(note in each for each in result.notes)
     assert "unsure" not in server.said("user")[0]
+
+
+LIBRARY = """context town sets READER BOOK end
+machine m sees town variables members lent
+invariants @inv1 members ⊆ READER @inv2 lent ∈ BOOK ⇸ members
+events
+  event INITIALISATION then @act1 members ≔ ∅ @act2 lent ≔ ∅ end
+  event join any r where @grd1 r ∈ READER then @act1 members ≔ members ∪ {r} end
+  event lend any r b where @grd1 r ∈ members @grd2 b ∉ dom(lent) then @act1 lent(b) ≔ r end
+  event quit any r where @grd1 r ∈ members then @act1 members ≔ members ∖ {r} end
+end"""
+
+
+def test_an_unsure_search_hands_over_its_rivals_and_the_llms_choice_is_named():
+    wait = guard("r ∉ ran(lent)", "quit")
+    result, server = scripted(calls(wait, PROVE), text=LIBRARY, strategy="hybrid")
+    rivals = server.said("user")[0].partition("# The solver is unsure")[2]
+    assert "add guard m/quit/grd2" in rivals and "add action m/quit/act2" in rivals
+    assert "quit(r = READER1) where" in rivals and "is not possible" in rivals
+    assert result.clean and clauses(result) == [("add", "m", "quit", "r∉ran(lent)")]
+    assert any(note.startswith("the LLM ") for note in result.notes)
