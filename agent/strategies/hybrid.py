@@ -16,6 +16,8 @@ from eventb.questions import Ask
 from eventb.repair import Outcome, RepairTask, minimise
 from tools.wording import edit_text
 
+_ONLY_THE_LLM = "The search is unsure what you meant, and the LLM had only the model to go by."
+
 
 def repair_with_search(
     task: RepairTask,
@@ -39,6 +41,9 @@ def repair_with_search(
         own = replace(own, doubts=searched.doubts)
     elif own.clean and searched.clean:
         trace.write(Note(text=_agreement(task, own, searched)))
+        if searched.doubts and not options.intent:
+            doubts = own.doubts or doubts_about(task, own.assessment)
+            own = replace(own, doubts=(*doubts, _ONLY_THE_LLM))
     others = [s for s in suggestions_in(searched) if tuple(s.edits) != own.assessment.edits]
     wanted = options.alternatives or (ALTERNATIVES if own.doubts else 0)
     return replace(

@@ -76,3 +76,4 @@ def test_an_unsure_search_hands_over_its_rivals_and_the_llms_choice_is_named():
     assert "quit(r = READER1) where" in rivals and "is not possible" in rivals
     assert result.clean and clauses(result) == [("add", "m", "quit", "r∉ran(lent)")]
     assert any(note.startswith("the LLM ") for note in result.notes)
+    assert "the LLM had only the model to go by" in result.doubts[-1]

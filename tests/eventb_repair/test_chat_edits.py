@@ -68,7 +68,7 @@ def test_the_causes_come_first_with_their_edits(chat):
     opening, listed = chat(SLIP, "/pos")[0].split("> /pos\n")
     for part in (opening, listed):
         assert part.startswith("cause (syntax) dial/turn/act1")
-        assert "add action @act1 d ≔ d + 1" in part
+        assert "by @act1 d ≔ d + 1 in dial/turn" in part
         assert "refuted dial/turn/" not in part, "it fails only because the action was left out"
 
 
