@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from eventb_repair.api.converting import ConvertReport, convert
     from eventb_repair.api.experiments import Evaluation, evaluate, mutate
     from eventb_repair.api.explaining import ExplainReport, explain
+    from eventb_repair.api.exporting import ExportReport, export_proofs
     from eventb_repair.api.loading import load
     from eventb_repair.api.repairing import RepairReport, repair
 
@@ -26,6 +27,7 @@ _HOMES = {
     "Evaluation": "eventb_repair.api.experiments",
     "EventBError": "eventb.errors",
     "ExplainReport": "eventb_repair.api.explaining",
+    "ExportReport": "eventb_repair.api.exporting",
     "Outcome": "eventb.repair",
     "ProjectFiles": "eventb.formats",
     "ProverSettings": "eventb.prover",
@@ -37,6 +39,7 @@ _HOMES = {
     "convert": "eventb_repair.api.converting",
     "evaluate": "eventb_repair.api.experiments",
     "explain": "eventb_repair.api.explaining",
+    "export_proofs": "eventb_repair.api.exporting",
     "load": "eventb_repair.api.loading",
     "mutate": "eventb_repair.api.experiments",
     "repair": "eventb_repair.api.repairing",
@@ -50,6 +53,7 @@ __all__ = [
     "Evaluation",
     "EventBError",
     "ExplainReport",
+    "ExportReport",
     "Outcome",
     "ProjectFiles",
     "ProverSettings",
@@ -61,6 +65,7 @@ __all__ = [
     "convert",
     "evaluate",
     "explain",
+    "export_proofs",
     "load",
     "mutate",
     "repair",

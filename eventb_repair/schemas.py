@@ -14,6 +14,7 @@ from eventb_repair.api.converting import ConvertJson
 from eventb_repair.api.doctor import DoctorJson
 from eventb_repair.api.documents import CheckJson, RepairJson, ShowJson
 from eventb_repair.api.explaining import ExplainJson
+from eventb_repair.api.exporting import ExportJson
 from eventb_repair.api.trace_documents import ReplayJson, TraceListJson
 
 DOCUMENTS: dict[str, Any] = {
@@ -22,6 +23,7 @@ DOCUMENTS: dict[str, Any] = {
     "doctor": DoctorJson,
     "eval": ReportJson,
     "explain": ExplainJson,
+    "export-proofs": ExportJson,
     "mutate": Manifest,
     "repair": RepairJson,
     "report": ReportJson,

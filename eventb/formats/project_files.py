@@ -115,6 +115,24 @@ class ProjectFiles:
             pass
         return None
 
+    def beside_rodin_file(self, component: str, suffix: str) -> tuple[Path, bytes | None]:
+        """The path of one of Rodin's files for a component, and its content if it is there.
+
+        Raises `FormatError` if it can't be read, or if the component has no .bum or .buc.
+        """
+        is_machine = isinstance(self.project.component(component), Machine)
+        model = self._siblings.get(component + (".bum" if is_machine else ".buc"))
+        if model is None:
+            cause = (
+                f"{component} has no file of Rodin's; convert the project to Rodin's format first"
+            )
+            raise FormatError(self._homes[component].path, cause)
+        name = Path(model[0]).stem + suffix
+        files = self._folder.listing().files
+        found = next((each for each in files if component_name(each) == component_name(name)), None)
+        content = None if found is None else self._folder.read(found, limits.PROOF_FILE_BYTES)
+        return self.path / (found or name), content
+
     def locate(
         self, component: str, event: str | None = None, label: str | None = None
     ) -> tuple[Path, int] | None:
@@ -148,12 +166,15 @@ class ProjectFiles:
 
         return changed_members(self._folder, self._on_disk)
 
-    def check_writable(self) -> None:
-        """Raises `WriteError` if no edit could be written in place. For use before long work."""
+    def refuse_zip(self) -> None:
         if self.is_zip:
             raise WriteError(
                 f"{self.path}: a zip is never changed in place; unpack it first, or {Advice.COPY}"
             )
+
+    def check_writable(self) -> None:
+        """Raises `WriteError` if no edit could be written in place. For use before long work."""
+        self.refuse_zip()
         machines = [self._homes[machine.name].path for machine in self.project.machines]
         refusals = [storage.read_only(path) for path in machines]
         if refusals and all(refusals):
@@ -214,14 +235,19 @@ class ProjectFiles:
 
     def write(self, edited: Project) -> list[Path]:
         """Puts the edits into the project's own files, all or none, and gives those it changed."""
-        if self.is_zip:
-            self.check_writable()
+        self.refuse_zip()
         wanted = self._contents(edited)
         new = {path: content for path, content in wanted.items() if content != self._on_disk[path]}
         if new:
             storage.replace_files(new, self._on_disk, lambda: self._refuse_unjudged(edited))
             self._on_disk.update(new)
         return list(new)
+
+    def write_beside(self, new: storage.Contents, old: storage.Contents) -> None:
+        """Replaces, makes or removes other files, all or none, if nothing changed on disk."""
+        self.refuse_zip()
+        if new:
+            storage.replace_files(new, {**self._on_disk, **old}, like=self._documents[0].path)
 
     def _refuse_unjudged(self, edited: Project) -> None:
         """Raises if the folder, as it is now, holds a refinement that the edits may break."""
@@ -245,8 +271,13 @@ class ProjectFiles:
                 f"model file. {omissions.message(omission.sighting, omission.cause)}"
             )
 
-    def write_to(self, folder: Path, edited: Project) -> list[Path]:
-        """Copies the whole project, with the edits, into a folder. Overwrites nothing."""
+    def write_to(
+        self, folder: Path, edited: Project, beside: storage.Contents | None = None
+    ) -> list[Path]:
+        """Copies the whole project, with the edits, into a folder. Overwrites nothing.
+
+        `beside` has other files that the copy is to hold otherwise, or to lack.
+        """
         from eventb.formats.write.output import NewFile, write_folder
 
         self.check_out(folder)
@@ -255,9 +286,10 @@ class ProjectFiles:
             for relative, source, name in self._all_files(folder)
             if not storage.leftovers(relative.parts)
         }
-        for path, content in self._contents(edited).items():
-            known = files.get(Path(path.name))
-            files[Path(path.name)] = NewFile([content], known.like if known else None)
+        for path, content in {**self._contents(edited), **(beside or {})}.items():
+            known = files.pop(Path(path.name), None)
+            if content is not None:
+                files[Path(path.name)] = NewFile([content], known.like if known else None)
         return write_folder(folder, files)
 
     def _all_files(self, destination: Path) -> list[tuple[Path, Folder, str]]:

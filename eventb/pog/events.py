@@ -189,6 +189,8 @@ class _Generator:
         if owed != TOP:
             # The hypotheses may be undefined too, so they come after the condition.
             goal, hypotheses = conj([owed, implies(conj(hypotheses), goal)]), []
+            pos = self._po(label, kind, goal, hypotheses, after)
+            return (replace(po, strengthened=True) for po in pos)
         return self._po(label, kind, goal, hypotheses, after)
 
     def _definedness_owed(self, guard: Formula) -> Formula:

@@ -41,6 +41,8 @@ class Obligation:
     """The after-values that were put into the goal: each variable with its new value."""
     in_rodin: bool = True
     """False for one that Rodin wrongly leaves out. It is shown only where it is not proved."""
+    strengthened: bool = False
+    """Whether the goal starts with a WD condition that Rodin's lacks."""
 
     @property
     def key(self) -> tuple[str, str]:

@@ -94,6 +94,10 @@ class Prover:
         """The verdict after more steps than `quick` takes, but none that takes seconds."""
         return self._decide([sequent], [Mode.BRIEF], None, None)[0]
 
+    def decide(self, sequents: Sequence[Sequent], mode: Mode) -> list[Verdict]:
+        """The verdict on each sequent after the steps of one mode."""
+        return self._decide(sequents, [mode], None, None)
+
     def refute_all(
         self,
         sequents: Sequence[Sequent],

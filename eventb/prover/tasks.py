@@ -13,6 +13,8 @@ DEFAULT_TIMEOUT = 10.0
 class Mode(StrEnum):
     """How hard to try. `tactics.steps.STEPS` says which steps each mode takes."""
 
+    SIFT = "sift"
+    """Only the quick attempts at a proof, for many sequents of which most are false."""
     QUICK = "quick"
     BRIEF = "brief"
     FULL = "full"

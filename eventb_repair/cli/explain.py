@@ -23,7 +23,7 @@ def explain(
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
 ) -> None:
-    """Say why each open PO fails, and whether that can be reached.
+    """Say why each open PO fails, and if a run gets there.
 
     If it can, the event is at fault, and the steps are shown. If it can't, the invariants are too
     weak. A search that ends at its bound blames neither. Exits 0 if there is nothing to explain, 1

@@ -17,6 +17,7 @@ from eventb_repair.cli.convert import convert
 from eventb_repair.cli.doctor import doctor
 from eventb_repair.cli.eval import evaluate
 from eventb_repair.cli.explain import explain
+from eventb_repair.cli.export_proofs import export_proofs
 from eventb_repair.cli.mcp import mcp
 from eventb_repair.cli.mutate import mutate
 from eventb_repair.cli.repair import repair
@@ -37,6 +38,7 @@ app.command()(repair)
 app.command()(chat)
 app.command()(show)
 app.command()(convert)
+app.command()(export_proofs)
 app.command()(mutate)
 app.command("eval")(evaluate)
 app.command()(report)

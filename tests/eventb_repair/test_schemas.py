@@ -58,6 +58,7 @@ def test_real_output_fits_the_schemas(cli, tmp_path, monkeypatch):
         "explain": ["garage"],
         "show": ["garage"],
         "convert": ["garage", "--to", "rodin", "--out", "converted"],
+        "export-proofs": ["converted", "--write"],
         "repair": ["garage", "--alternatives", "1", "--out", "mended"],
         "trace list": [],
         "trace replay": [],

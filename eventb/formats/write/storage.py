@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,11 +16,17 @@ from eventb.formats.write.signals import uninterrupted
 STAGING_SUFFIX = ".eventb-repair-tmp"
 
 
-def changed_files(expected: Mapping[Path, bytes]) -> list[Path]:
+Contents = Mapping[Path, bytes | None]
+"""What files hold. None is no file."""
+
+
+def changed_files(expected: Contents) -> list[Path]:
     return [path for path, content in expected.items() if not holds(path, content)]
 
 
-def holds(path: Path, content: bytes) -> bool:
+def holds(path: Path, content: bytes | None) -> bool:
+    if content is None:
+        return not os.path.lexists(path)
     try:
         return path.stat().st_size == len(content) and path.read_bytes() == content
     except OSError:
@@ -39,14 +46,19 @@ def read_only(path: Path) -> str | None:
 
 
 def replace_files(
-    new: Mapping[Path, bytes], expected: Mapping[Path, bytes], last_look: Callable[[], None]
+    new: Contents,
+    expected: Contents,
+    last_look: Callable[[], None] = lambda: None,
+    like: Path | None = None,
 ) -> None:
     """Gives files new contents, provided that those in `expected` still hold what it says.
 
     All that can run out of space happens first, in hidden files; only renames touch the model.
-    `last_look` may still refuse just before them.
+    `last_look` may still refuse just before them. A file that is new takes the owner and the
+    permissions of `like`.
     """
-    real = {path: path.resolve() for path in new}
+    # Of a link that is to go, only the link goes.
+    real = {p: p.parent.resolve() / p.name if new[p] is None else p.resolve() for p in new}
     folders = sorted({target.parent for target in real.values()})
     with ExitStack() as stack:
         for folder in folders:
@@ -57,25 +69,28 @@ def replace_files(
                 raise WriteError(refusal)
         for folder in folders:
             _remove_leftovers(folder)
-        staged, backups = {}, {}
+        staged: dict[Path, Path] = {}
+        backups: dict[Path, Path] = {}
         for path, target in real.items():
+            old, content = expected[path], new[path]
             try:
-                staged[path] = _stage(stack, target, new[path])
-                if len(new) > 1:
-                    backups[path] = _stage(stack, target, expected[path])
+                if content is not None:
+                    staged[path] = _stage(stack, target, content, like if old is None else None)
+                if old is not None and (len(new) > 1 or content is None):
+                    backups[path] = _stage(stack, target, old)
             except OSError as error:
                 raise _failure(path, error) from None
         _refuse_if_changed(expected)
         last_look()
         with uninterrupted():
-            _rename_all(real, staged, backups)
+            _rename_all(real, staged, backups, [p for p in new if expected[p] is None])
             for backup in backups.values():
                 _discard(backup)
         for folder in folders:
             sync_folder(folder)
 
 
-def _refuse_if_changed(expected: Mapping[Path, bytes]) -> None:
+def _refuse_if_changed(expected: Contents) -> None:
     if changed := changed_files(expected):
         raise WriteError(
             f"{changed[0]}: changed on disk since it was read; nothing was written, "
@@ -83,19 +98,21 @@ def _refuse_if_changed(expected: Mapping[Path, bytes]) -> None:
         )
 
 
-def _stage(stack: ExitStack, target: Path, content: bytes) -> Path:
+def _stage(stack: ExitStack, target: Path, content: bytes, like: Path | None = None) -> Path:
     handle, name = tempfile.mkstemp(STAGING_SUFFIX, _staging_prefix(target), target.parent)
     staged = Path(name)
     stack.callback(_discard, staged)
     with os.fdopen(handle, "wb") as stream:
         if sys.platform != "win32":
-            owner = target.stat()
+            owner = (like or target).stat()
             for user in (owner.st_uid, -1):  # without the right to give it away, keep the group
                 with suppress(OSError):
                     os.chown(staged, user, owner.st_gid)
                     break
         # Before the content, so that the file gets a new time and Rodin sees the change.
-        shutil.copystat(target, staged)
+        shutil.copystat(like or target, staged)
+        if like:  # Rodin has to write to it, even if the model is read-only.
+            staged.chmod(staged.stat().st_mode | stat.S_IWUSR)
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
@@ -123,20 +140,30 @@ def _discard(path: Path) -> None:
 
 
 def _rename_all(
-    real: Mapping[Path, Path], staged: Mapping[Path, Path], backups: Mapping[Path, Path]
+    real: Mapping[Path, Path],
+    staged: Mapping[Path, Path],
+    backups: Mapping[Path, Path],
+    created: Iterable[Path],
 ) -> None:
     try:
         for path, target in real.items():
             try:
-                staged[path].replace(target)
+                if path in staged:
+                    staged[path].replace(target)
+                else:
+                    target.replace(backups[path])
             except OSError as error:
                 raise _failure(path, error) from None
     except BaseException as failure:
         kept = []
-        for path, backup in backups.items():
+        for path in (*backups, *created):
             try:
-                if not staged[path].exists():
-                    backup.replace(real[path])
+                if os.path.lexists(staged.get(path, real[path])):
+                    continue  # Its turn had not come.
+                if path in backups:
+                    backups[path].replace(real[path])
+                else:
+                    real[path].unlink()
             except OSError:
                 kept.append(path.name)
         if kept:

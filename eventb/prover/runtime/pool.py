@@ -102,7 +102,7 @@ class Pool:
         for worker in self._workers:
             if waiting and not worker.pending:
                 count = min(_LARGEST_BATCH, 1 + len(waiting) // (2 * len(self._workers) + 1))
-                count = count if tasks[waiting[0]].mode is Mode.QUICK else 1
+                count = count if tasks[waiting[0]].mode in (Mode.SIFT, Mode.QUICK) else 1
                 batch = [waiting.popleft() for _ in range(count)]
                 worker.assign({index: tasks[index] for index in batch}, blocks)
 

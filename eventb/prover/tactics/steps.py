@@ -123,6 +123,10 @@ class _Search:
         return find_counterexample(denial, seconds=seconds, proves=self._proves) is not None
 
 
+def _sift(search: _Search) -> Verdict | None:
+    return PROVED if search.proof.open() is Answer.UNSAT else search.prove(portfolio.QUICK)
+
+
 def _open(search: _Search) -> Verdict | None:
     """The verdict on an easy sequent. The solver's first answer says what to try first."""
     answer = search.proof.open()
@@ -156,6 +160,7 @@ class ProofStep(NamedTuple):
 
 
 STEPS = (
+    ProofStep("quick proof", {Mode.SIFT}, _sift),
     ProofStep("opening", {Mode.QUICK, Mode.BRIEF, Mode.FULL}, _open),
     ProofStep("steady proof", {Mode.BRIEF, Mode.FULL}, lambda s: s.prove(portfolio.STEADY)),
     ProofStep("small counterexample", {Mode.BRIEF, Mode.FULL}, lambda s: s.refute(0)),

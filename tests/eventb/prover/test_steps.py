@@ -23,10 +23,15 @@ def test_the_first_step_of_the_mode_that_has_a_verdict_decides(solvers, monkeypa
     assert decide(solvers, "x>1 ⊢ x>0", mode).by == by
 
 
-@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("mode", [mode for mode in Mode if mode is not Mode.SIFT])
 def test_every_mode_refutes_and_all_but_one_prove(solvers, mode):
     assert decide(solvers, "x>0 ⊢ x>1", mode).refuted
     assert decide(solvers, "x>1 ⊢ x>0", mode).proved == (mode is not Mode.REFUTE)
+
+
+def test_sifting_only_proves(solvers):
+    assert decide(solvers, "x>1 ⊢ x>0", Mode.SIFT).proved
+    assert decide(solvers, "x>0 ⊢ x>1", Mode.SIFT).status is Status.UNKNOWN
 
 
 def test_counting_rests_on_its_source_of_lemmas(solvers, monkeypatch):
