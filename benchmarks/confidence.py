@@ -32,6 +32,7 @@ _MARGINS = [step / 4 for step in range(19)]
 _AIM = 0.025
 """The share of wrongly written mutants that a margin is fitted to; the promise is 3%."""
 _SECONDS_EACH = 20.0
+_SECONDS_A_PO = 2.0
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,16 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--lessons", type=Path, required=True, help="as benchmarks.ranking keeps")
     parser.add_argument("--keep", type=Path, required=True, help="a folder for the scores")
-    parser.add_argument("--each", type=int, default=8, help="guards, and actions, per project")
-    parser.add_argument("--most-pos", type=int, default=700, help="larger projects are left out")
+    parser.add_argument("--each", type=int, default=6, help="guards, and actions, per project")
+    parser.add_argument("--most-pos", type=int, default=400, help="larger projects are left out")
     arguments = parser.parse_args()
     sys.setrecursionlimit(10_000)
     arguments.keep.mkdir(parents=True, exist_ok=True)
     lessons = kept_lessons(arguments.lessons)
-    folders = [*fitted_projects(arguments.corpus), *held_out_projects(arguments.corpus)]
+    # A project that gave no lesson has no deletion that breaks a PO.
+    fitted = {each.project for each in lessons}
+    folders = [each for each in fitted_projects(arguments.corpus) if each.name in fitted]
+    folders += held_out_projects(arguments.corpus)
     projects = {each.name: each for each in _loaded(folders, arguments.most_pos)}
     groups = folds(lessons)
     groups.append([name for name in projects if all(name not in group for group in groups)])
@@ -89,7 +93,7 @@ def _loaded(folders: Sequence[Path], most_pos: int) -> Iterator[Project]:
 
 def _scores(project: Project, each: int) -> Iterator[Score]:
     print(project.name, file=sys.stderr)
-    with Prover(ProverSettings(jobs=1)) as prover:
+    with Prover(ProverSettings(jobs=1, timeout=_SECONDS_A_PO)) as prover:
         manifest = build_manifest([project], prover, PAPER_OPERATORS, sample=each)
         for mutant in manifest.noticed:
             model = apply_changes(project.up_to(mutant.machine), mutant.machine, mutant.changes)
