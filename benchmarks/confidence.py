@@ -28,10 +28,9 @@ from eventb.search import search_repair
 from eventb.search.plans import Fix
 from eventb.search.ranking.weights import WEIGHTS
 
-_MARGINS = [step / 4 for step in range(19)]
+_MARGINS = [step / 4 for step in range(13)]
 _AIM = 0.025
 """The share of wrongly written mutants that a margin is fitted to; the promise is 3%."""
-_SECONDS_EACH = 20.0
 _SECONDS_A_PO = 2.0
 
 
@@ -62,7 +61,7 @@ def main() -> None:
     sys.setrecursionlimit(10_000)
     arguments.keep.mkdir(parents=True, exist_ok=True)
     lessons = kept_lessons(arguments.lessons)
-    # A project that gave no lesson has no deletion that breaks a PO.
+    # A project that gave no lesson is mathematics, with next to no states to sample.
     fitted = {each.project for each in lessons}
     folders = [each for each in fitted_projects(arguments.corpus) if each.name in fitted]
     folders += held_out_projects(arguments.corpus)
@@ -99,7 +98,7 @@ def _scores(project: Project, each: int) -> Iterator[Score]:
             model = apply_changes(project.up_to(mutant.machine), mutant.machine, mutant.changes)
             case = MutantCase(mutant, model, manifest.projects[0])
             task = repair_task(case, Checker(prover))
-            found = search_repair(task, budget=_SECONDS_EACH, margin=_MARGINS[-1])
+            found = search_repair(task, margin=_MARGINS[-1])
             best = found.best
             same = best.clean and is_restored(case, best.project, prover)
             edits = "; ".join(map(str, best.edits))

@@ -90,8 +90,8 @@ class EventSearch:
 
     def rivals(self, chosen: Candidate, reach: float) -> Iterator[tuple[float, Fix]]:
         """The proved fixes that behave otherwise, each with its extra cost, up to `reach`."""
-        limit = chosen.fair_cost + reach
-        while self._stages and self._stages[0][0] <= limit + tuning.TACT:
+        slack = tuning.TACT * (not chosen.rewrites) + tuning.CAUTION * (chosen.kind == "action")
+        while self._stages and self._stages[0][0] <= chosen.cost + reach + slack:
             self._open_stage()
         family = next((f for f, queue in self._queues.items() if chosen in queue), None)
         ours = self._edited(chosen)
@@ -102,13 +102,13 @@ class EventSearch:
         for _ in range(_MOST_RIVALS_TRIED):
             entries = [(f, each) for f, queue in self._queues.items() for each in queue]
             known = {each.meaning for _, each in entries if each in passed}
-            others = [e for e in entries if e[1].meaning not in known and e[1].fair_cost <= limit]
-            others = [entry for entry in others if not chosen.outclasses(entry[1])]
+            close = (entry for entry in entries if chosen.lead_over(entry[1]) <= reach)
+            others = [e for e in close if e[1].meaning not in known and not chosen.outclasses(e[1])]
             if not others or self._budget.spent:
                 return
-            family, candidate = min(others, key=lambda entry: entry[1].fair_cost)
+            family, candidate = min(others, key=lambda entry: chosen.lead_over(entry[1]))
             passed.add(candidate)
-            gap = candidate.fair_cost - chosen.fair_cost
+            gap = chosen.lead_over(candidate)
             gap += self._run_cost(candidate) - self._run_cost(chosen)
             if gap > reach:
                 continue

@@ -8,6 +8,9 @@ to 0. So a cost of 3 means "20 times less likely than that" before a refit and a
 
 RIVAL_MARGIN = 3.0
 """A repair is unsure if one that behaves otherwise costs at most this much more."""
+CAUTION = 1.5
+"""The further lead that an action needs over a guard. Where a guard was meant, the action lets the
+event occur when it shouldn't, and changes the state to cover that up."""
 LITTLE_SIGN = 6.0
 """A clause that costs more has too little in its favour, even with no rival."""
 NEGLIGIBLE = 0.5

@@ -67,10 +67,10 @@ class Candidate:
         """How unlikely it is, in nats against a typical right clause."""
         return sum(self._shares.values())
 
-    @property
-    def fair_cost(self) -> float:
-        """The cost as a rival, which leaves out the tact towards the author's clauses."""
-        return self.cost - tuning.TACT * self.rewrites
+    def lead_over(self, rival: Candidate) -> float:
+        """How much more a rival costs, leaving out the tact towards the author's clauses."""
+        lead = rival.cost - self.cost - tuning.TACT * (rival.rewrites - self.rewrites)
+        return lead - tuning.CAUTION * (self.kind == "action" and rival.kind == "guard")
 
     def outclasses(self, other: Candidate) -> bool:
         """Whether this is the weakest guard that will do, and has every merit of another guard."""
