@@ -119,6 +119,11 @@ class _Relinking:
         event = self._event
         if abstract not in self._taken or any(is_misspelling(e, abstract) for e in self._unknown):
             return True
+        if (
+            self._machine.source.event(abstract)
+            and abstract.casefold() not in event.label.casefold()
+        ):
+            return False  # Beside `tx_on`, `rx_on` is another event, and no slip.
         return is_namesake(event.label, abstract) and all(
             likeness(event.label, abstract) > likeness(event.label, each)
             for each in event.refines
