@@ -1,7 +1,8 @@
 """Is a verdict ever wrong? Random formulas judged by the evaluator, and the labelled cases.
 
 Is a model that misbehaves ever fully proved? Random refinements, judged by running them.
-Exits with 1 if either happens.
+Is a hard theorem with a random slip ever both proved and refuted?
+Exits with 1 if any of these happens.
 """
 
 import argparse
@@ -18,10 +19,12 @@ from benchmarks.harness import argument_parser, print_table
 from benchmarks.random_formulas import Problem, problems
 from benchmarks.random_refinements import Refinement, refinements
 from benchmarks.random_runs import misbehaviour
+from benchmarks.random_theorems import both_ways, slipped
 from eventb.formats import load_project, parse_project_text
 from eventb.formula import to_text
 from eventb.pog import all_obligations
 from eventb.prover import Prover, ProverSettings, Status, Verdict
+from eventb.prover.tactics.proofs import Solvers
 from eventb.refuter import confirm, read_state
 from eventb.static import check_project
 
@@ -119,17 +122,35 @@ def _check_refinements(options: argparse.Namespace) -> bool:
     return counts["wrong"] > 0
 
 
+def _check_theorems(options: argparse.Namespace) -> bool:
+    """Whether any was both proved and refuted."""
+    solvers, start, found = Solvers(), time.process_time(), []
+    for text, claim in islice(slipped(options.seed), options.theorems):
+        found.append(both_ways(solvers, claim))
+        if all(found[-1]):
+            print(f"WRONG, proved and refuted: {text}", file=sys.stderr)
+    counts = [sum(proved for proved, _ in found), sum(refuted for _, refuted in found)]
+    row = [len(found), *counts, sum(map(all, found)), time.process_time() - start]
+    print_table(("hard theorems", "proved", "refuted", "both", "CPU s"), [row])
+    return any(map(all, found))
+
+
 def main() -> None:
     parser = argument_parser(__doc__, needs_corpus=False)
     parser.add_argument("--formulas", type=int, default=5000)
     parser.add_argument("--models", type=int, default=2000, help="how many refinements")
-    parser.add_argument("--only", choices=("sequents", "refinements"))
+    parser.add_argument("--theorems", type=int, default=500, help="how many hard theorems")
+    parser.add_argument("--only", choices=("sequents", "refinements", "theorems"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=2)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="print the undecided sequents")
     options = parser.parse_args()
-    checks = {"sequents": _check_sequents, "refinements": _check_refinements}
+    checks = {
+        "sequents": _check_sequents,
+        "refinements": _check_refinements,
+        "theorems": _check_theorems,
+    }
     wrong = [check(options) for name, check in checks.items() if options.only in (None, name)]
     sys.exit(any(wrong))
 

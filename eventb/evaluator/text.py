@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from itertools import accumulate
 from typing import TypeAlias
 
+from eventb.evaluator.computed import Computed
 from eventb.evaluator.sets import Closure, InfiniteCarrier, Integers, LazySet, compact, ordered
 from eventb.evaluator.values import Element, State, Value
 from eventb.formula import Formula, Name, free_names, substitute, to_text
@@ -63,6 +64,8 @@ def value_text(value: Value, names: ElementNames | None = None) -> str:
         return f"{left}↦({right})" if isinstance(value[1], tuple) else f"{left}↦{right}"
     if isinstance(value, Integers):
         return " ∪ ".join(_run(*run) for run in value.runs()) or "∅"
+    if isinstance(value, Computed):
+        return "{" + ", ".join([*(value_text(x, names) for x in value.first_asked()), "…"]) + "}"
     value = compact(value)
     if isinstance(value, LazySet):
         return _written(value, names)

@@ -22,6 +22,7 @@ from eventb.prover.verdict import PROVED, Status, Verdict
 from eventb.sequents import Sequent
 
 OnVerdict = Callable[[int, Verdict], None]
+_NO_PROOF = (Mode.REFUTE, Mode.DOUBT)
 _DOUBT_SECONDS = 2.0
 """How long a sequent that is believed to hold is doubted, at the default timeout or below."""
 _MOST_REMEMBERED = 200_000
@@ -108,6 +109,12 @@ class Prover:
         """`refuted` or `unknown` for sequents that are believed to hold, after a brief search."""
         return self._decide(sequents, [Mode.REFUTE], on_verdict, names)
 
+    def doubt_all(
+        self, sequents: Sequence[Sequent], on_verdict: OnVerdict, names: Sequence[str]
+    ) -> list[Verdict]:
+        """The same after a search of the smallest instances, for sequents that have a proof."""
+        return self._decide(sequents, [Mode.DOUBT], on_verdict, names)
+
     def _decide(
         self,
         sequents: Sequence[Sequent],
@@ -124,7 +131,7 @@ class Prover:
                 places.setdefault(self._digests.of_sequent(sequent), []).append(index)
             distinct = {key: sequents[indices[0]] for key, indices in places.items()}
             named = {key: names[indices[0]] for key, indices in places.items() if names}
-            audit = self._audit if names and Mode.REFUTE not in modes else None
+            audit = self._audit if names and modes[-1] not in _NO_PROOF else None
             with closing(self._results(distinct, named, modes, bool(audit))) as found:
                 for key, result in found:
                     for index in places[key]:
@@ -170,7 +177,7 @@ class Prover:
     def _task(self, sequent: Sequent, mode: Mode, audit: bool) -> Task:
         shared = self._digests.of_block(sequent.shared)
         timeout = self.settings.timeout
-        if mode is Mode.REFUTE:
+        if mode in _NO_PROOF:
             timeout = min(timeout, max(_DOUBT_SECONDS, timeout * _DOUBT_SECONDS / DEFAULT_TIMEOUT))
         return Task(shared, sequent.local, sequent.goal, mode, timeout, audit)
 
@@ -207,7 +214,7 @@ class Prover:
         """
         if verdict.proved:
             return b"proved"
-        undecided = verdict.status is Status.UNKNOWN and mode in (Mode.QUICK, Mode.REFUTE)
+        undecided = verdict.status is Status.UNKNOWN and mode in (Mode.QUICK, *_NO_PROOF)
         return self._undecided(b"", mode) if undecided else None
 
     def _remember(self, key: bytes, result: TaskResult) -> None:

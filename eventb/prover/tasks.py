@@ -19,6 +19,7 @@ class Mode(StrEnum):
     BRIEF = "brief"
     FULL = "full"
     REFUTE = "refute"
+    DOUBT = "doubt"
 
 
 class Block(NamedTuple):

@@ -1,6 +1,11 @@
 """Searches small instances for counterexamples and for states. It never proves anything."""
 
-from eventb.refuter.counterexamples import Refutation, confirm, find_counterexample
+from eventb.refuter.counterexamples import (
+    Refutation,
+    confirm,
+    find_counterexample,
+    find_large_counterexample,
+)
 from eventb.refuter.presentation import after_values, enumerated_constants, read_state
 from eventb.refuter.soft_constraints import MEDIUM, SMALL, SMALLEST
 from eventb.refuter.states import find_states
@@ -14,6 +19,7 @@ __all__ = [
     "confirm",
     "enumerated_constants",
     "find_counterexample",
+    "find_large_counterexample",
     "find_states",
     "read_state",
 ]

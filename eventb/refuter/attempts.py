@@ -40,6 +40,8 @@ class Solution:
     state: State
     doubts: tuple[Formula, ...]
     """The conjuncts that could not be decided."""
+    facts: tuple[Formula, ...] = ()
+    """What holds of the values by the way that they were made, and may prove the doubts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, State, evaluate
 from eventb.formula import TOP, conj, conjuncts, make, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
+from eventb.refuter.attempts import Solution
 from eventb.refuter.confirmation import Truth, definedness, judge
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.encoding.unknowns import Known, names_in, typing
+from eventb.refuter.large.constructions import from_constructions
+from eventb.refuter.large.judging import Proves
+from eventb.refuter.large.miniatures import from_miniatures
+from eventb.refuter.large.shapes import from_shapes
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Assumptions, Sequent
 
-Proves = Callable[[Sequent], bool]
+_Finder = Callable[[Sequence[Formula]], Iterable[Solution | None]]
+"""Gives states that satisfy the conjuncts, but for those that they leave in doubt."""
+_MOST_DOUBTFUL = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +61,32 @@ def find_counterexample(
     A hypothesis that cannot be decided in a state, such as a lemma about all sets of numbers, is
     accepted if `proves` shows that it is well defined and follows from those that can.
     """
+    limits = Limits(effort, time.monotonic() + seconds)
+
+    def search(wanted: Sequence[Formula]) -> list[Solution | None]:
+        return [satisfy(wanted, limits, tolerant=proves is not None)]
+
     try:
-        return _refute(sequent, Limits(effort, time.monotonic() + seconds), proves)
+        return _refute(sequent, search, limits, proves)
     except GIVING_UP:
         return None
+
+
+def find_large_counterexample(
+    sequent: Sequent, *, seconds: float, proves: Proves
+) -> Refutation | None:
+    """The same, where the state must be large or infinite, or has a recursive function."""
+    limits = Limits(1, time.monotonic() + seconds)
+    finders: tuple[_Finder, ...] = (
+        lambda wanted: from_constructions(wanted, limits, proves),
+        lambda wanted: from_miniatures(wanted, limits),
+        lambda wanted: from_shapes(wanted, limits),
+    )
+    for finder in finders:
+        with suppress(EvaluationError, *GIVING_UP):
+            if found := _refute(sequent, finder, limits, proves):
+                return found
+    return None
 
 
 def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
@@ -72,7 +102,9 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
         return False
 
 
-def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutation | None:
+def _refute(
+    sequent: Sequent, finder: _Finder, limits: Limits, proves: Proves | None
+) -> Refutation | None:
     goal, hypotheses = sequent.goal, sequent.hypotheses
     names = {k: name for p in (*hypotheses, goal) for k, name in names_in(p).items()}
     facts = [part for hypothesis in hypotheses for part in conditions(hypothesis)]
@@ -83,8 +115,9 @@ def _refute(sequent: Sequent, limits: Limits, proves: Proves | None) -> Refutati
         defined = () if whole else conditions(definedness(goal))
         falsity = conditions(conj(case.conclusions), False)
         wanted = [*facts, *defined, *case.premises, *falsity]
-        found = satisfy(wanted, limits, tolerant=proves is not None)
-        if found and (not found.doubts or (proves and _follow(found.doubts, wanted, proves))):
+        for found in islice(finder(wanted), _MOST_DOUBTFUL):
+            if not found or (found.doubts and not (proves and _follow(found, wanted, proves))):
+                continue
             state = found.state
             failing = _failing(case.conclusions, state)
             values, relevant = shown_values(sequent, state, [failing, *case.premises])
@@ -104,11 +137,11 @@ def _hint(sequent: Sequent, state: State, facts: Sequence[Formula], limits: Limi
     return None
 
 
-def _follow(doubts: Sequence[Formula], wanted: Sequence[Formula], proves: Proves) -> bool:
+def _follow(found: Solution, wanted: Sequence[Formula], proves: Proves) -> bool:
     """Whether each doubtful conjunct is proved from those before it, which are certain by then."""
     for index, conjunct in enumerate(wanted):
-        if conjunct in doubts and conjunct not in wanted[:index]:
-            before = Assumptions(None, tuple(wanted[:index]))
+        if conjunct in found.doubts and conjunct not in wanted[:index]:
+            before = Assumptions(None, (*found.facts, *wanted[:index]))
             goals = (definedness(conjunct), conjunct)
             if not all(goal == TOP or proves(Sequent(before, (), goal)) for goal in goals):
                 return False

@@ -19,13 +19,15 @@ from eventb.evaluator import (
     evaluate,
     value_text,
 )
+from eventb.evaluator.sets import INTEGERS
 from eventb.formula import CORE, FormulaError, enumeration, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.refuter.confirmation import compute
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.encoding.unknowns import Known, names_in
-from eventb.refuter.scopes.templates import HELPER
+from eventb.refuter.runs import abbreviated, spelt_out
+from eventb.refuter.scopes.templates import HELPER, type_over_integers
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Sequent
 
@@ -61,7 +63,7 @@ def shown_values(sequent: Sequent, state: State, focus: Sequence[Formula]) -> tu
         [*others, *sorted(k for k in state if HELPER not in k)], key=lambda key: key in carriers
     )
     keys = [k for k in dict.fromkeys(first + others) if not _is_own_name(k, state, names)]
-    values = tuple((key, _text(key, state[key], names)) for key in keys)
+    values = tuple((key, abbreviated(_text(key, state[key], names))) for key in keys)
     return values, sum(key in relevant for key in keys)
 
 
@@ -118,7 +120,8 @@ def after_values(obligation: Obligation, values: Iterable[tuple[str, str]]) -> V
     for variable, expression in obligation.after:
         if f"{variable}'" not in texts and names_in(expression).keys() <= state.keys():
             try:
-                after.append((f"{variable}'", value_text(evaluate(expression, state), names)))
+                text = value_text(evaluate(expression, state), names)
+                after.append((f"{variable}'", abbreviated(text)))
             except EvaluationError:
                 continue
     return tuple(after)
@@ -126,11 +129,15 @@ def after_values(obligation: Obligation, values: Iterable[tuple[str, str]]) -> V
 
 def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], ElementNames] | None:
     free = {k: n for f in (*sequent.hypotheses, sequent.goal) for k, n in names_in(f).items()}
-    types: dict[str, Type] = {key: name.type for key, name in free.items() if name.type}
-    scope: dict[str, Value] = {}
+    texts = {key: spelt_out(text) for key, text in texts.items()}
+    numeric = [key for key, name in free.items() if name.is_carrier and texts.get(key) == "ℤ"]
+    types: dict[str, Type] = {
+        key: type_over_integers(name.type, numeric) for key, name in free.items() if name.type
+    }
+    scope: dict[str, Value] = dict.fromkeys(numeric, INTEGERS)
     names: dict[tuple[str, int], str] = {}
     try:
-        for key in (key for key, name in free.items() if name.is_carrier):
+        for key in (key for key, name in free.items() if name.is_carrier and key not in numeric):
             members = texts[key].strip("{}").split(", ")
             endless = members[-1] == _AND_SO_ON
             scope[key] = InfiniteCarrier(key) if endless else carrier_set(key, len(members))

@@ -156,8 +156,8 @@ class Checker:
         )
         hard = [i for i, verdict in enumerate(verdicts) if verdict.status is Status.UNKNOWN]
         vouched = [i for i in hard if self.vouches_for(pending[i])]
-        doubts = self._prover.refute_all(
-            [sequents[i] for i in vouched], report, names=[names[i] for i in vouched]
+        doubts = self._prover.doubt_all(
+            [sequents[i] for i in vouched], report, [names[i] for i in vouched]
         )
         for index, doubt in zip(vouched, doubts, strict=True):
             verdicts[index] = doubt if doubt.refuted else Verdict(Status.PROVED, "rodin")

@@ -12,9 +12,12 @@ from eventb.formula import (
     Formula,
     Name,
     Op,
+    ProductType,
+    Type,
     conjuncts,
     free_names,
     holds_sets,
+    make,
     neg,
     substitute,
 )
@@ -74,6 +77,15 @@ class Splitter:
             case Apply(Op.NOT, (Apply(Op.NOT, (inner,)),)):
                 return self.assume(inner)
         return (predicate,)
+
+    def fresh(self, like: Name) -> Name:
+        return Name(f"{like.name}#{next(self._numbers)}", like.type)
+
+    def member(self, type_: Type) -> Formula:
+        """An arbitrary value of the type: a fresh name, or maplets of them."""
+        if isinstance(type_, ProductType):
+            return make(Op.MAPLET, self.member(type_.left), self.member(type_.right))
+        return self.fresh(Name("x", type_))
 
     def _opened(self, binder: Binder) -> Formula:
         number = next(self._numbers)

@@ -41,7 +41,7 @@ def instances_of(
     terms = all_ground_terms(goal)
     found: dict[Formula, None] = {}
     for hypothesis in hypotheses:
-        for premise, names, body in _universal(hypothesis):
+        for premise, names, body in universal_parts(hypothesis):
             if not _is_hard(names, body):
                 continue
             choices = (tuple(values.items()) for values in _choices(names, body, terms))
@@ -65,7 +65,7 @@ def _different(
             yield choice
 
 
-def _universal(
+def universal_parts(
     predicate: Formula, premise: tuple[Formula, ...] = ()
 ) -> Iterator[tuple[tuple[Formula, ...], tuple[Name, ...], Formula]]:
     """What a predicate says for all values of some names, and under which premise."""
@@ -75,10 +75,10 @@ def _universal(
         case Apply(Op.NOT, (Binder(Op.EXISTS, names, body) as some,)) if not bound_claimed(some):
             yield premise, names, neg(body)
         case Apply(Op.IMPLIES, (left, right)):
-            yield from _universal(right, (*premise, left))
+            yield from universal_parts(right, (*premise, left))
         case Apply(Op.AND, parts):
             for part in parts:
-                yield from _universal(part, premise)
+                yield from universal_parts(part, premise)
 
 
 def _is_hard(names: Sequence[Name], body: Formula) -> bool:

@@ -118,6 +118,52 @@ class Law(Enum):
         "a≥0 ∧ b=a∗a ∧ m≥0 ∧ n=2∗m+1 ⇒ a^n=a∗b^m",
     )
 
+    # Those below are stated only by the methods for hard goals.
+    SUM_MODULO = (
+        "a≥0 ∧ m≥0 ∧ b>0 ∧ a mod b+m mod b<b ⇒ (a+m) mod b=a mod b+m mod b ∧ (a+m)÷b=a÷b+m÷b",
+        "a≥0 ∧ m≥0 ∧ b>0 ∧ a mod b+m mod b≥b ⇒ (a+m) mod b=a mod b+m mod b−b ∧ (a+m)÷b=a÷b+m÷b+1",
+        "a≥0 ∧ m≥0 ∧ b>0 ⇒ (a mod b) mod b=a mod b ∧ (m mod b) mod b=m mod b ∧ b mod b=0",
+    )
+    PRODUCT_MODULO = (
+        "a≥0 ∧ m≥0 ∧ b>0 ⇒ a∗m≥0 ∧ (a∗m) mod b=((a mod b)∗(m mod b)) mod b",
+        "a≥0 ∧ m≥0 ∧ b>0 ∧ (a mod b=0 ∨ m mod b=0) ⇒ (a∗m) mod b=0",
+        "a≥0 ∧ b>0 ∧ m=b ⇒ (a∗m) mod b=0 ∧ (a∗m)÷b=a",
+        "m≥0 ∧ b>0 ∧ a=b ⇒ (a∗m) mod b=0 ∧ (a∗m)÷b=m",
+    )
+    ANY_MODULO = ("∀k·k∈0‥b−1 ⇒ k mod b=k", "∀k·k∈b‥2∗b−1 ⇒ k mod b=k−b")
+    POWER_OF_SUM = ("a≥0 ∧ n≥0 ∧ m≥0 ⇒ a^(n+m)=a^n∗a^m",)
+    POWER_OF_POWER = ("a≥0 ∧ n≥0 ∧ m≥0 ⇒ a^(n∗m)=(a^n)^m ∧ a^(n∗m)=(a^m)^n",)
+    POWER_OF_PRODUCT = ("a≥0 ∧ b≥0 ∧ n≥0 ⇒ (a∗b)^n=a^n∗b^n",)
+    FUNCTIONS = (
+        "finite(A) ∧ finite(B) ⇒ finite(A→B) ∧ card(A→B)=card(B)^card(A)",
+        "finite(A) ∧ finite(B) ⇒ finite(A⇸B) ∧ card(A⇸B)=(card(B)+1)^card(A)",
+        "finite(A) ∧ finite(B) ⇒ finite(A↔B) ∧ card(A↔B)=2^(card(A)∗card(B))",
+    )
+    FINITE_IMAGE = ("finite(A) ∧ (∀x·x∈A ⇒ finite(r[{x}])) ⇒ finite(r[A])",)
+    MAPPING = (
+        "r∈A↠B ∧ finite(A) ⇒ finite(B) ∧ card(B)≤card(A)",
+        "r∈A↣B ∧ finite(B) ⇒ finite(A) ∧ card(A)≤card(B)",
+    )
+    PIGEONHOLE = (
+        "r∈A↣B ∧ finite(A) ∧ finite(B) ⇒ card(A)≤card(B) ∧ (card(A)=card(B) ⇒ r∈A⤖B)",
+        "r∈A↠B ∧ finite(A) ∧ finite(B) ⇒ card(A)≥card(B) ∧ (card(A)=card(B) ⇒ r∈A⤖B)",
+    )
+    DISTINCT = (
+        "finite(A) ∧ card(A)≥2 ⇒ (∃x,y·{x,y}⊆A ∧ x≠y)",
+        "finite(A) ∧ card(A)≥3 ⇒ (∃x,y,z·{x,y,z}⊆A ∧ x≠y ∧ z∉{x,y})",
+        "finite(A) ∧ card(A)≥4 ⇒ (∃x,y,z,w·{x,y,z,w}⊆A ∧ x≠y ∧ z∉{x,y} ∧ w∉{x,y,z})",
+    )
+    SUBSET_OF_SIZE = ("finite(A) ∧ n∈0‥card(A) ⇒ (∃s·s⊆A ∧ finite(s) ∧ card(s)=n)",)
+    ENUMERATION = ("finite(A) ⇒ (∃f·f∈1‥card(A)⤖A)",)
+    ARG_MIN = (
+        "A≠∅ ∧ r∈dom(r)→ℤ ∧ A⊆dom(r) ∧ (finite(A) ∨ (∀x·x∈A ⇒ r(x)≥0))"
+        " ⇒ (∃x·x∈A ∧ (∀y·y∈A ⇒ r(x)≤r(y)))",
+    )
+    ARG_MAX = (
+        "A≠∅ ∧ r∈dom(r)→ℤ ∧ A⊆dom(r) ∧ (finite(A) ∨ (∀x·x∈A ⇒ r(x)≤0))"
+        " ⇒ (∃x·x∈A ∧ (∀y·y∈A ⇒ r(x)≥r(y)))",
+    )
+
     def of(self, **values: Formula) -> Lemma:
         types = tuple((name, type_of(value)) for name, value in values.items())
         return Lemma(_typed(self, types), tuple(values.items()))

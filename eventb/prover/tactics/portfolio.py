@@ -44,3 +44,22 @@ THOROUGH = (
     ProofAttempt(View(None, defined=True, arrays=True, copies=512), 1_000_000, USUAL),
     ProofAttempt(View(None, unfold=True), 1_500_000, {}, simplify=True),
 )
+
+# For the cases of a plan, which has already said what the solver would not find.
+PLANNED = (
+    ProofAttempt(View(2, copies=1, defined=True, instances=2, sets=8), 150_000, USUAL),
+    ProofAttempt(View(2, copies=1, unfold=True, instances=0, sets=0), 150_000, {}, simplify=True),
+)
+INSTANTIATED = (ProofAttempt(View(2, copies=1, instances=0, sets=0), 150_000, USUAL),)
+WITH_SETS = (
+    ProofAttempt(View(2, copies=1, defined=True, instances=8, sets=6), 300_000, _MATCHING),
+    ProofAttempt(View(2, copies=1, instances=8, sets=0, arrays=True), 300_000, USUAL),
+)
+BY_REGIONS = (
+    ProofAttempt(View(2, copies=1, unfold=True, sets=0, circles=4), 300_000, USUAL),
+    ProofAttempt(View(2, copies=1, sets=8, circles=6), 1_000_000, USUAL),
+)
+SPELT_OUT = (
+    ProofAttempt(View(2, copies=512, unfold=True, sets=0), 500_000, USUAL),
+    ProofAttempt(View(2, defined=True), 500_000, USUAL),
+)

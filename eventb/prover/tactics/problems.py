@@ -26,6 +26,7 @@ from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.instances import instances_of
 from eventb.prover.tactics.lemmas import lemmas_for
 from eventb.prover.tactics.query import Dialect, Translation
+from eventb.prover.tactics.regions import region_lemmas
 from eventb.prover.tactics.terms import MEASURES, operators
 
 _MOST_HYPOTHESES = 600
@@ -51,6 +52,8 @@ class View(NamedTuple):
     """How many instances to spell out for each hypothesis that needs it."""
     sets: int = 12
     """How many sets to state counting lemmas for."""
+    circles: int = 0
+    """How many sets to draw in a Venn diagram, whose regions are then counted."""
 
 
 class SmtProblem(NamedTuple):
@@ -80,10 +83,16 @@ def pose(
     implied = [
         condition
         for each in (goal, *hypotheses)
-        if view.defined or (view.sets and not operators(each).isdisjoint(MEASURES))
+        if view.defined
+        or ((view.sets or view.circles) and not operators(each).isdisjoint(MEASURES))
         for condition in _conditions(each)
     ]
     lemmas = lemmas_for([goal], hypotheses, view.sets) if view.sets else []
+    if view.circles:
+        diagrams = region_lemmas([goal, *near, *found], far, view.circles)
+        if not diagrams:
+            return None
+        lemmas += diagrams
     translations = dialect.translate_all([*hypotheses, *implied])
     translations += filter(None, (dialect.translate(*lemma) for lemma in lemmas))
     return SmtProblem(translations, translated)

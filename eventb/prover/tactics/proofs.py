@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from copy import copy
 
 from eventb.formula import Formula
 from eventb.prover.tactics.goals import Splitter, Subgoal
@@ -64,9 +65,9 @@ class ProofSearch:
         *,
         audit: bool = False,
     ) -> None:
-        self._solvers, self._shared, self._deadline = solvers, shared, deadline
-        self._splitter = Splitter()
-        self._local = [part for each in local for part in self._splitter.assume(each)]
+        self._solvers, self.shared, self._deadline = solvers, shared, deadline
+        self.splitter = Splitter()
+        self.local = [part for each in local for part in self.splitter.assume(each)]
         self._whole = Subgoal((), (), goal)
         self._parts: list[Subgoal] | None = None
         self._proved: set[str] = set()
@@ -78,13 +79,13 @@ class ProofSearch:
 
     def open(self) -> Answer:
         """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
-        few = self._shared.size <= FEW_HYPOTHESES
+        few = self.shared.size <= FEW_HYPOTHESES
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
 
     def advance(self, attempts: Sequence[ProofAttempt]) -> bool:
         """Whether the goal is now proved. It stops at the first subgoal that resists."""
         if self._parts is None:
-            self._parts = list(self._splitter.split(self._whole))[::-1]
+            self._parts = list(self.splitter.split(self._whole))[::-1]
         while self._parts:
             if not any(self._try(self._parts[-1], each) is Answer.UNSAT for each in attempts):
                 return False
@@ -92,10 +93,36 @@ class ProofSearch:
             self._proved.clear()
         return True
 
+    def overcome(self, method: Callable[[Subgoal], bool], usual: Sequence[ProofAttempt]) -> bool:
+        """Whether the goal is now proved, with the method for each subgoal that resists."""
+        while not self.advance(()):
+            assert self._parts
+            if time.monotonic() > self._deadline or not method(self._parts[-1]):
+                return False
+            self._parts.pop()
+            self._proved.clear()
+            self.advance(usual)
+        return True
+
+    def prove_cases(
+        self,
+        cases: Sequence[Subgoal],
+        attempts: Sequence[ProofAttempt],
+        shared: HypothesisIndex,
+        local: list[Formula],
+    ) -> bool:
+        """Whether all the cases follow from these hypotheses, which are among the search's own."""
+        side = copy(self)  # It shares the splitter, so that fresh names stay fresh.
+        side.shared, side.local, side._proved, side.queries = shared, local, set(), []
+        side._parts = [part for case in cases for part in self.splitter.split(case)][::-1]
+        if proved := side.advance(attempts):
+            self.queries += side.queries
+        return proved
+
     def _try(self, part: Subgoal, attempt: ProofAttempt, *, together: bool = False) -> Answer:
         if time.monotonic() > self._deadline:
             return Answer.UNKNOWN
-        problem = pose(self._shared, self._local, part, attempt.view, self._deadline)
+        problem = pose(self.shared, self.local, part, attempt.view, self._deadline)
         if problem is None:
             return Answer.UNKNOWN
         wanted = [each for each in problem.goal.parts if each not in self._proved]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from eventb.advice import Advice
 from eventb.formula import (
@@ -31,6 +31,10 @@ from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
 from eventb.sequents import Sequent
 from eventb.smt import Answer
 
+if TYPE_CHECKING:
+    from eventb.refuter import Refutation
+
+_USUAL = portfolio.QUICK + portfolio.STEADY
 _UNHINDERED = 0.5
 """With this share of a core, it was hardly the machine's load that used up the time."""
 
@@ -87,16 +91,37 @@ class _Search:
 
         seconds = self._deadline - time.monotonic()
         proves = self._proves if effort else None
-        found = find_counterexample(self.sequent, seconds=seconds, effort=effort, proves=proves)
+        return self._refuted(
+            find_counterexample(self.sequent, seconds=seconds, effort=effort, proves=proves)
+        )
+
+    def refute_at_large(self) -> Verdict | None:
+        from eventb.refuter import find_large_counterexample
+
+        seconds = self._deadline - time.monotonic()
+        return self._refuted(
+            find_large_counterexample(
+                self.sequent, seconds=seconds, proves=self._proves_with_methods
+            )
+        )
+
+    def _refuted(self, found: Refutation | None) -> Verdict | None:
         if found is None:
             return None
         shown = Counterexample(found.values, found.relevant, found.failing)
         return Verdict(Status.REFUTED, "z3", shown, self.missing_finiteness() or found.hint)
 
-    def _proves(self, lemma: Sequent) -> bool:
+    def _proof_of(self, lemma: Sequent) -> ProofSearch:
         index = HypothesisIndex(None, lemma.shared.all())
-        proof = ProofSearch(self._solvers, index, lemma.local, lemma.goal, self._deadline)
-        return proof.open() is Answer.UNSAT or proof.advance(portfolio.QUICK + portfolio.STEADY)
+        return ProofSearch(self._solvers, index, lemma.local, lemma.goal, self._deadline)
+
+    def _proves(self, lemma: Sequent) -> bool:
+        proof = self._proof_of(lemma)
+        return proof.open() is Answer.UNSAT or proof.advance(_USUAL)
+
+    def _proves_with_methods(self, lemma: Sequent) -> bool:
+        proof = self._proof_of(lemma)
+        return proof.open() is Answer.UNSAT or proof.advance(_USUAL) or _by_methods(proof)
 
     def missing_finiteness(self) -> str | None:
         """Advice for a goal that fails only where a carrier set is infinite."""
@@ -139,6 +164,12 @@ def _open(search: _Search) -> Verdict | None:
     return search.prove(portfolio.QUICK) or (search.refute(0) if few else None)
 
 
+def _by_methods(proof: ProofSearch) -> bool:
+    from eventb.prover.tactics.methods import Methods  # Seldom needed, and slow to import.
+
+    return proof.overcome(Methods(proof).prove, _USUAL)
+
+
 def _hint_at_finiteness(search: _Search) -> None:
     search.hint = search.missing_finiteness()
 
@@ -163,8 +194,10 @@ STEPS = (
     ProofStep("quick proof", {Mode.SIFT}, _sift),
     ProofStep("opening", {Mode.QUICK, Mode.BRIEF, Mode.FULL}, _open),
     ProofStep("steady proof", {Mode.BRIEF, Mode.FULL}, lambda s: s.prove(portfolio.STEADY)),
-    ProofStep("small counterexample", {Mode.BRIEF, Mode.FULL}, lambda s: s.refute(0)),
+    ProofStep("small counterexample", {Mode.BRIEF, Mode.DOUBT, Mode.FULL}, lambda s: s.refute(0)),
+    ProofStep("methods", {Mode.FULL}, lambda s: PROVED if _by_methods(s.proof) else None),
     ProofStep("medium counterexample", {Mode.REFUTE, Mode.FULL}, lambda s: s.refute(1)),
+    ProofStep("generalised counterexample", {Mode.FULL}, _Search.refute_at_large),
     ProofStep("finiteness hint", {Mode.FULL}, _hint_at_finiteness),
     ProofStep("thorough proof", {Mode.FULL}, lambda s: s.prove(portfolio.THOROUGH)),
     ProofStep("large counterexample", {Mode.FULL}, lambda s: s.refute(2)),

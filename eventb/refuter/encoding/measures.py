@@ -30,6 +30,8 @@ from eventb.refuter.encoding.terms import (
 )
 
 _LARGEST_EXPONENT = 8
+_WORD = 64
+"""The powers of a number cost nothing, so they are tried to beyond a machine word."""
 _FAR = 10**12
 """The search takes a set with a member this large to be infinite; the judge does not."""
 
@@ -105,14 +107,16 @@ def extreme(members: SymbolicSet, least: bool) -> Term:
 
 
 def power(space: Space, base: Term, exponent: Term) -> Term:
+    is_small = isinstance(base, int) and base.bit_length() <= _WORD
+    largest = _WORD + 1 if is_small else _LARGEST_EXPONENT
     if isinstance(exponent, int):
         if isinstance(base, int) and base.bit_length() * exponent < 10_000:
             return base ** max(exponent, 0)
         if exponent <= 2 * _LARGEST_EXPONENT:
             return reduce(lambda a, b: arithmetic("*", a, b), [base] * exponent, 1)
-    elif space.restrict(compare("<=", exponent, _LARGEST_EXPONENT)):
+    elif space.restrict(compare("<=", exponent, largest)):
         result = 1
-        for n in range(1, _LARGEST_EXPONENT + 1):
+        for n in range(1, largest + 1):
             result = choose(same(exponent, n), power(space, base, n), result)
         return result
     raise Unencodable("an exponent is too large")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from eventb.formula import (
+    children,
     conj,
     conjuncts,
     free_names,
@@ -16,10 +17,11 @@ from eventb.formula import (
     maplet_leaves,
     rename_bound,
     type_set,
+    with_children,
 )
-from eventb.formula.nodes import Apply, Binder, Form, Formula, Name
+from eventb.formula.nodes import Apply, Binder, Form, Formula, Name, Number
 from eventb.formula.operators import ARROWS, Op
-from eventb.formula.types import BOOL, INT, PowerType, ProductType, Type
+from eventb.formula.types import BOOL, INT, GivenType, PowerType, ProductType, Type
 from eventb.refuter.encoding.unknowns import names_in
 
 HELPER = "#"
@@ -129,6 +131,29 @@ def maybe_infinite(name: Name, within: Formula | None) -> Template:
     switched = make(Op.CARTESIAN, make(Op.SET, make(Op.TRUE)), make(Op.SET_MINUS, allowed, absent))
     rest = make(Op.IMAGE, switched, make(Op.SET, endless))
     return Template(make(Op.UNION, rest, some), tuple(helpers))
+
+
+def over_integers(formula: Formula, carriers: Collection[str]) -> Formula:
+    """The formula for the instance in which these carrier sets are ℤ."""
+    if isinstance(formula, Name) and formula.is_carrier and formula.name in carriers:
+        return make(Op.INTEGER)
+    formula = with_children(formula, [over_integers(part, carriers) for part in children(formula)])
+    if isinstance(formula, Binder):
+        names = (
+            Name(x.name, x.type and type_over_integers(x.type, carriers)) for x in formula.names
+        )
+        formula = replace(formula, names=tuple(names))
+    if isinstance(formula, Number) or formula.type is None:
+        return formula
+    return replace(formula, type=type_over_integers(formula.type, carriers))
+
+
+def type_over_integers(type_: Type, carriers: Collection[str]) -> Type:
+    if isinstance(type_, PowerType):
+        return PowerType(type_over_integers(type_.element, carriers))
+    if isinstance(type_, ProductType):
+        return ProductType(*(type_over_integers(x, carriers) for x in (type_.left, type_.right)))
+    return INT if isinstance(type_, GivenType) and type_.name in carriers else type_
 
 
 def _helper(name: Name, role: str, type_: Type) -> Name:

@@ -2,11 +2,12 @@
 
 import math
 
-from eventb.formula import GivenType, PowerType, parse_predicate, typecheck
-from eventb.pog import Assumptions, Sequent
+from benchmarks.random_theorems import sequent
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.proofs import ProofSearch
+
+__all__ = ["attempts_that_prove", "sequent"]
 
 ALL_ATTEMPTS = (
     portfolio.OPENING,
@@ -15,23 +16,6 @@ ALL_ATTEMPTS = (
     *portfolio.STEADY,
     *portfolio.THOROUGH,
 )
-
-
-def sequent(text, carriers=("S", "T")):
-    """Hypotheses after `::` are local, as guards are."""
-    env = {name: PowerType(GivenType(name)) for name in carriers}
-
-    def typed(group):
-        formulas = []
-        for each in filter(str.strip, group.split(";;")):
-            formula, inferred = typecheck(parse_predicate(each), env)
-            env.update(inferred)
-            formulas.append(formula)
-        return tuple(formulas)
-
-    hypotheses, goal = text.split("⊢")
-    shared, _, local = hypotheses.partition("::")
-    return Sequent(Assumptions(None, typed(shared)), typed(local), *typed(goal))
 
 
 def attempts_that_prove(solvers, claim, resources=15_000):

@@ -24,9 +24,9 @@ def test_the_first_step_of_the_mode_that_has_a_verdict_decides(solvers, monkeypa
 
 
 @pytest.mark.parametrize("mode", [mode for mode in Mode if mode is not Mode.SIFT])
-def test_every_mode_refutes_and_all_but_one_prove(solvers, mode):
+def test_every_mode_refutes_and_all_but_two_prove(solvers, mode):
     assert decide(solvers, "x>0 ⊢ x>1", mode).refuted
-    assert decide(solvers, "x>1 ⊢ x>0", mode).proved == (mode is not Mode.REFUTE)
+    assert decide(solvers, "x>1 ⊢ x>0", mode).proved == (mode not in (Mode.REFUTE, Mode.DOUBT))
 
 
 def test_sifting_only_proves(solvers):
