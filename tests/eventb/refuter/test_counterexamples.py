@@ -106,7 +106,7 @@ def test_a_failure_that_needs_equal_constants_says_so():
 
 
 def test_an_undecidable_hypothesis_counts_only_if_proved():
-    texts = "∀r·r⊆ℕ×ℕ⇒r∼⊆ℕ×ℕ", "n∈ℕ", "n>0"
+    texts = "∀F·F⊆ℙ(ℕ)⇒union(F)⊆ℕ", "n∈ℕ", "n>0"
     asked = []
     assert refute(*texts) is None
     assert refute(*texts, proves=lambda _: False) is None
@@ -144,7 +144,7 @@ def test_the_smallest_state_and_one_that_extends_another():
 
 
 def test_an_undecidable_predicate_gives_states_only_if_tolerated():
-    predicates = typed(["∀r·r⊆ℕ×ℕ⇒r∼⊆ℕ×ℕ", "n=1"])
+    predicates = typed(["∀F·F⊆ℙ(ℕ)⇒union(F)⊆ℕ", "n=1"])
     assert find_states(predicates, seconds=120) == []
     assert find_states(predicates, tolerant=True, seconds=120) == [{"n": 1}]
 
