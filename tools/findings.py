@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from eventb.advice import Advice
 from eventb.causes import Cause, in_view_of
-from eventb.explore import Explanation, explain
+from eventb.explore import Explanation
 from eventb.formula import Formula, displayable, free_names, to_text
+from eventb.inference import explained
 from eventb.model import Problem, Severity
 from eventb.pog import Kind, Obligation, Sequent
 from eventb.prover import Counterexample
@@ -143,7 +144,7 @@ def relevant_hypotheses(sequent: Sequent) -> list[Formula]:
 def explanation_of(workspace: Workspace, result: Result) -> Explanation:
     """Whether the machine, as last checked, can reach the failure."""
     checked, prover = workspace.checked.diagnosis.checked, workspace.task.checker.prover
-    found = explain(checked, result.obligation, prover, refuted=result.verdict.refuted)
+    found = explained(checked, result.obligation, prover, refuted=result.verdict.refuted)
     return in_view_of(workspace.causes, found)
 
 

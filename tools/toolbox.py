@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from eventb.model import EditError, Machine
 from tools.editing import AddAction, AddGuard, AddInvariant, RemoveClause
 from tools.elements import AddElement, RemoveElement, ReplaceClause
+from tools.guessing import TryInvariants
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.spelling import choices
 from tools.tool import Decision, Proposal, Tool, ToolContext, ToolError
@@ -27,6 +28,7 @@ TOOLS: tuple[type[Tool], ...] = (
 TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (
     *TOOLS,
     SuggestRepairs,
+    TryInvariants,
     ReplaceClause,
     AddElement,
     RemoveElement,

@@ -12,6 +12,7 @@ from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
 from eventb.causes import doubts_about
+from eventb.model import Edit
 from eventb.questions import Ask
 from eventb.repair import Outcome, RepairTask, minimise
 from tools.wording import edit_text
@@ -70,16 +71,26 @@ def _agreement(task: RepairTask, own: RepairResult, searched: RepairResult) -> s
 def _carried_down(
     task: RepairTask, own: RepairResult, options: RepairOptions, trace: TraceWriter
 ) -> RepairResult:
-    """Each machine costs the LLM a prover run, so the search mends those that it didn't reach."""
+    """Each machine costs the LLM a prover run, so the search mends those that it didn't reach.
+
+    It also completes the invariants of a machine in which the LLM added nothing else.
+    """
     begun = own.assessment
-    edited = {edit.machine for edit in begun.edits}
-    if not edited or begun.objections or begun.next_machine in (None, *edited):
+    edited = {edit.machine for edit in begun.edits if not _adds_invariant(edit)}
+    if not begun.edits or begun.objections or begun.next_machine in (None, *edited):
         return own
     rest = search(task_left_by(task, begun), options.budget, 0, trace)
     whole = task.judge((*begun.edits, *rest.assessment.edits))
     own = replace(own, search_seconds=rest.search_seconds)
-    if whole.rank <= begun.rank:
+    # An event must not be bent to fit a wrong guess.
+    guessed = {edit.machine for edit in begun.edits} - edited
+    bent = any(e.machine in guessed and not _adds_invariant(e) for e in rest.assessment.edits)
+    if bent or whole.rank <= begun.rank:
         return own
-    trace.write(Note(text="the search completed the LLM's repair in the other machines"))
+    trace.write(Note(text="the search completed the LLM's repair"))
     doubts = dict.fromkeys([*doubts_about(task, begun), *rest.doubts])
     return replace(own, outcome=whole.outcome, assessment=whole, doubts=tuple(doubts))
+
+
+def _adds_invariant(edit: Edit) -> bool:
+    return (edit.op, edit.kind) == ("add", "invariant")

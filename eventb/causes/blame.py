@@ -6,7 +6,8 @@ from dataclasses import replace
 from eventb.causes.cause import Cause, CauseKind
 from eventb.causes.requirements import too_strong
 from eventb.causes.situation import Situation
-from eventb.explore import Blame, Explanation, explain
+from eventb.explore import Blame, Explanation
+from eventb.inference import explained, inferences
 from eventb.model import Problem
 from eventb.repair import Result
 from eventb.static import Code
@@ -47,6 +48,8 @@ def blamed(situation: Situation) -> Iterator[Cause]:
     weak: dict[str, Cause] = {}
     for results in groups.values():
         cause = _of_pos(situation, results)
+        if remainder := _remainder(situation, cause):
+            cause = replace(cause, message=f"{cause.message} {remainder}")
         if cause.kind is not CauseKind.INVARIANTS:
             yield cause
         else:
@@ -58,7 +61,10 @@ def blamed(situation: Situation) -> Iterator[Cause]:
 def in_view_of(causes: Sequence[Cause], explanation: Explanation) -> Explanation:
     """The explanation, told of a cause with a remedy if one accounts for its PO."""
     known = (c.place for c in causes if c.remedies and explanation.obligation.key in c.pos)
-    return replace(explanation, cause=next(known, ""))
+    settled = explanation.blame is Blame.INVARIANTS and any(
+        c.kind is CauseKind.INVARIANTS and explanation.obligation.key in c.pos for c in causes
+    )
+    return explanation if settled else replace(explanation, cause=next(known, ""))
 
 
 def _of_errors(situation: Situation, errors: Sequence[Problem], hidden: Sequence[Result]) -> Cause:
@@ -80,10 +86,19 @@ def _of_pos(situation: Situation, results: Sequence[Result]) -> Cause:
         if situation.budget.spent or any(found.blame is Blame.EVENT for found in tried):
             break
         refuted = each.verdict.refuted
-        tried.append(explain(situation.checked, each.obligation, situation.prover, refuted=refuted))
+        tried.append(
+            explained(situation.checked, each.obligation, situation.prover, refuted=refuted)
+        )
     kind, message = _verdict(po.event or po.label or po.name, po.component, tried)
     element = None if kind is CauseKind.INVARIANTS else po.event or po.label
     return Cause(kind, po.component, element, message, pos=tuple(each.key for each in results))
+
+
+def _remainder(situation: Situation, cause: Cause) -> str:
+    """The counterexample to induction that no invariant was found against, if it has one."""
+    unreached = cause.kind in (CauseKind.INVARIANTS, CauseKind.UNKNOWN)
+    made = inferences(situation.checked, cause.component) if unreached else []
+    return next((each.remainder for each in made if each.stuck and each.stuck.key in cause.pos), "")
 
 
 def _verdict(name: str, component: str, tried: Sequence[Explanation]) -> tuple[CauseKind, str]:

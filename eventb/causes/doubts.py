@@ -4,30 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from eventb.causes.analysis import SECONDS, Analysis, analyse
 from eventb.causes.axioms.trials import supports
+from eventb.causes.bug_signs import signs_of_a_bug
+from eventb.causes.cause import CauseKind
 from eventb.causes.requirements import too_strong
-from eventb.explore import Blame, explain, ordinary_events, sample
-from eventb.explore.assumptions import stated_invariants
+from eventb.explore import Blame, sample
 from eventb.formula import (
     Apply,
-    Binder,
     Formula,
     Op,
-    conj,
     conjuncts,
-    forall,
     free_names,
-    make,
     neg,
     to_text,
-    well_definedness,
 )
+from eventb.inference import explained
 from eventb.model import Edit, ElementKind, Severity, removal
-from eventb.pog import Sequent, obligations
-from eventb.prover import Prover
+from eventb.pog import obligations
 from eventb.questions import doubts_from
 from eventb.repair.additions import checked_facts
 from eventb.repair.assessment import Assessment
@@ -35,7 +30,6 @@ from eventb.repair.budget import Budget
 from eventb.repair.diagnosis import Result
 from eventb.repair.task import RepairTask
 from eventb.static import (
-    CheckedMachine,
     CheckedProject,
     Code,
     Role,
@@ -84,7 +78,8 @@ def _of_remedies(analysis: Analysis, edits: Sequence[Edit]) -> tuple[list[str], 
     found: list[str] = []
     given = {edit.gist for edit in edits}
     remedies: set[object] = set()
-    for cause in analysis.found:
+    # Other invariants may do as well as ours, and all are looked into alike.
+    for cause in (each for each in analysis.found if each.kind is not CauseKind.INVARIANTS):
         taken = next((r for r in cause.remedies if {e.gist for e in r.edits} <= given), None)
         if taken is not cause.remedies[0]:
             likeliest = "; ".join(map(str, cause.remedies[0].edits))
@@ -148,52 +143,9 @@ def _of_invariants(
     if untyped := [variable for variable in after.variables if variable not in before.variables]:
         yield f"{', '.join(untyped)} had no type, and the model doesn't say what else was lost."
         return
-    labels = {edit.label for edit in added}
-    named = {
-        n for each in after.invariants if each.label in labels for n in free_names(each.formula)
-    }
-    signs = chain(_signs_of_a_bug(after, named), _idle_premises(task.checker.prover, before, after))
-    for sign in signs:
+    for sign in signs_of_a_bug(task.checker.prover, before, after):
         yield f"The new invariant holds, but it may only describe a bug: {sign}."
         return
-
-
-def _signs_of_a_bug(machine: CheckedMachine, named: set[str]) -> Iterator[str]:
-    seen = sample(machine)
-    steps = [step for step in seen.transitions if not machine.events[step.event].is_initialisation]
-    for event in ordinary_events(machine):
-        if seen.exhausted and all(step.event != event.label for step in steps):
-            yield f"{event.label} never occurred in the runs that were tried"
-    for variable in (name for name in machine.variables if name in named):
-        if all(step.before.get(variable) == step.after.get(variable) for step in steps):
-            yield f"{variable} never changed in the runs that were tried"
-
-
-def _idle_premises(prover: Prover, before: CheckedMachine, after: CheckedMachine) -> Iterator[str]:
-    """The author wrote each premise of an invariant because they expected it to matter."""
-
-    def holds(machine: CheckedMachine, predicate: Formula) -> bool:
-        known = stated_invariants(machine.state)
-        wanted = conj([well_definedness(predicate), predicate])
-        return prover.prove(Sequent(known, (), wanted), quick=True).proved
-
-    for invariant in before.invariants:
-        for premise, stronger in _without_a_premise(invariant.formula):
-            on_state = not before.variables.keys().isdisjoint(free_names(premise))
-            if on_state and holds(after, stronger) and not holds(before, stronger):
-                text = to_text(premise, spaced=True)
-                yield f"with it, @{invariant.label} holds even without its premise {text}"
-
-
-def _without_a_premise(invariant: Formula) -> Iterator[tuple[Formula, Formula]]:
-    """Each of several premises of an implication, and the implication that lacks it."""
-    match invariant:
-        case Binder(Op.FORALL, names, body):
-            yield from ((each, forall(names, rest)) for each, rest in _without_a_premise(body))
-        case Apply(Op.IMPLIES, (left, right)) if len(premises := list(conjuncts(left))) > 1:
-            for premise in premises:
-                others = conj(each for each in premises if each is not premise)
-                yield premise, make(Op.IMPLIES, others, right)
 
 
 def _of_event(
@@ -262,7 +214,8 @@ def _is_at_fault(task: RepairTask, checked: CheckedProject, failing: Sequence[Re
     ordered = sorted(failing, key=lambda result: not result.verdict.refuted)[:_MOST_EXPLAINED]
     prover = task.checker.prover
     return any(
-        explain(checked, each.obligation, prover, refuted=each.verdict.refuted).blame is Blame.EVENT
+        explained(checked, each.obligation, prover, refuted=each.verdict.refuted).blame
+        is Blame.EVENT
         for each in ordered
     )
 

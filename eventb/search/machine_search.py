@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 from math import inf
 
@@ -17,13 +16,12 @@ from eventb.search.event_search import EventSearch
 from eventb.search.faults import Faults
 from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings
-from eventb.search.invariant_search import InvariantSearch
+from eventb.search.invariant_plans import InvariantPlans
 from eventb.search.plans import Fix, Fixes, Plan, Planner
 from eventb.search.site import MachineSite
 from eventb.search.verifying import Verifier
 from eventb.static import CheckedMachine, check_project
 
-_MOST_INVARIANT_PLANS = 3
 _MOST_COMPARED = 4
 """How many of an event's fixes are tried for one that opens nothing in a refinement."""
 
@@ -36,33 +34,29 @@ class MachineSearch:
         self._budget = budget
         self._searches: dict[str, tuple[EventSearch, Fixes]] = {}
         self._chosen: dict[str, Fix] = {}
-        self._to_beat: float | None = None
+        self._invariants = InvariantPlans(faults, planner, budget)
 
     def best(self) -> Plan:
         """The likeliest plan with no objection, even if it leaves POs open."""
-        events, by_invariants = self.faults.events, None
-        if len(events) > 1 or any(po.event is None for po in self.faults.failing):
-            by_invariants = self._by_invariants()
-            if by_invariants and len(self.planner.own_edits(by_invariants)) < len(events):
-                return by_invariants
+        by_invariants = self._invariants.plan
+        if self._invariants.settles:
+            return by_invariants or self.planner.plan([])
         by_events = self._by_events()
-        closes_all = self.planner.closes_all(by_events)
-        if closes_all:
-            self._to_beat = by_events.cost - tuning.PER_EVENT
-            if self._to_beat <= tuning.SIMPLE:
-                self._to_beat += tuning.FAR_FETCHED  # Only alternatives are left to find.
-                return by_events
-        by_invariants = by_invariants or self._by_invariants()
-        if by_invariants and (not closes_all or by_invariants.cost < by_events.cost):
+        if not self.planner.closes_all(by_events):
+            plans = [by_invariants, self._invariants.after(self._chosen), by_events]
+            return min(filter(None, plans), key=self.planner.work_left)
+        # Invariants that may only describe a bug give way to a likely repair of that bug.
+        is_likely = len(by_events.fixes) == 1 and by_events.cost < tuning.DOUBTFUL
+        if by_invariants and self.planner.closes_all(by_invariants) and not is_likely:
             return by_invariants
-        return by_events
+        return self._invariants.after(self._chosen) or by_events
 
     def others(self, best: Plan) -> Iterator[Plan]:
         """The plans that differ from the best in one event, or in the invariants."""
         streams = [(label, _plausible(self._fixes_of(label))) for label in self.faults.events]
-        invariants = iter(self._invariants)
+        invariants = filter(None, [self._invariants.plan])
         for _ in range(tuning.FIXES_JUDGED):
-            plans = [self.planner.plan([fix]) for fix in islice(invariants, 1)]
+            plans = list(invariants)
             for label, stream in streams:
                 plans += [self._varied(label, fix) for fix in islice(stream, 1)]
             yield from (p for p in sorted(plans, key=lambda p: p.cost) if p.edits != best.edits)
@@ -105,15 +99,6 @@ class MachineSearch:
         """The chosen fixes, but this one for the labelled event."""
         rest = [other for event, other in self._chosen.items() if event != label]
         return self.planner.plan([*rest, fix], fix.reason)
-
-    @cached_property
-    def _invariants(self) -> Fixes:
-        return Fixes(InvariantSearch(self.faults, self._budget.share(3), self._to_beat).fixes())
-
-    def _by_invariants(self) -> Plan | None:
-        fixes = islice(self._invariants, _MOST_INVARIANT_PLANS)
-        plans = (self.planner.retyped(self.planner.plan([fix])) for fix in fixes)
-        return next((plan for plan in plans if not self.planner.draws_objection(plan)), None)
 
     def _fixes_of(self, label: str) -> Fixes:
         if label not in self._searches:

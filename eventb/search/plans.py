@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
+from eventb.causes.situation import Situation
 from eventb.evaluator import EvaluationError
 from eventb.model import Edit, net_edits
 from eventb.objections import ObjectionKind
 from eventb.repair import Assessment, RepairTask
+from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.faults import Faults
 from eventb.search.ranking.candidates import Candidate
@@ -95,6 +97,18 @@ class Planner:
 
     def closes_all(self, plan: Plan) -> bool:
         return all(result.key[0] != self._name for result in self._proved(plan).remaining)
+
+    def work_left(self, plan: Plan) -> int:
+        """How many POs and errors of this machine the plan leaves."""
+        after = self._proved(plan)
+        places = [
+            *(r.key[0] for r in after.remaining),
+            *(e.component for e in after.remaining_errors),
+        ]
+        return places.count(self._name)
+
+    def situation(self, plan: Plan, budget: Budget) -> Situation:
+        return Situation(self._task, self._proved(plan), budget)
 
     def cost_below(self, fix: Fix) -> float:
         """The extra cost of a fix that opens POs in a refinement."""

@@ -195,9 +195,6 @@ class Site:
 class MachineSite(Site):
     """A machine's invariants under repair. Its event is `skip`, which may occur in any state."""
 
-    theorem: Obligation | None = None
-    """With a PO of an invariant or a variant, the states are those that it may assume."""
-
     def at(self, label: str) -> Site:
         """The site of one of the machine's events."""
         answers = tuple(
@@ -221,11 +218,7 @@ class MachineSite(Site):
 
     @cached_property
     def obligations(self) -> tuple[Obligation, ...]:
-        return (self.theorem,) if self.theorem else ()
-
-    @cached_property
-    def assumptions(self) -> tuple[Formula, ...]:
-        return self.theorem.sequent.hypotheses if self.theorem else super().assumptions
+        return ()
 
     @cached_property
     def event(self) -> CheckedEvent:

@@ -64,8 +64,6 @@ PER_INVARIANT = 3.0
 """For each new invariant, for the same reason."""
 OPENS_REFINEMENT = 2.0
 """For opening POs in a refinement, which then needs a repair of its own."""
-SIMPLE = 4.0
-"""Up to this cost, the fix of one event is taken without looking for an invariant."""
 FAR_FETCHED = 7.0
 """A fix that costs this much more than the best is no alternative to it."""
 DOUBTFUL = 12.0

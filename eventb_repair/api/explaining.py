@@ -8,8 +8,8 @@ from typing_extensions import TypedDict  # pydantic can't read typing's own befo
 
 from eventb.causes import Cause, in_view_of
 from eventb.explore import Explanation, Trace
-from eventb.explore import explain as explain_obligation
 from eventb.formats import ProjectFiles
+from eventb.inference import explained as explain_obligation
 from eventb.model import Problem, blocks_verification
 from eventb.prover import ProverSettings
 from eventb.repair import Checker, Key, Progress, Result
@@ -122,6 +122,7 @@ def explain(
             problems = [*reading_problems(files, names), *diagnosis.problems]
             problems += vacuity_problems(diagnosis.checked, checker.prover, names, proved)
             errors = tuple(filter(blocks_verification, problems))
+        causes = find_causes(checker, diagnosis, list(owners) if pos else names)
         explained: list[tuple[Result, Explanation | None]] = []
         for result in results:
             if progress:
@@ -132,7 +133,6 @@ def explain(
                     diagnosis.checked, result.obligation, checker.prover, refuted=verdict.refuted
                 )
             explained.append((result, why))
-        causes = find_causes(checker, diagnosis, list(owners) if pos else names)
     if pos:
         causes = tuple(cause for cause in causes if not set(cause.pos).isdisjoint(keys))
     return ExplainReport(

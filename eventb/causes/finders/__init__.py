@@ -7,6 +7,7 @@ from eventb.causes.finders.abstraction import abstraction_causes
 from eventb.causes.finders.axioms import missing_axioms
 from eventb.causes.finders.constant_types import untyped_constants
 from eventb.causes.finders.declaration import declaration_causes
+from eventb.causes.finders.invariants import missing_invariants
 from eventb.causes.finders.label import label_causes
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
@@ -29,5 +30,6 @@ FINDERS: tuple[Finder, ...] = (
     variant_causes,
     abstraction_causes,
     missing_axioms,
+    missing_invariants,
 )
 """What keeps the model from being read as it was meant comes first."""

@@ -182,7 +182,7 @@ def _search(machine: CheckedMachine, obligation: Obligation) -> Explanation:
         search = Search(system, instance, bounds, order=order, admits=law.admit)
         for visit in islice(search, *((0, 1) if initial else (1, None))):
             if (choice := test.at(search, visit.state)) is not None:
-                return _failing_trace(search, visit.state, obligation, choice), search, True
+                return failing_trace(search, visit.state, obligation, choice), search, True
         return None, search, test.complete
 
     def attempt(instance: Instance, order: Frontier, bounds: Bounds) -> Trace | None:
@@ -251,7 +251,7 @@ def _instances(
     yield from instances.further(machine, many=False)
 
 
-def _failing_trace(
+def failing_trace(
     search: Search, state: Row | None, obligation: Obligation, choice: Valuation
 ) -> Trace:
     """The way to the state, then the step that fails, with its effect if it has one."""

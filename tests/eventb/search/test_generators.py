@@ -10,13 +10,11 @@ from eventb.search import tuning
 from eventb.search.generators.compound_guards import disjunctions
 from eventb.search.generators.guard_sources import GuardSources
 from eventb.search.generators.guards import Guards
-from eventb.search.generators.invariants import Invariants
 from eventb.search.generators.stages import stages
 from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings
 from eventb.search.machine_search import find_faults
 from eventb.search.ranking.candidates import Placement
-from eventb.search.site import MachineSite
 from tests.eventb.repair.models import task_for
 from tests.eventb.search.sites import clause_at, samples_of, site_of, tight
 
@@ -104,15 +102,6 @@ def test_several_actions_are_offered_together():
 def test_a_near_miss_is_offered_in_the_place_of_a_clause(step, label, right):
     found = offered(each for each in staged(sampled(model(step))) if each.rewrites)
     assert (found[right].replaces, found[right].traits["near_miss"]) == (label, 1)
-
-
-def test_an_invariant_holds_where_the_machine_goes_and_in_no_failing_state():
-    site = site_of(model("where @g x > 0 then @a x ≔ x − 1 @b y ≔ y − 1"), "step")
-    failures = samples_of(site, **PLANE)
-    reachable = [{"x": n, "y": n} for n in range(9)]
-    whole = MachineSite(site.checked, site.whole, "m", "")
-    found = set(map(tight, Invariants(whole, reachable, [failures]).against(failures.bad)))
-    assert {"x=y", "y=x"} & found and not {"x≥y", "y>0"} & found
 
 
 def test_a_weakening_is_the_nearest_invariant_that_holds(prover):

@@ -18,7 +18,6 @@ from eventb.formula import (
 )
 from eventb.formula.linear import solved_for
 from eventb.search.synthesis.arrows import without_arrows
-from eventb.search.synthesis.equations import linear_equations
 
 ITEM = GivenType("S")
 ENV = {"S": PowerType(ITEM), "s": PowerType(ITEM), "t": PowerType(ITEM), "e": ITEM}
@@ -77,13 +76,6 @@ def test_an_equation_is_solved_for_a_name():
     left, right = typed_expression("n + 1", ENV), typed_expression("a + b", ENV)
     assert to_text(solved_for(Name("b", INT), left, right)) == "n+1 − a"
     assert solved_for(Name("b", INT), left, typed_expression("2 ∗ b", ENV)) is None
-
-
-def test_a_linear_relation_is_read_off_states():
-    states = [{"a": a, "b": b, "n": 2 * a + b + 1} for a in range(3) for b in range(3)]
-    (equation,) = linear_equations([Name(name, INT) for name in "abn"], states)
-    assert all(evaluate(equation, state) for state in states)
-    assert not evaluate(equation, {"a": 0, "b": 0, "n": 0})
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,73 @@
+"""The signs that new invariants hold only because the machine does less than was meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eventb.explore import ordinary_events, sample, stated_invariants
+from eventb.formula import (
+    Apply,
+    Binder,
+    Formula,
+    Op,
+    conj,
+    conjuncts,
+    forall,
+    free_names,
+    make,
+    to_text,
+    well_definedness,
+)
+from eventb.pog import Sequent
+from eventb.prover import Prover
+from eventb.static import CheckedMachine
+
+
+def signs_of_a_bug(prover: Prover, before: CheckedMachine, after: CheckedMachine) -> Iterator[str]:
+    old = {each.label for each in before.invariants}
+    new = (each.formula for each in after.invariants if each.label not in old)
+    yield from idle_events(after)
+    yield from _still_variables(after, {name for each in new for name in free_names(each)})
+    yield from _idle_premises(prover, before, after)
+
+
+def idle_events(machine: CheckedMachine) -> Iterator[str]:
+    seen = sample(machine)
+    for event in ordinary_events(machine):
+        if seen.exhausted and all(step.event != event.label for step in seen.transitions):
+            yield f"{event.label} never occurred in the runs that were tried"
+
+
+def _still_variables(machine: CheckedMachine, named: set[str]) -> Iterator[str]:
+    seen = sample(machine)
+    steps = [step for step in seen.transitions if not machine.events[step.event].is_initialisation]
+    for variable in (name for name in machine.variables if name in named):
+        if all(step.before.get(variable) == step.after.get(variable) for step in steps):
+            yield f"{variable} never changed in the runs that were tried"
+
+
+def _idle_premises(prover: Prover, before: CheckedMachine, after: CheckedMachine) -> Iterator[str]:
+    """The author wrote each premise of an invariant because they expected it to matter."""
+
+    def holds(machine: CheckedMachine, predicate: Formula) -> bool:
+        known = stated_invariants(machine.state)
+        wanted = conj([well_definedness(predicate), predicate])
+        return prover.prove(Sequent(known, (), wanted), quick=True).proved
+
+    for invariant in before.invariants:
+        for premise, stronger in _without_a_premise(invariant.formula):
+            on_state = not before.variables.keys().isdisjoint(free_names(premise))
+            if on_state and holds(after, stronger) and not holds(before, stronger):
+                text = to_text(premise, spaced=True)
+                yield f"with it, @{invariant.label} holds even without its premise {text}"
+
+
+def _without_a_premise(invariant: Formula) -> Iterator[tuple[Formula, Formula]]:
+    """Each of several premises of an implication, and the implication that lacks it."""
+    match invariant:
+        case Binder(Op.FORALL, names, body):
+            yield from ((each, forall(names, rest)) for each, rest in _without_a_premise(body))
+        case Apply(Op.IMPLIES, (left, right)) if len(premises := list(conjuncts(left))) > 1:
+            for premise in premises:
+                others = conj(each for each in premises if each is not premise)
+                yield premise, make(Op.IMPLIES, others, right)

@@ -1,0 +1,6 @@
+"""Finds the invariants that prove a correct machine. docs/invariants.md says how."""
+
+from eventb.inference.guesses import Review, review
+from eventb.inference.inference import Inference, Invariants, explained, infer, inferences
+
+__all__ = ["Inference", "Invariants", "Review", "explained", "infer", "inferences", "review"]

@@ -1,0 +1,1 @@
+"""What an invariant may say, and which of those things are true in some states."""
