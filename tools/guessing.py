@@ -19,10 +19,8 @@ _MOST_MISSING = 4
 
 
 class TryInvariants(Tool):
-    """Try guesses at invariants on the machine as of the last prover run. It says which are false
-    in a reachable state, which are inductive together, which proof obligations those close, and
-    what is still missing, which a solver tries to complete. It adds none of them, and costs no
-    prover run."""
+    """Test guessed invariants without adding them: which are false, which are inductive, and
+    what is missing. Free."""
 
     name: ClassVar[str] = "try_invariants"
 

@@ -18,6 +18,7 @@ from eventb.formula import (
     to_text,
     well_definedness,
 )
+from eventb.inference import runs_of
 from eventb.pog import Sequent
 from eventb.prover import Prover
 from eventb.static import CheckedMachine
@@ -32,9 +33,11 @@ def signs_of_a_bug(prover: Prover, before: CheckedMachine, after: CheckedMachine
 
 
 def idle_events(machine: CheckedMachine) -> Iterator[str]:
+    """A few small instances come first, and larger ones only to confirm what those suggest."""
     seen = sample(machine)
     for event in ordinary_events(machine):
-        if seen.exhausted and all(step.event != event.label for step in seen.transitions):
+        unseen = seen.exhausted and all(step.event != event.label for step in seen.transitions)
+        if unseen and event.label not in runs_of(machine).occurred:
             yield f"{event.label} never occurred in the runs that were tried"
 
 
@@ -42,7 +45,8 @@ def _still_variables(machine: CheckedMachine, named: set[str]) -> Iterator[str]:
     seen = sample(machine)
     steps = [step for step in seen.transitions if not machine.events[step.event].is_initialisation]
     for variable in (name for name in machine.variables if name in named):
-        if all(step.before.get(variable) == step.after.get(variable) for step in steps):
+        still = all(step.before.get(variable) == step.after.get(variable) for step in steps)
+        if still and variable not in runs_of(machine).changed:
             yield f"{variable} never changed in the runs that were tried"
 
 

@@ -2,5 +2,15 @@
 
 from eventb.inference.guesses import Review, review
 from eventb.inference.inference import Inference, Invariants, explained, infer, inferences
+from eventb.inference.runs import runs_of
 
-__all__ = ["Inference", "Invariants", "Review", "explained", "infer", "inferences", "review"]
+__all__ = [
+    "Inference",
+    "Invariants",
+    "Review",
+    "explained",
+    "infer",
+    "inferences",
+    "review",
+    "runs_of",
+]

@@ -34,6 +34,7 @@ from eventb.inference.language.signature import Signature
 from eventb.inference.language.tables import Table
 from eventb.pog import Obligation
 from eventb.refuter import enumerated_constants
+from eventb.static import CheckedMachine
 
 _BY_NOVELTY = Bounds(150)
 _AT_RANDOM = Bounds(250)
@@ -96,6 +97,9 @@ class Runs:
         self._extra: list[State] = []
         self.roomy: list[State] = []
         """The values of instances with room in their sets and numbers, if there is a choice."""
+        self.occurred: set[str] = set()
+        self.changed: set[str] = set()
+        """With `occurred`, the variables and the events that some step has stirred."""
         self.tables: list[Table] = []
         """The first is of the runs at the start. A second has the states that were added later."""
 
@@ -243,10 +247,14 @@ class Runs:
                 return False
             if lawful := law.admit(search, edge):
                 met[edge.target] = None
+                if edge.source is not None:
+                    moved = (i for i in edge.rule.places if edge.source[i] != edge.target[i])
+                    self.changed.update(system.variables[i] for i in moved)
             return lawful
 
         search = Search(system, instance, bounds, order=order, admits=admits)
         for visit in search:
+            self.occurred.update(edge.rule.label for edge in visit.edges)
             if visit.state is not None:
                 visited[visit.state] = None
                 work = search.work
@@ -256,6 +264,17 @@ class Runs:
                         raise Reached(test.obligation, trace)
                 search.work = (work + search.work) // 2
         return search.exhausted and not skipped
+
+
+def runs_of(machine: CheckedMachine) -> Runs:
+    """Runs that keep the invariants and watch no PO. They are kept on the machine."""
+
+    def started() -> Runs:
+        runs = Runs(Signature(machine, ()), ())
+        runs.start()
+        return runs
+
+    return machine.memo.get(started)
 
 
 def _gap(one: Value, other: Value) -> int:

@@ -130,7 +130,7 @@ def test_a_replacement_that_no_longer_fits_keeps_the_authors_clause():
 def test_the_agent_keeps_its_six_tools_and_the_list_stays_short():
     assert len(Rig(guided=False).toolbox.specs()) == 6
     specs = Rig().toolbox.specs()
-    assert len(specs) == 10
+    assert len(specs) == 11
     for spec in specs:
         assert all(each["description"] for each in spec.schema["properties"].values())
         assert "$ref" not in json.dumps(spec.schema)

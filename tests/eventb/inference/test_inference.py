@@ -95,7 +95,8 @@ machine m variables x y a b
 invariants @i1 x ∈ ℕ @i2 y ∈ ℕ @i3 a ∈ ℕ @i4 b ∈ ℕ @odd y ≠ 1000001
 events
   event INITIALISATION then @a x, y, a, b ≔ 0, 0, 0, 0 end
-  event grow then @a x, y ≔ x + 1, y + 6 ∗ x + 2 end
+  event grow then @a x, y ≔ x + 1, y + 6 ∗ x ∗ x + 2 end
+  event leap then @a x, y ≔ x + 2, y + 12 ∗ x + 10 end
   event up then @a a, b ≔ a + 1, b + 1 end
   event down where @g a > 0 then @a a, b ≔ a − 1, b − 1 end
 end"""
@@ -165,7 +166,7 @@ def test_explain_agrees_with_repair():
 def test_a_failed_inference_keeps_what_helps_and_leaves_the_events(prover):
     found = repaired(prover, CUBES)
     assert found.best.outcome == "partial" and texts(found)
-    assert [each.key[1] for each in found.best.remaining] == ["grow/odd/INV"]
+    assert [each.key[1] for each in found.best.remaining] == ["grow/odd/INV", "leap/odd/INV"]
     told = " ".join(cause.message for cause in found.causes)
     assert "grow/odd/INV still fails where" in told and "No run reached" in told
 
@@ -176,7 +177,7 @@ def test_an_invariant_under_which_an_event_is_dead_is_unsure(prover):
 
 
 def test_a_reached_failure_is_mended_in_its_event_and_the_rest_by_invariants(prover):
-    text = CUBES.replace("@odd y ≠ 1000001", "@few x ≤ 3")
+    text = CUBES.replace("@odd y ≠ 1000001", "@few x ≤ 3").replace("x + 2, y + 12", "x, y + 12")
     found = repaired(prover, text)
     assert found.best.clean
     assert {(e.kind, e.event) for e in found.best.edits} == {("guard", "grow"), ("invariant", None)}
