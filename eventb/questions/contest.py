@@ -21,8 +21,8 @@ from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role
 
 _SCEPTICISM = 1.5
 """Costs are divided by this: on a new model the ranking is surer than it should be."""
-_WORTH_ASKING = 0.1
-"""The bits that an answer must be expected to give."""
+_WORTH_ASKING, _WORTH_ASKING_ON_RIVAL = 0.5, 0.1
+"""The bits that an answer must be expected to give; fewer where a proved rival is in the way."""
 _UNREACHED, _EACH_STEP = 0.5, 0.8
 """What a question is worth if no way to its state is known, and what a way adds to that:
 so much less for each of its steps."""
@@ -70,6 +70,7 @@ class Contest:
         weights = {row: weight / sum(weights.values()) for row, weight in weights.items()}
         known = {row: [q.choice_of(each.behaviour) for q in passed] for row, each in rows.items()}
         before = _entropy((tuple(known[row]), weights[row]) for row in rows)
+        has_rival = any(each.is_rival for each in self.versions)
         ranked = []
         for at, occasion in enumerate(occasions):
             groups = _groups(weights, at)
@@ -78,7 +79,7 @@ class Contest:
                 ((*known[row], listed[0] if row[at] is None else row[at] in listed and row[at]), w)
                 for row, w in weights.items()
             )
-            if bits - before >= _WORTH_ASKING:
+            if bits - before >= (_WORTH_ASKING_ON_RIVAL if has_rival else _WORTH_ASKING):
                 ranked.append(((bits - before) * _ease(occasion), occasion, groups))
         for worth, occasion, groups in sorted(ranked, key=lambda each: -each[0]):
             rivals = {rows[row].behaviour: rows[row].clauses for row in groups}

@@ -121,25 +121,30 @@ class EventSearch:
     def contest(self, machine: CheckedMachine, chosen: Fix, rivals: Sequence[Fix]) -> Contest:
         """All the candidates with some chance, against the event as `machine` has it."""
         own, site = chosen.candidate, self._site
-        least = own.fair_cost if own else chosen.cost
-        while self._stages and self._stages[0][0] <= least + tuning.IN_CONTEST:
+
+        def gap(other: Candidate) -> float:
+            if own is None:
+                return other.cost - chosen.cost
+            runs = self._run_costs
+            return own.lead_over(other) + (
+                runs[other] - runs[own] if runs.keys() >= {own, other} else 0
+            )
+
+        while self._stages and self._stages[0][0] <= chosen.cost + tuning.IN_CONTEST:
             self._open_stage()
         event = machine.events[site.label]
         before, now = Behaviour.of(site.event), Behaviour.of(event)
-        versions = [Version(now, least, now.beyond([before]))]
+        versions = [Version(now, 0.0, now.beyond([before]))]
         passed = self._refuted | (self._tried - {own})
         objected = {each.meaning for each in self._found if own and each.cost < own.cost}
         queued = (each for queue in self._queues.values() for each in queue)
         pool = (each for each in queued if each not in passed and each.meaning not in objected)
         proved = [rival.candidate for rival in rivals if rival.candidate]
-        for each in [*proved, *heapq.nsmallest(_MOST_IN_CONTEST, pool, key=lambda c: c.fair_cost)]:
-            cost = each.fair_cost
-            if own in self._run_costs and each in self._run_costs:
-                cost += self._run_costs[each] - self._run_costs[own]
-            if cost <= least + tuning.IN_CONTEST:
+        for each in [*proved, *heapq.nsmallest(_MOST_IN_CONTEST, pool, key=gap)]:
+            if gap(each) <= tuning.IN_CONTEST:
                 theirs = each.behaviour_in(site.event)
                 text = theirs.beyond([before]) or f"no @{each.replaces}"
-                versions.append(Version(theirs, cost, text, each in proved))
+                versions.append(Version(theirs, gap(each), text, each in proved))
         every = dict.fromkeys(family.samples for family in self._queues)
         states = [state for samples in every for state in samples.good]
         return Contest(machine, event, versions, [*states, *self.samples.bad])
