@@ -20,6 +20,7 @@ from eventb.formula import (
     Op,
     conj,
     conjuncts,
+    disj,
     free_names,
     operands,
     walk,
@@ -176,7 +177,12 @@ def _is_of_guards(situation: Situation, po: Obligation) -> bool:
             return False
     has_parameters = any(isinstance(each, Binder) for each in operands(claim, Op.OR))
     known = sum(node in guards for node in set(walk(claim)))
-    return known > 1 or (has_parameters and not _user(situation, po))
+    if has_parameters:
+        return known > 1 or not _user(situation, po)
+    # A disjunction of mere parts of guards, as in a mutual exclusion, enables no event.
+    whole = (conj(guards_of(each)) for each in events if each.guards and not each.parameters)
+    enables = Sequent(Assumptions(), (claim,), disj(whole))
+    return known > 1 and not situation.prover.prove(enables, quick=True).refuted
 
 
 def _user(situation: Situation, po: Obligation) -> Obligation | None:

@@ -173,6 +173,18 @@ MARKED = {
         "m n≤cap",
         False,
     ),
+    "an exclusion made of parts of guards": (
+        model(
+            "",
+            "x y",
+            "@i1 x ∈ ℕ @i2 y ∈ ℕ theorem @i3 x = 0 ∨ y = 0",
+            "@a x, y ≔ 0, 0",
+            "where @g1 y = 0 @g2 x < 3 then @a x ≔ x + 1",
+            "where @g1 x = 0 @g2 y < 3 then @a y ≔ y + 1",
+        ),
+        "m x=0∨y=0",
+        False,
+    ),
     "a guard that nothing needs": (
         counter("axioms @a cap ∈ ℕ", "@i n ∈ ℕ", "theorem @g n + 1 < cap"),
         "m n+1<cap",
