@@ -18,6 +18,7 @@ from eventb.model import (
     fact_kind,
     kinds_in,
     language_of,
+    lemma_label,
     replacement,
 )
 from eventb.repair import addition
@@ -32,11 +33,14 @@ _Place = Annotated[
     str | None,
     Field(description="An event, a context or `machine/event`; null for the machine at hand."),
 ]
-_Kind = Annotated[ElementKind, Field(description="`theorem` is the mark on a clause.")]
+_Kind = Annotated[
+    ElementKind,
+    Field(description="`theorem` is the mark on a clause; with a formula, a new lemma."),
+]
 
 
 class AddElement(Tool):
-    """Add an axiom, witness, variant, declaration, theorem mark or link to an abstract event."""
+    """Add an axiom, witness, variant, declaration, theorem or link to an abstract event."""
 
     name: ClassVar[str] = "add_element"
     edits: ClassVar[bool] = True
@@ -50,7 +54,7 @@ class AddElement(Tool):
     formula: str | None = Field(None, description="Null for a declaration, link or mark.")
 
     def run(self, context: ToolContext) -> str:
-        has_formula = self.kind != "theorem" and SLOTS[self.kind].has_formula
+        has_formula = bool(self.formula) if self.kind == "theorem" else SLOTS[self.kind].has_formula
         if has_formula != bool(self.formula):
             raise ToolError(f"A new {self.kind} {'needs a' if has_formula else 'has no'} formula.")
 
@@ -125,6 +129,8 @@ def _addition(
     So an axiom goes to the most abstract context that has its names.
     """
     places = places_at(workspace, place)
+    if kind == "theorem" and formula:
+        return _lemma(workspace, places, label, formula)
     if kind == "theorem":
         fact = _removal(places, label or "", None, facts=True)
         return _sound(workspace, (replace(fact, op="add", kind=kind),))
@@ -137,6 +143,23 @@ def _addition(
         if not errors_after(workspace, edits)[0]:
             return edits
     return _sound(workspace, _added_to(workspace, homes[-1], kind, label, formula), formula or None)
+
+
+def _lemma(workspace: Workspace, places: list[Place], label: str | None, formula: str) -> Edits:
+    """The edit that adds a theorem in the first place that can take it, the last context first.
+
+    There it has most axioms to follow from, and serves the initialisation too.
+    """
+
+    def stated(place: Place) -> Edits:
+        name = label or lemma_label(workspace.project, place.component, place.event)
+        [edit] = _added_to(workspace, place, fact_kind(place.owner), name, formula)
+        return (replace(edit, theorem=True),)
+
+    for edits in map(stated, reversed(places[1:])):
+        if not errors_after(workspace, edits)[0] and not workspace.task.refusal(edits):
+            return edits
+    return _sound(workspace, stated(places[0]), formula)
 
 
 def _added_to(

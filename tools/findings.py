@@ -155,6 +155,9 @@ def _describe(result: Result, workspace: Workspace, in_depth: bool) -> _OpenObli
     found = verdict.counterexample
     if found and found.failing and squeezed(found.failing) != squeezed(goal):
         remarks.append(f"false there: {displayable(found.failing)}")
+    if (stuck := verdict.impasse) and squeezed(stuck.goal) != squeezed(goal):
+        left = " ⊢ ".join(filter(None, [", ".join(stuck.premises), stuck.goal]))
+        remarks.append(f"left to prove: {shortened(displayable(left), _FORMULA_LENGTH)}")
     if in_depth:
         remarks += [displayable(line) for line in explanation_of(workspace, result).lines()]
     machine = workspace.checked.diagnosis.checked.machines.get(obligation.component)

@@ -31,7 +31,7 @@ def make(context: ToolContext, edits: Edits, reworded: Callable[[str], Edits] | 
 def _done(edit: Edit) -> str:
     verb = "Added" if edit.op == "add" else "Removed"
     place = edit.event or edit.machine
-    return f"{verb} {edit.kind} {edit.label} ({place}): {one_line(edit.text)}".removesuffix(": ")
+    return f"{verb} {edit.noun} {edit.label} ({place}): {one_line(edit.text)}".removesuffix(": ")
 
 
 def errors_after(

@@ -6,7 +6,7 @@ from eventb.model import Edit, Problem
 
 def edit_text(edit: Edit) -> str:
     """For example `add guard m0/enter/grd2: n < cap`."""
-    return f"{edit.op} {edit.kind} {place_text(edit)}: {one_line(edit.text)}".removesuffix(": ")
+    return f"{edit.op} {edit.noun} {place_text(edit)}: {one_line(edit.text)}".removesuffix(": ")
 
 
 def place_text(edit: Edit) -> str:

@@ -15,6 +15,7 @@ class CauseKind(StrEnum):
     DECLARATION = "declaration"
     REFINES = "refines"
     THEOREM_MARK = "theorem-mark"
+    LEMMA = "lemma"
     AXIOM = "axiom"
     WITNESS = "witness"
     VARIANT = "variant"

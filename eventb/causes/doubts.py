@@ -8,7 +8,7 @@ from dataclasses import replace
 from eventb.causes.analysis import SECONDS, Analysis, analyse
 from eventb.causes.axioms.trials import supports
 from eventb.causes.bug_signs import signs_of_a_bug
-from eventb.causes.cause import CauseKind
+from eventb.causes.cause import Cause, CauseKind
 from eventb.causes.requirements import too_strong
 from eventb.explore import Blame, sample
 from eventb.formula import (
@@ -21,7 +21,7 @@ from eventb.formula import (
     to_text,
 )
 from eventb.inference import explained
-from eventb.model import Edit, ElementKind, Severity, removal
+from eventb.model import Edit, ElementKind, Severity, lemmas_in, removal
 from eventb.pog import obligations
 from eventb.questions import doubts_from
 from eventb.repair.additions import checked_facts
@@ -51,9 +51,13 @@ def doubts_about(
     """The doubts that hold whoever chose the edits. With none, the edits mend their cause."""
     if not assessment.edits:
         return []
+    lemmas = _proved_lemmas(assessment)
+    if len(lemmas) == len(assessment.edits):
+        return list(_unproved_facts(task, assessment))
     found, earlier = _of_remedies(analysis or analyse(task), assessment.edits)
     found += _unproved_facts(task, assessment)
     found += doubts_from(task.answers, assessment.diagnosis.checked)
+    earlier += (edit for edit in lemmas if edit not in earlier)
     guessed = [edit for edit in assessment.edits if edit not in earlier]
     if others := [edit for edit in guessed if edit.kind not in _UNDERSTOOD]:
         return [*found, *(f"No PO says that you meant to {edit}." for edit in others)]
@@ -78,16 +82,37 @@ def _of_remedies(analysis: Analysis, edits: Sequence[Edit]) -> tuple[list[str], 
     found: list[str] = []
     given = {edit.gist for edit in edits}
     remedies: set[object] = set()
-    # Other invariants may do as well as ours, and all are looked into alike.
-    for cause in (each for each in analysis.found if each.kind is not CauseKind.INVARIANTS):
+    # Other invariants or lemmas may do as well as ours, and all are looked into alike.
+    open_ended = CauseKind.INVARIANTS, CauseKind.LEMMA
+    for cause in (each for each in analysis.found if each.kind not in open_ended):
         taken = next((r for r in cause.remedies if {e.gist for e in r.edits} <= given), None)
         if taken is not cause.remedies[0]:
             likeliest = "; ".join(map(str, cause.remedies[0].edits))
             found.append(f"It is not the likeliest repair ({likeliest}) of this: {cause.message}")
         if taken:
-            found += taken.doubts
+            found += taken.doubts or _needless(analysis.task, cause, taken.edits)
             remedies.update(edit.gist for edit in taken.edits)
     return found, [edit for edit in edits if edit.gist in remedies]
+
+
+def _needless(task: RepairTask, cause: Cause, edits: Sequence[Edit]) -> Iterator[str]:
+    """An event is not changed unasked for the sake of POs that may be true."""
+    undecided = {each.key for each in task.before.open if not each.verdict.refuted}
+    changed = next((edit.place for edit in edits if edit.event is not None), None)
+    if changed and cause.pos and not cause.errors and undecided.issuperset(cause.pos):
+        yield f"It changes {changed}, though {'/'.join(cause.pos[0])} may be true as it stands."
+
+
+def _proved_lemmas(assessment: Assessment) -> list[Edit]:
+    """The new theorems whose POs are proved. They can't change what the model means."""
+    pos = (result.obligation for result in assessment.diagnosis.open)
+    unproved = {(po.component, po.event, po.label) for po in pos}
+    checked = {key[0] for key in assessment.diagnosis.results}
+    return [
+        edit
+        for edit in lemmas_in(assessment.edits)
+        if edit.machine in checked and (edit.machine, edit.event, edit.label) not in unproved
+    ]
 
 
 def _rewrites(edits: Sequence[Edit]) -> Iterator[str]:

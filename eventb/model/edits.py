@@ -1,6 +1,6 @@
 """The changes that a repair may make: adding, removing or replacing one element."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
@@ -49,6 +49,11 @@ class Edit:
         return self.machine if self.event is None else f"{self.machine}/{self.event}"
 
     @property
+    def noun(self) -> str:
+        """The kind in words. To add a theorem is not to add an axiom."""
+        return "theorem" if self.theorem and self.op == "add" else self.kind
+
+    @property
     def quoted(self) -> str:
         """The element on one line: `@grd1 n < cap`, or a name."""
         return f"@{self.label} {' '.join(self.text.split())}" if self.text else self.label
@@ -58,7 +63,8 @@ class Edit:
         """What it does, apart from an added clause's place, spacing and numbered label."""
         numbered = self.op == "add" and self.kind != "theorem" and SLOTS[self.kind].prefix
         text = "".join(to_unicode(self.text).split())
-        return self.op, self.kind, self.machine, self.event, "" if numbered else self.label, text
+        label = self.label if not numbered else "theorem" if self.theorem else ""
+        return self.op, self.kind, self.machine, self.event, label, text
 
     @property
     def adds_fact(self) -> bool:
@@ -67,7 +73,7 @@ class Edit:
 
     def __str__(self) -> str:
         preposition = "to" if self.op == "add" else "from"
-        return f"{self.op} {self.kind} {self.quoted} {preposition} {self.place}"
+        return f"{self.op} {self.noun} {self.quoted} {preposition} {self.place}"
 
 
 def apply_edits(project: Project, edits: Iterable[Edit]) -> Project:
@@ -197,6 +203,19 @@ def free_label(
     if wanted and wanted not in taken:
         return wanted
     return next(label for n in count(1) if (label := f"{prefix}{n}") not in taken)
+
+
+def lemma_label(project: Project, name: str, event: str | None) -> str:
+    """The first of `thm1`, `thm2`… that is free."""
+    kind = fact_kind(find_owner(find_component(project, name), event))
+    labels = (f"thm{number}" for number in count(1))
+    return next(each for each in labels if free_label(project, kind, name, event, each) == each)
+
+
+def lemmas_in(edits: Sequence[Edit]) -> list[Edit]:
+    """The edits that add a theorem, and not in the place of another clause."""
+    replaced = {(edit.place, edit.kind) for edit in edits if edit.op == "remove"}
+    return [e for e in edits if e.adds_fact and e.theorem and (e.place, e.kind) not in replaced]
 
 
 def find_component(project: Project, name: str) -> Component:

@@ -16,6 +16,7 @@ from eventb.formula import (
     is_trivial,
     neg,
 )
+from eventb.model import lemmas_in
 from eventb.objections.objection import Objection, ObjectionKind
 from eventb.objections.replacements import is_tautology
 from eventb.objections.revision import Remark, Revision
@@ -24,7 +25,8 @@ from eventb.static import CheckedMachine
 
 
 def pointless_invariants(change: Revision) -> Iterator[Remark]:
-    added = {edit.label: edit for edit in change.edited("add", "invariant")}
+    lemmas = lemmas_in(change.edits)  # A lemma is meant to say nothing new.
+    added = {e.label: e for e in change.edited("add", "invariant") if e not in lemmas}
     if not added:
         return
     old = [each for each in change.after.invariants if each.label not in added]

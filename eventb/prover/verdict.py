@@ -24,12 +24,30 @@ class Counterexample:
 
 
 @dataclass(frozen=True, slots=True)
+class Impasse:
+    """Where the proof of an undecided sequent got stuck, as Event-B text."""
+
+    goal: str
+    """The first part of the goal that was not proved."""
+    premises: tuple[str, ...]
+    """What the goal itself lets that part assume."""
+    hypotheses: tuple[str, ...]
+    """Those that bear on it."""
+    untried: int
+    """How many parts of the goal come after it."""
+    tried: tuple[str, ...]
+    out_of_time: bool
+    """Whether the timeout cut short a step that would have ended by itself."""
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     status: Status
     by: str | None = None
     counterexample: Counterexample | None = None
     hint: str | None = None
     """If it is not proved: why, or what would help."""
+    impasse: Impasse | None = None
 
     @property
     def proved(self) -> bool:

@@ -170,8 +170,8 @@ class RepairTask:
                 if po.kind in (Kind.WD, Kind.THM)
                 and (po.component, po.event) == (edit.machine, edit.event)
             }
-            if not failing:
-                continue
+            if not failing or (edit.theorem and edit.before is None and edit.label in failing):
+                continue  # No other place gives a last theorem more to follow from.
             clauses = clauses_of(best.project.component(edit.machine), edit.event, edit.kind)
             places: list[str | None] = [c.label for c in clauses if c.label != edit.label]
             if edit.label in failing:  # it may itself need a clause that now follows it

@@ -17,6 +17,7 @@ CauseName = Literal[
     "declaration",
     "refines",
     "theorem-mark",
+    "lemma",
     "axiom",
     "witness",
     "variant",
@@ -38,6 +39,21 @@ class ProblemJson(TypedDict):
     position: NotRequired[int]
 
 
+class ImpasseJson(TypedDict):
+    """Where the proof of an unknown PO got stuck.
+
+    `goal` is the first part of its goal that is left, which may assume `premises`; `untried` counts
+    the parts after it. `hypotheses` bear on it. Only with `out_of_time` may a longer timeout help.
+    """
+
+    goal: str
+    premises: list[str]
+    untried: int
+    hypotheses: list[str]
+    tried: list[str]
+    out_of_time: bool
+
+
 class ObligationJson(TypedDict):
     """A PO is open unless its status is `proved`. Values are Event-B text.
 
@@ -54,10 +70,14 @@ class ObligationJson(TypedDict):
     after: NotRequired[dict[str, str]]
     failing: NotRequired[str]
     hint: NotRequired[str]
+    impasse: NotRequired[ImpasseJson]
 
 
 class EditJson(TypedDict):
-    """`machine` names the component, and `event` is null outside an event."""
+    """`machine` names the component, and `event` is null outside an event.
+
+    `theorem` is there if an added clause is one.
+    """
 
     op: Literal["add", "remove"]
     kind: ElementKind
@@ -65,6 +85,7 @@ class EditJson(TypedDict):
     event: str | None
     label: str
     text: str
+    theorem: NotRequired[Literal[True]]
 
 
 class ProofJson(TypedDict):
@@ -179,6 +200,15 @@ def obligation_json(result: Result) -> ObligationJson:
         document["failing"] = example.failing
     if verdict.hint:
         document["hint"] = verdict.hint
+    if stuck := verdict.impasse:
+        document["impasse"] = ImpasseJson(
+            goal=stuck.goal,
+            premises=list(stuck.premises),
+            untried=stuck.untried,
+            hypotheses=list(stuck.hypotheses),
+            tried=list(stuck.tried),
+            out_of_time=stuck.out_of_time,
+        )
     return document
 
 
@@ -204,7 +234,7 @@ def cause_json(cause: "Cause") -> CauseJson:
 
 
 def edit_json(edit: Edit) -> EditJson:
-    return EditJson(
+    document = EditJson(
         op=edit.op,
         kind=edit.kind,
         machine=edit.machine,
@@ -212,3 +242,6 @@ def edit_json(edit: Edit) -> EditJson:
         label=edit.label,
         text=edit.text,
     )
+    if edit.adds_fact and edit.theorem:
+        document["theorem"] = True
+    return document

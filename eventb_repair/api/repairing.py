@@ -225,7 +225,7 @@ def repair(
     """Look for edits that close the static errors and the refuted POs. Nothing is written.
 
     `options` chooses the strategy and the LLM. `machine` confines the repair to one machine, `pos`
-    names the POs to close, and `unknown` takes undecided POs for false. `only` names the kinds
+    names the POs to close, and `unknown` adds the undecided POs. `only` names the kinds
     of element that may be edited, and `keep` what may not be. `on_event` is given each line of the
     trace as it is written.
 

@@ -113,7 +113,7 @@ def _search(shell: Shell, name: str, interview: Interview | None) -> None:
     if result is not None and result.verdict.proved:
         raise EventBError(f"{key_text(result.key)} is proved, and needs no repair.")
     if result is None and not now.remaining and not now.remaining_errors:
-        advice = " /suggest PO takes an unknown one for false." if now.diagnosis.open else ""
+        advice = " /suggest PO looks into an unknown one." if now.diagnosis.open else ""
         shell.screen.say(f"There is no error, and no PO is refuted.{advice}")
         shell.screen.show(views.unverified_lines(shell.session))
         return

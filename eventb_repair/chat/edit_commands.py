@@ -63,12 +63,19 @@ def _invariant(shell: Shell, predicate: str) -> None:
     _edit(shell, AddInvariant, predicate=predicate)
 
 
-def _axiom(shell: Shell, text: str) -> None:
+def _is_predicate(text: str) -> bool:
     try:
-        parse_predicate(text)  # a constant may have the name of a context
-        place, predicate = None, text
+        parse_predicate(text)
     except FormulaError:
-        place, predicate = split_place(shell.session.workspace, text)
+        return False
+    return True
+
+
+def _axiom(shell: Shell, text: str) -> None:
+    # A constant may have the name of a context.
+    place, predicate = (
+        (None, text) if _is_predicate(text) else split_place(shell.session.workspace, text)
+    )
     _edit(shell, AddElement, kind="axiom", place=place, formula=predicate)
 
 
@@ -102,7 +109,12 @@ def _naming(kind: ElementKind) -> Handler:
 
 
 def _theorem(shell: Shell, text: str) -> None:
+    """A predicate is a new lemma, and a label names the clause whose mark is to change."""
     workspace = shell.session.workspace
+    for place, predicate in (None, text), split_place(workspace, text):
+        if _is_predicate(predicate):
+            _edit(shell, AddElement, kind="theorem", place=place, formula=predicate)
+            return
     place, label = _place_and_label(workspace, text)
     clauses = (c for each in places_at(workspace, place) for _, c in clauses_in(each.owner))
     is_marked = next((clause.theorem for clause in clauses if clause.label == label), False)
@@ -175,7 +187,7 @@ EDIT_COMMANDS: dict[str, tuple[str, str, Handler]] = {
     "/parameter": ("EVENT NAME", "Declare a parameter.", _naming("parameter")),
     "/refines": ("EVENT ABSTRACT", "Have an event refine an abstract one.", _naming("refines")),
     "/extends": ("EVENT ABSTRACT", "Have it extend one.", _naming("extends")),
-    "/theorem": ("[EVENT] LABEL", "Put a theorem mark on, or take it off.", _theorem),
+    "/theorem": ("[EVENT] PREDICATE|LABEL", "Add a lemma, or toggle a clause's mark.", _theorem),
     "/replace": ("[EVENT] LABEL FORMULA", "Give a clause another formula.", _replace),
     "/label": ("[EVENT] LABEL NEW", "Give a clause another label.", _label),
     "/remove": ("[EVENT] LABEL", "Remove a clause, a declaration or a link.", _remove),

@@ -112,6 +112,8 @@ def _lines(report: "CheckReport", list_all: bool) -> list["Text"]:
             lines += findings.obligation_lines(result)
         elif list_all:
             lines.append(findings.status_line(result))
+    if any(result.verdict.impasse for result in report.open):
+        lines.append(note_line("an unknown PO may be true; repair --unknown looks for a lemma"))
     lines += findings.blocking_lines(report.blocking)
     project = report.files.project
     title = project.name

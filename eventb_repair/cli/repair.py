@@ -30,7 +30,7 @@ def repair(
         typer.Option("--po", metavar="NAME", help="Close this PO, even if unknown. Repeatable."),
     ] = None,
     unknown: Annotated[
-        bool, typer.Option("--unknown", help="Take unknown POs for false, and close them too.")
+        bool, typer.Option("--unknown", help="Close unknown POs too, if possible by a lemma.")
     ] = False,
     only: options.Only = None,
     keep: options.Keep = None,

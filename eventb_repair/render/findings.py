@@ -9,6 +9,7 @@ from eventb.formats import ProjectFiles
 from eventb.formula import to_text
 from eventb.model import UNVERIFIED, Problem, Severity
 from eventb.prover import Status
+from eventb.prover.verdict import Impasse
 from eventb.repair import Result
 from eventb_repair.api.documents import after_state
 from eventb_repair.render.advice import with_means
@@ -66,8 +67,22 @@ def obligation_lines(result: Result) -> Iterator[Text]:
             yield _field("false part", example.failing)
         yield from _value_lines("counterexample", example.values, example.relevant)
         yield from _value_lines("after", after_state(result))
+    if verdict.impasse:
+        yield from _impasse_lines(verdict.impasse, goal)
     if verdict.hint:
         yield _field("hint", with_means(verdict.hint))
+
+
+def _impasse_lines(impasse: Impasse, goal: str) -> Iterator[Text]:
+    more = f"  (then {count(impasse.untried, 'more part')})" if impasse.untried else ""
+    rows = {
+        "left to prove": [impasse.goal + more] if impasse.goal != goal else [],
+        "assuming": impasse.premises,
+        "hypotheses": impasse.hypotheses,
+        "tried": ["; ".join(impasse.tried)] if impasse.tried else [],
+    }
+    for title, values in rows.items():
+        yield from (_field("" if index else title, each) for index, each in enumerate(values))
 
 
 def _value_lines(title: str, state: Sequence[tuple[str, str]], relevant: int = 0) -> Iterator[Text]:

@@ -95,3 +95,16 @@ def test_a_note_is_printed_once_for_a_model(chat, monkeypatch):
     monkeypatch.setitem(commands.COMMANDS, "/remark", commands.Command("", "", remark))
     out, _ = chat(CORRECT, "/remark", "/remark", "/invariant n >= 0", "/remark")
     assert out.count("note: mind the gap") == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("/theorem cap > 0", "  theorem @thm1 cap > 0\nend"),
+        ("/theorem n < cap + 1", "  theorem @thm1 n < cap + 1\nevents"),
+        ("/theorem leave cap >= n", "      theorem @thm1 cap ≥ n\n    then"),
+    ],
+)
+def test_a_predicate_after_theorem_is_a_lemma(chat, line, shown):
+    out, saved = chat(CORRECT, line, "/save", "y")
+    assert "Saved" in out and shown in saved, out

@@ -9,6 +9,7 @@ from eventb.causes.finders.constant_types import untyped_constants
 from eventb.causes.finders.declaration import declaration_causes
 from eventb.causes.finders.invariants import missing_invariants
 from eventb.causes.finders.label import label_causes
+from eventb.causes.finders.lemmas import missing_lemmas
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
 from eventb.causes.finders.theorem_marks import theorem_marks
@@ -25,6 +26,7 @@ FINDERS: tuple[Finder, ...] = (
     untyped_constants,
     declaration_causes,
     refines_causes,
+    missing_lemmas,
     theorem_marks,
     witness_causes,
     variant_causes,

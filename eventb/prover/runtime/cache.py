@@ -7,12 +7,14 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from dataclasses import astuple
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import eventb
 from eventb.prover.runtime.digests import digest
-from eventb.prover.verdict import Counterexample, Status, Verdict
+from eventb.prover.verdict import Counterexample, Impasse, Status, Verdict
 from eventb.smt import library_folder
 
 FILE_NAME = "verdicts-1.sqlite"
@@ -121,10 +123,12 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
 def encoded(verdict: Verdict) -> str:
     shown = verdict.counterexample
     state = shown and [shown.values, shown.relevant, shown.failing]
-    return json.dumps([verdict.status, verdict.by, verdict.hint, state])
+    impasse = astuple(verdict.impasse) if verdict.impasse else ()
+    return json.dumps([verdict.status, verdict.by, verdict.hint, state, *impasse])
 
 
 def decoded(text: bytes) -> Verdict:
-    status, by, hint, state = json.loads(text)
+    status, by, hint, state, *stuck = json.loads(text)
     shown = state and Counterexample(tuple(map(tuple, state[0])), *state[1:])
-    return Verdict(Status(status), by, shown, hint)
+    fields: list[Any] = [tuple(each) if isinstance(each, list) else each for each in stuck]
+    return Verdict(Status(status), by, shown, hint, Impasse(*fields) if fields else None)

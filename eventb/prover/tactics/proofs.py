@@ -77,6 +77,11 @@ class ProofSearch:
         """With `audit`: the queries that proved something."""
         self.stuck: Query | None = None
 
+    @property
+    def left(self) -> list[Subgoal]:
+        """The subgoals that are not proved, the one that resists first."""
+        return self._parts[::-1] if self._parts else [self._whole]
+
     def open(self) -> Answer:
         """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
         few = self.shared.size <= FEW_HYPOTHESES

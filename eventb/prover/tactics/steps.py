@@ -15,6 +15,7 @@ from eventb.formula import (
     Op,
     carriers_in,
     conj,
+    conjuncts,
     make,
     neg,
     type_set,
@@ -23,6 +24,7 @@ from eventb.formula import (
 from eventb.prover.encoding.binders import type_of
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
+from eventb.prover.tactics.impasse import impasse
 from eventb.prover.tactics.portfolio import ProofAttempt
 from eventb.prover.tactics.proofs import ProofSearch, Solvers
 from eventb.prover.tactics.terms import MEASURES, operators
@@ -37,14 +39,21 @@ if TYPE_CHECKING:
 _USUAL = portfolio.QUICK + portfolio.STEADY
 _UNHINDERED = 0.5
 """With this share of a core, it was hardly the machine's load that used up the time."""
+_ENDLESS = "large counterexample"
+"""It takes whatever time is left, also on a true goal. To end there shows no lack of time."""
 
 
 def decide(solvers: Solvers, task: Task, index: HypothesisIndex, sequent: Sequent) -> TaskResult:
     """The verdict of the first step that gives one, or else `unknown`."""
     start, processor = time.monotonic(), time.process_time()
     search = _Search(solvers, task, index, sequent, start + task.timeout)
-    verdicts = (step.run(search) for step in STEPS if task.mode in step.modes)
-    verdict = next(filter(None, verdicts), None)
+    verdict: Verdict | None = None
+    begun: list[str] = []
+    for step in (each for each in STEPS if task.mode in each.modes):
+        if not begun or time.monotonic() - start < task.timeout:
+            begun.append(step.name)
+        if verdict := step.run(search):
+            break
     queries = tuple(search.proof.queries)
     if verdict and verdict.proved:
         return TaskResult(verdict, queries=queries)
@@ -52,11 +61,15 @@ def decide(solvers: Solvers, task: Task, index: HypothesisIndex, sequent: Sequen
     if verdict:
         return TaskResult(verdict, queries=queries)
     spent = time.monotonic() - start
-    if spent < task.timeout:
-        return TaskResult(Verdict(Status.UNKNOWN, hint=search.hint), queries=queries)
-    hint = search.hint or f"no verdict within {task.timeout:g} s; {Advice.TIMEOUT}"
-    lasting = time.process_time() - processor >= _UNHINDERED * spent
-    return TaskResult(Verdict(Status.UNKNOWN, hint=hint), lasting, queries)
+    lasting = spent < task.timeout or time.process_time() - processor >= _UNHINDERED * spent
+    cut_short = spent >= task.timeout and begun[-1] != _ENDLESS
+    hint, stuck = search.hint, None
+    if cut_short:
+        hint = hint or f"no verdict within {task.timeout:g} s; {Advice.TIMEOUT}"
+    if task.mode is Mode.FULL:
+        local = [part for each in sequent.local for part in conjuncts(each)]
+        stuck = impasse(search.proof.left, index, local, begun, out_of_time=cut_short)
+    return TaskResult(Verdict(Status.UNKNOWN, hint=hint, impasse=stuck), lasting, queries)
 
 
 class _Search:

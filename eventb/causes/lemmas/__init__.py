@@ -1,0 +1,1 @@
+"""Guessing the lemma that an undecided PO lacks."""
