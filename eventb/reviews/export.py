@@ -139,7 +139,7 @@ def _reviewed(
     supports = find_supports(prover, sequents, step)
     for po, sequent, support in zip(pos, sequents, supports, strict=True):
         if support is None:
-            yield ProofExport(po, Fate.SKIPPED, reason="its goal is not shown to be well defined")
+            yield ProofExport(po, Fate.SKIPPED, reason="it is not shown to be well defined")
         elif (review := Review.of(support, sequent.goal)).fits(sequent):
             yield ProofExport(po, Fate.EXPORTED, review)
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
-from eventb.formula import Formula, conj, free_names, well_definedness
+from eventb.formula import TOP, Formula, conj, free_names, well_definedness
 from eventb.prover import Prover, Status, Verdict
 from eventb.prover.tasks import Mode
 from eventb.sequents import Assumptions, Sequent
@@ -24,8 +24,8 @@ def find_supports(
 ) -> list[Support | None]:
     """For each sequent, whole hypotheses from which alone its goal was proved, or None.
 
-    A proof may assume that its goal is well defined, and so would need none of the hypotheses
-    that make it so. Here that is proved too.
+    A proof may assume that its sequent is well defined, and so would need none of the hypotheses
+    that make it so. Here that is proved too, of the goal and of each hypothesis that is kept.
     """
     searches = [_search(sequent) for sequent in sequents]
     trials = {index: next(search) for index, search in enumerate(searches)}
@@ -45,7 +45,28 @@ def find_supports(
 
 
 def _search(sequent: Sequent) -> _Search:
-    sequent = replace(sequent, goal=conj([well_definedness(sequent.goal), sequent.goal]))
+    kept = yield from _needed(
+        replace(sequent, goal=conj([well_definedness(sequent.goal), sequent.goal]))
+    )
+    if kept is None:
+        return None
+    shared, local = sequent.shared.all(), sequent.local
+    every, chosen = shared + local, set(kept)
+    # Each hypothesis is well defined by those before it, which may bring in more.
+    for index in reversed(range(len(every))):
+        if every[index] not in chosen or (condition := well_definedness(every[index])) == TOP:
+            continue
+        earlier = tuple(each for each in every[:index] if each in chosen)
+        if (yield Mode.SIFT, Sequent(Assumptions(), earlier, condition)).proved:
+            continue
+        before = Assumptions(None, shared[:index]), local[: max(0, index - len(shared))]
+        if (more := (yield from _needed(Sequent(*before, condition)))) is None:
+            return None
+        chosen.update(more)
+    return tuple(dict.fromkeys(each for each in every if each in chosen))
+
+
+def _needed(sequent: Sequent) -> _Search:
     if not (yield Mode.FULL, sequent).proved:
         return None
     kept = every = _nearest_first(sequent)
@@ -53,7 +74,7 @@ def _search(sequent: Sequent) -> _Search:
         kept = yield from _Sifting(sequent, every, mode, patience).run()
         if len(kept) < len(every):
             break
-    return tuple(sorted(kept, key=sequent.hypotheses.index))
+    return tuple(kept)
 
 
 class _Sifting:

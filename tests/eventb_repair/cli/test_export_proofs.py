@@ -89,6 +89,14 @@ def test_a_review_has_whole_hypotheses_and_those_that_define_its_goal(tmp_path):
     assert [found[name]["fate"] for name in ("junk/WD", "junk/THM")] == ["skipped", "skipped"]
 
 
+def test_a_review_does_not_rest_on_a_hypothesis_being_defined(tmp_path):
+    text = """context c constants n m axioms
+      @a n > 0  @b 9 ÷ n = 3  theorem @t n ≠ 0  @c 9 ÷ m = 3  theorem @u m ≠ 0 end"""
+    found = by_name(export(as_rodin(tmp_path, text)))
+    assert "n>0" in found["t/THM"]["hypotheses"]
+    assert found["u/THM"]["reason"] == "it is not shown to be well defined"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
