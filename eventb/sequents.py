@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from eventb.formula import Formula, neg
@@ -41,6 +42,11 @@ class Sequent:
     @property
     def hypotheses(self) -> tuple[Formula, ...]:
         return self.shared.all() + self.local
+
+    def predicates(self) -> Iterator[Formula]:
+        """The hypotheses, then the goal."""
+        yield from self.hypotheses
+        yield self.goal
 
     @property
     def failure(self) -> tuple[Formula, ...]:

@@ -6,9 +6,10 @@ from enum import IntEnum
 
 from eventb.formats import component_text
 from eventb.formula import displayable, free_names
-from eventb.model import Clause, Context, Declaration, Machine, Project
+from eventb.model import Clause, Context, Declaration, Machine, Project, all_clauses
 from eventb.repair import Assessment
 from eventb.static import CheckedMachine
+from eventb.theories.signatures import signatures_for
 from prompts import render
 from tools.findings import findings_text
 from tools.outline import inherited_in_place, outline
@@ -120,7 +121,14 @@ class ModelView:
             names += [f"{p.name} (no type yet)" for p in event.parameters if p.name not in known]
             events.setdefault(tuple(names), []).append(event.label)
         groups += [(f"Parameters of {', '.join(of)}", list(names)) for names, of in events.items()]
+        groups.append(("Operators of theories", self._signatures(typed)))
         return [(title, names) for title, names in groups if names]
+
+    def _signatures(self, typed: CheckedMachine) -> list[str]:
+        """Those of each theory that the model uses: a repair may need one that it lacks."""
+        components: list[Context | Machine] = [*self.contexts, *self.abstractions, self.machine]
+        texts = (clause.text for each in components for _, clause in all_clauses(each))
+        return signatures_for(texts, typed.language)
 
     def _narrow(self, assessment: Assessment, detail: Detail, only_event: str | None) -> None:
         name = self.machine.name

@@ -30,6 +30,7 @@ from eventb.formula import (
 )
 from eventb.model import ElementKind, Event, Owner, clauses_of, elements_of, kinds_in, owners_in
 from eventb.static import CheckedMachine, Role
+from eventb.theories import language_in
 
 Mutation = tuple[Change, ...]
 Operator = Callable[[CheckedComponent, Random], Iterable[Mutation]]
@@ -191,7 +192,7 @@ def _stays_typed(new: Formula | Assignment, site: Site) -> bool:
         return False
     try:
         if any(isinstance(node, Binder) for node in walk(new)):
-            typed_predicate(to_text(new), site.scope)
+            typed_predicate(to_text(new), site.scope, language_in([new]))
     except FormulaError:
         return False
     return True

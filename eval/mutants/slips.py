@@ -19,6 +19,7 @@ from eventb.formula import (
     typecheck_assignment,
 )
 from eventb.model import SLOTS
+from eventb.theories import language_in
 
 _Family = Callable[[str], Iterator[str]]
 _NAME = r"[^\W\d]\w*"
@@ -164,14 +165,16 @@ def slip(site: Site, earlier_labels: Sequence[str], random: Random) -> Change | 
 
 def _is_ill_formed(text: str, site: Site) -> bool:
     scope = dict(site.scope)
+    formulas = site.formula.values if isinstance(site.formula, Assignment) else [site.formula]
+    language = language_in(formulas)
     try:
         if isinstance(site.formula, Assignment):
-            _, undeclared = typecheck_assignment(parse_assignment(text), scope)
+            _, undeclared = typecheck_assignment(parse_assignment(text, language), scope)
         else:
             # A witness also has after-values and abstract parameters.
             scope.update((n.name, n.type) for n in free_names(site.formula).values() if n.type)
             is_predicate = SLOTS[site.deletion.kind].form == "predicate"
-            parsed = parse_predicate(text) if is_predicate else parse_expression(text)
+            parsed = (parse_predicate if is_predicate else parse_expression)(text, language)
             _, undeclared = typecheck(parsed, scope)
     except FormulaError:
         return True

@@ -21,6 +21,7 @@ from eventb.formula import (
     typed_predicate,
 )
 from eventb.model import Component, Context
+from eventb.theories import language_in
 
 _SIGN = re.compile(r"(\s?)[=≠<≤>≥∈∉⊆+−∪]")
 
@@ -50,7 +51,9 @@ def _spacing(text: str) -> int:
 def _types_itself(text: str, formula: Formula) -> bool:
     env = {name: node.type for name, node in free_names(formula).items() if node.type}
     try:
-        (typed_predicate if is_predicate(formula) else typed_expression)(text, env)
+        (typed_predicate if is_predicate(formula) else typed_expression)(
+            text, env, language_in([formula])
+        )
     except FormulaError:
         return False
     return True

@@ -19,6 +19,7 @@ from eventb.evaluator.solutions import StepBudget, split, with_steps
 from eventb.evaluator.text import ElementNames, element_names, value_text
 from eventb.evaluator.values import (
     Compiled,
+    Constructed,
     Element,
     EvaluationError,
     IllDefined,
@@ -32,6 +33,7 @@ __all__ = [
     "Chooser",
     "Closure",
     "Compiled",
+    "Constructed",
     "Element",
     "ElementNames",
     "EvaluationError",

@@ -8,9 +8,10 @@ from operator import itemgetter
 
 from eventb.evaluator import relations
 from eventb.evaluator.binders import compile_binder
+from eventb.evaluator.defined import compile_defined, compile_recognition, is_total_operator
 from eventb.evaluator.operations import BINARY, CONSTANTS, TOTAL, UNARY, partition
 from eventb.evaluator.values import Compiled, EvaluationError, IllDefined, State, Value
-from eventb.formula import is_type_set, type_set
+from eventb.formula import extension, is_type_set, type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import PowerType, ProductType
@@ -54,7 +55,10 @@ def holds(predicate: Formula) -> Callable[[State], bool | None]:
 @lru_cache(maxsize=4096)
 def is_total(formula: Formula) -> bool:
     """Whether the formula is well defined in every state, by its operators alone."""
-    if not isinstance(formula, Name | Number) and formula.op not in _TOTAL:
+    if isinstance(formula, Apply) and (defined := extension(formula.op)):
+        if not is_total_operator(defined, is_total):
+            return False
+    elif not isinstance(formula, Name | Number) and formula.op not in _TOTAL:
         divisor = children(formula)[-1] if formula.op is Op.DIV else None
         if not isinstance(divisor, Number) or divisor.value == 0:
             return False
@@ -69,7 +73,9 @@ def _compiled(formula: Formula, assume_defined: bool) -> Compiled:
         return _constant(formula.value)
     compiler = Compiler(assume_defined)
     if isinstance(formula, Binder):
-        return compile_binder(formula, compiler)
+        return compile_recognition(formula, compiler) or compile_binder(formula, compiler)
+    if defined := extension(formula.op):
+        return compile_defined(defined, formula, compiler)
     return compiler.operator(formula)
 
 

@@ -13,7 +13,7 @@ from itertools import combinations, count, islice, product
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from eventb.evaluator.values import Element, State, Undecided, Value
+from eventb.evaluator.values import Constructed, Element, State, Undecided, Value
 from eventb.formula.nodes import Formula
 from eventb.formula.operators import Op
 
@@ -302,6 +302,8 @@ def sort_key(value: Value) -> Value:
         return value
     if isinstance(value, tuple):
         return sort_key(value[0]), sort_key(value[1])
+    if isinstance(value, Constructed):
+        return value.index, [sort_key(field) for field in value.fields]
     if is_infinite(value):
         return inf, []
     keys = sorted(map(sort_key, value))

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from eventb.evaluator.computed import Computed
 from eventb.evaluator.sets import Closure, InfiniteCarrier, Integers, LazySet, compact, ordered
-from eventb.evaluator.values import Element, State, Value
+from eventb.evaluator.values import Constructed, Element, State, Value
 from eventb.formula import Formula, Name, free_names, substitute, to_text
 from eventb.formula.operators import Level, Op
 
@@ -62,6 +62,9 @@ def value_text(value: Value, names: ElementNames | None = None) -> str:
     if isinstance(value, tuple):
         left, right = (value_text(side, names) for side in value)
         return f"{left}↦({right})" if isinstance(value[1], tuple) else f"{left}↦{right}"
+    if isinstance(value, Constructed):
+        fields = ", ".join(value_text(field, names) for field in value.fields)
+        return f"{value.symbol}({fields})" if fields else value.symbol
     if isinstance(value, Integers):
         return " ∪ ".join(_run(*run) for run in value.runs()) or "∅"
     if isinstance(value, Computed):
@@ -122,6 +125,6 @@ def _written(members: LazySet, names: ElementNames) -> str:
     if op.level is Level.ATOM:
         return op.symbol
     if op.level is Level.KEYWORD:
-        return f"{op.symbol}({value_text(operands[0], names)})"
+        return f"{op.symbol}({', '.join(value_text(each, names) for each in operands)})"
     texts = [_operand(operand, names) for operand in operands]
     return texts[0] + op.symbol if op is Op.CONVERSE else f" {op.symbol} ".join(texts)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from eventb.errors import EventBError
 
 Value: TypeAlias = Any
-"""An `int`, `bool`, `Element`, 2-tuple, `frozenset` or `LazySet`, as the formula's type says."""
+"""An `int`, `bool`, `Element`, `Constructed`, 2-tuple, `frozenset` or `LazySet`, by its type."""
 
 State: TypeAlias = Mapping[str, Value]
 """The value of each free name. A carrier set is there under its own name."""
@@ -51,6 +52,15 @@ class Element(int):
 
     def __repr__(self) -> str:
         return f"Element({self.carrier!r}, {self.index})"
+
+
+@dataclass(frozen=True, slots=True)
+class Constructed:
+    """A value of a datatype. `index` is its constructor's place there."""
+
+    symbol: str = field(compare=False)
+    index: int
+    fields: tuple[Value, ...] = ()
 
 
 def carrier_set(name: str, size: int) -> frozenset[Element]:

@@ -14,7 +14,7 @@ from eventb.formats.locate.omissions import Omissions
 from eventb.formats.locate.selection import Selection
 from eventb.formats.locate.sightings import model_like
 from eventb.formats.locate.sources import DiskFolder, Folder
-from eventb.formats.locate.theories import theory_notes
+from eventb.formats.locate.theories import MISSING_THEORY, TheoryPath
 from eventb.formats.write import storage
 from eventb.model import Clause, Machine, Problem, Project, clauses_in
 
@@ -66,9 +66,16 @@ class ProjectFiles:
         except FormatError as error:
             cause = "; ".join([error.cause, *(problem.message for problem in self.unread[:3])])
             raise FormatError(error.path, cause, error.line) from None
-        self.focus, self.scope = _asked_for(selection)
+        theories = TheoryPath(folder, listing)
+        self.project, lacking = theories.applied(self.project)
+        self._theory_files = theories.files
+        self.unread += tuple(lacking)
+        self.focus, scope = _asked_for(selection)
+        self.scope = tuple(name for name in scope if all(p.component != name for p in lacking))
+        if not self.scope:
+            raise FormatError(folder.path, next(p.message for p in lacking if p.component in scope))
         self.problems = (*self.unread, *(p for document in documents for p in document.problems))
-        notes = selection.notes + omissions.notes + theory_notes(folder, listing, self.project)
+        notes = selection.notes + omissions.notes + theories.notes
         if old := [d.path.name for d in documents if d.old_version is not None]:
             notes.append(f"in an old file version, and read as Rodin upgrades it: {', '.join(old)}")
         if storage.leftovers(listing.files):
@@ -148,6 +155,8 @@ class ProjectFiles:
         return document.path, line or 1
 
     def _clauses(self, name: str, event: str | None) -> list[Clause]:
+        if name not in (each.name for each in self.project.components):
+            return []  # it lacks a theory
         component = self.project.component(name)
         is_in_event = event is not None and isinstance(component, Machine)
         owner = self.project.machine(name).event(event or "") if is_in_event else component
@@ -156,7 +165,7 @@ class ProjectFiles:
     def changed_on_disk(self) -> list[Path]:
         """The model files that have appeared, or no longer hold what we last read or wrote."""
         if not self.is_zip:
-            changed = storage.changed_files(self._on_disk)
+            changed = storage.changed_files(self._on_disk | self._theory_files)
             try:
                 now = self._other_models()
             except FormatError as error:
@@ -258,6 +267,14 @@ class ProjectFiles:
         except FormatError as error:
             raise WriteError(f"{error}; nothing was written") from None
         affected = _affected(self.project, edited)
+        for problem in (each for each in self.unread if each.code == MISSING_THEORY):
+            needs = {
+                n for c in self._homes[problem.component].components for _, n, _ in references(c)
+            }
+            if needs & affected:
+                raise WriteError(f"{self.path}: nothing was written, since {problem.message}")
+        if stale := storage.changed_files(self._theory_files):
+            raise WriteError(f"{stale[0]}: changed since it was read; nothing was written")
         for document in now.documents:
             needs = {name for each in document.components for _, name, _ in references(each)}
             if document.path not in self._on_disk and (needs & affected or not self._filename):

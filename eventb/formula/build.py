@@ -1,14 +1,25 @@
 """Building typed formulas from typed parts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import assert_never
 
-from eventb.formula.binding import free_names, with_children
+from eventb.formula.binding import free_names, fresh_name, names_needed, with_children
 from eventb.formula.errors import FormulaError
+from eventb.formula.extensions import Sort, extension, extension_of, type_with
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number, children
 from eventb.formula.operators import ASSOCIATIVE, Level, Op
-from eventb.formula.signatures import Mismatch, TypingRules
-from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.signatures import Mismatch, TypingRules, resolve
+from eventb.formula.types import (
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    TheoryType,
+    Type,
+    carriers_in,
+)
 
 TOP = Apply(Op.TOP)
 BOTTOM = Apply(Op.BOTTOM)
@@ -22,6 +33,10 @@ def make(op: Op, *args: Formula) -> Apply:
     except Mismatch as mismatch:
         message = f"'{op.symbol}' got {mismatch.found}, where {mismatch.wanted} is needed"
         raise FormulaError(message, code="type") from None
+    if rules.has_unknowns and extension(op):
+        if type_ and not (type_ := resolve(type_)):
+            raise FormulaError(f"the type of '{op.symbol}' can't be inferred", code="type")
+        return Apply(op, args, type_)
     assert not rules.has_unknowns, f"{op} needs a type"
     return Apply(op, args, type_)
 
@@ -97,17 +112,57 @@ def type_set(type_: Type) -> Formula:
             return make(Op.POW, type_set(element))
         case ProductType(left, right):
             return make(Op.CARTESIAN, type_set(left), type_set(right))
+        case TheoryType(former, args):
+            return Apply(former, tuple(map(type_set, args)), PowerType(type_))
     assert_never(type_)
 
 
 def is_type_set(formula: Formula) -> bool:
     if isinstance(formula, Name):
         return formula.is_carrier
+    if defined := extension_of(formula):
+        return defined.sort is Sort.TYPE and all(map(is_type_set, children(formula)))
     return (
         isinstance(formula, Apply)
         and formula.op in (Op.INTEGER, Op.BOOL, Op.POW, Op.CARTESIAN, Op.RELATIONS)
         and all(map(is_type_set, formula.args))
     )
+
+
+def instantiated(
+    formula: Formula, types: Mapping[str, Type], names: Sequence[Name], values: Sequence[Formula]
+) -> Formula:
+    """A theory's formula with its type parameters and these names replaced, all at once."""
+    scope = {name: type_set(type_) for name, type_ in types.items()}
+    scope.update((name.name, value) for name, value in zip(names, values, strict=True))
+    taken = {name for value in values for name in names_needed(value)}
+    taken.update(name for type_ in types.values() for name in carriers_in(type_))
+
+    def visit(node: Formula, scope: Mapping[str, Formula], taken: set[str]) -> Formula:
+        if isinstance(node, Name):
+            return scope[node.name]
+        if isinstance(node, Number):
+            return node
+        type_ = node.type and type_with(node.type, types)
+        if isinstance(node, Apply):
+            return Apply(node.op, tuple([visit(arg, scope, taken) for arg in node.args]), type_)
+        bound, taken = {}, set(taken)
+        for old in node.names:
+            new = fresh_name(old.name, taken)
+            bound[old.name] = Name(new, old.type and type_with(old.type, types))
+            taken.add(new)
+        parts = [visit(child, {**scope, **bound}, taken) for child in children(node)]
+        retyped = replace(node, names=tuple(bound.values()), type=type_, span=None)
+        return with_children(retyped, parts)
+
+    return visit(formula, scope, taken)
+
+
+def at_use(formula: Formula, use: Apply) -> Formula:
+    """A formula over the parameters of a theory's operator, for one use of that operator."""
+    defined = extension(use.op)
+    assert defined is not None
+    return instantiated(formula, defined.types_at(use), defined.parameters, use.args)
 
 
 def is_trivial(goal: Formula) -> bool:

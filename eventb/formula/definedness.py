@@ -6,6 +6,7 @@ from functools import lru_cache
 from eventb.formula.binding import canonical, fresh_name, names_needed, substitute
 from eventb.formula.build import (
     TOP,
+    at_use,
     conj,
     empty_set,
     exists,
@@ -13,8 +14,10 @@ from eventb.formula.build import (
     forall,
     implies,
     make,
+    neg,
     type_set,
 )
+from eventb.formula.extensions import COND, extension
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
 from eventb.formula.operators import ARROWS, PREDICATES, Op
 from eventb.formula.types import INT, PowerType, ProductType, Type
@@ -53,7 +56,15 @@ def _condition(formula: Formula) -> Formula:
         return _in_turn(formula.op, formula.args, [_condition(arg) for arg in formula.args])
     parts = [part for part in map(_condition, formula.args) if part is not TOP]
     if formula.op not in _TOTAL:
-        parts += _DEMANDS[formula.op](*formula.args)
+        defined = extension(formula.op)
+        if defined is COND:
+            test, then, otherwise = formula.args
+            branches = _given(test, _condition(then)), _given(neg(test), _condition(otherwise))
+            return conj((_condition(test), *branches))
+        if defined is None:
+            parts += _DEMANDS[formula.op](*formula.args)
+        elif defined.condition is not None:
+            parts.append(at_use(defined.condition, formula))
     return conj(parts) if parts else TOP
 
 

@@ -1,5 +1,6 @@
 """Which operators may stand side by side without parentheses. Parser and printer both ask here."""
 
+from eventb.formula.extensions import extension
 from eventb.formula.operators import ASSOCIATIVE, Level, Op
 
 _AFTER_DOMAIN_FILTER = (
@@ -21,6 +22,8 @@ _FREELY_MIXED = (Level.SUM, Level.PRODUCT, Level.POSTFIX)
 
 def fits_left_of(inner: Op, outer: Op) -> bool:
     """Whether `a inner b outer c` is legal, and means `(a inner b) outer c`."""
+    if _mixes(inner, outer):
+        return inner is outer
     if inner.level != outer.level:
         return inner.level > outer.level
     return inner.level in _FREELY_MIXED or (inner, outer) in _CHAINS
@@ -28,4 +31,15 @@ def fits_left_of(inner: Op, outer: Op) -> bool:
 
 def fits_right_of(inner: Op, outer: Op) -> bool:
     """Whether the last operand of `outer` may be a bare `inner` formula."""
+    if _mixes(inner, outer):
+        return False
     return inner.level > outer.level or (inner is outer and outer is Op.NOT)
+
+
+def _mixes(inner: Op, outer: Op) -> bool:
+    """Whether a theory's infix operator, which has no priority, meets one on sets or numbers."""
+    return (
+        Level.SET <= inner.level <= Level.POWER
+        and Level.SET <= outer.level <= Level.POWER
+        and bool(extension(inner) or extension(outer))
+    )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from eventb.formula.binding import rename_bound
 from eventb.formula.errors import FormulaError
+from eventb.formula.extensions import is_generic
 from eventb.formula.language import CORE, Language
 from eventb.formula.lexer import displayable
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Formula, Name, Number
@@ -107,7 +108,7 @@ class _Inference:
         args = tuple([self.visit(arg, bound) for arg in formula.args])
         try:
             result = self._rules.result(formula.op, [arg.type for arg in args if arg.type])
-            if result and formula.type and not args:
+            if result and formula.type and (not args or is_generic(formula.op)):
                 result = self._rules.same(self._annotated(formula, formula.type), result)
         except Mismatch as mismatch:
             raise _type_error(replace(formula, args=args), mismatch) from None

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, assert_never
 
-from eventb.formula.operators import PREDICATES, Op
+from eventb.formula.operators import Op
 from eventb.formula.types import INT, GivenType, PowerType, Type
 
 Span = tuple[int, int]
@@ -149,7 +149,7 @@ class Assignment:
 
 
 def is_predicate(formula: Formula) -> bool:
-    return not isinstance(formula, _LEAVES) and formula.op in PREDICATES
+    return not isinstance(formula, _LEAVES) and formula.op.is_predicate
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:

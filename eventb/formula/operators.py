@@ -128,6 +128,7 @@ class Op(Enum):
         self.symbol = symbol
         self.level = level
         self.spellings = spellings
+        self.is_predicate = level <= Level.COMPARISON or symbol in ("⊤", "⊥", "finite", "partition")
 
     # Members are singletons, and Enum's own hash is a slow Python call.
     __hash__ = object.__hash__
@@ -165,12 +166,7 @@ ARROWS = {
     Op.BIJECTIONS: ArrowKind(functional=True, injective=True, total=True, surjective=True),
 }
 COMPARISONS = frozenset(op for op in Op if op.level is Level.COMPARISON)
-PREDICATES = frozenset(op for op in Op if op.level <= Level.COMPARISON) | {
-    Op.TOP,
-    Op.BOTTOM,
-    Op.FINITE,
-    Op.PARTITION,
-}
+PREDICATES = frozenset(op for op in Op if op.is_predicate)
 GENERIC_ATOMS = frozenset({Op.EMPTY, Op.ID, Op.PRJ1, Op.PRJ2})
 """Atoms whose type comes from their surroundings, or from `⦂`."""
 

@@ -4,6 +4,7 @@ from typing import NoReturn
 
 from eventb.formula.binding import free_names, fresh_name
 from eventb.formula.errors import FormulaError
+from eventb.formula.extensions import COND, Extension, Sort, extension
 from eventb.formula.grouping import fits_left_of, fits_right_of
 from eventb.formula.language import CORE, Language
 from eventb.formula.lexer import END, NAME, NUMBER, Token, displayable, tokenize
@@ -21,7 +22,16 @@ from eventb.formula.nodes import (
     is_predicate,
 )
 from eventb.formula.operators import ASSOCIATIVE, GENERIC_ATOMS, Level, Op
-from eventb.formula.types import BOOL, INT, GivenType, PowerType, ProductType, Type, relation_type
+from eventb.formula.types import (
+    BOOL,
+    INT,
+    GivenType,
+    PowerType,
+    ProductType,
+    TheoryType,
+    Type,
+    relation_type,
+)
 
 MAX_DEPTH = 150
 """Every pass over a formula recurses, so deeper formulas are refused here, with a message."""
@@ -69,6 +79,8 @@ def _as_type(formula: Formula) -> Type:
             return ProductType(_as_type(left), _as_type(right))
         case Apply(Op.RELATIONS, (left, right)):
             return relation_type(_as_type(left), _as_type(right))
+        case Apply(op, args) if (former := extension(op)) and former.sort is Sort.TYPE:
+            return TheoryType(op, tuple(map(_as_type, args)))
     raise FormulaError("this expression is not a type", formula.span)
 
 
@@ -202,6 +214,8 @@ class _Parser:
         if op is None:
             self._expected("a name, a number or the start of a formula")
         self._advance()
+        if defined := extension(op):
+            return self._defined(defined, token.start), None
         if op.level is Level.ATOM:
             return self._atom(op, token.start), None
         if op.level is Level.KEYWORD:
@@ -212,6 +226,23 @@ class _Parser:
             return self._set_binder(op, token.start), op
         names = self._bound_names()
         return Binder(op, names, self.predicate(), span=self._since(token.start)), op
+
+    def _defined(self, defined: Extension, start: int) -> Formula:
+        args: tuple[Formula, ...] = ()
+        if wanted := len(defined.parameters):
+            if not self._accept("("):
+                self._expected(f"'(' after the theory's operator '{defined.symbol}'")
+            if defined is COND:
+                args = (self.predicate(),)
+                self._expect(",")
+            given = self._expressions()
+            self._expect(")")
+            if len(given) != wanted:
+                counts = f"{len(args) + wanted} argument(s), not {len(args) + len(given)}"
+                raise FormulaError(f"'{defined.symbol}' takes {counts}", self._since(start))
+            args += given
+        type_ = self._annotation() if defined.result else None
+        return Apply(defined.op, args, type_, self._since(start))
 
     def _negative(self, minus: Token) -> _Parsed:
         first = self._token

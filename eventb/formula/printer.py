@@ -1,11 +1,12 @@
 """Trees to text that parses back to the same tree."""
 
 from eventb.formula.binding import free_names
+from eventb.formula.extensions import is_generic
 from eventb.formula.grouping import fits_left_of, fits_right_of
 from eventb.formula.language import CORE
 from eventb.formula.lexer import to_ascii
 from eventb.formula.nodes import Apply, Assignment, Becomes, Binder, Form, Formula, Name, Number
-from eventb.formula.operators import ASSOCIATIVE, COMPARISONS, GENERIC_ATOMS, Level, Op
+from eventb.formula.operators import ASSOCIATIVE, COMPARISONS, Level, Op
 from eventb.formula.patterns import maplet_leaves
 
 _TIGHT = COMPARISONS | (ASSOCIATIVE - {Op.AND, Op.OR})
@@ -71,10 +72,11 @@ class _Printer:
         if op is Op.SET:
             return "{" + comma.join([self.text(arg) for arg in args]) + "}"
         if op.level is Level.ATOM:
-            typed = self._typed and op in GENERIC_ATOMS and node.type
+            typed = self._typed and is_generic(op) and node.type
             return f"({op.symbol} ⦂ {node.type})" if typed else op.symbol
         if op.level is Level.KEYWORD:
-            return f"{op.symbol}({comma.join([self.text(arg) for arg in args])})"
+            text = f"{op.symbol}({comma.join([self.text(arg) for arg in args])})"
+            return f"({text} ⦂ {node.type})" if self._typed and is_generic(op) else text
         if op is Op.NOT:
             bare = isinstance(args[0], Apply) and args[0].op not in COMPARISONS
             return "¬" + (self._right(args[0], op) if bare else f"({self.text(args[0])})")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import assert_never, cast
 
+from eventb.formula.extensions import Extension, extension, type_with
 from eventb.formula.operators import Level, Op
 from eventb.formula.types import (
     BOOL,
@@ -12,7 +13,9 @@ from eventb.formula.types import (
     PowerType,
     ProductType,
     ScalarType,
+    TheoryType,
     Type,
+    carriers_in,
     parts_of,
     relation_type,
 )
@@ -80,6 +83,8 @@ def _unify(one: Type, other: Type) -> bool:
             return False
         cast(_Unknown, one).value = other
         return True
+    if isinstance(one, TheoryType) and one.former is not getattr(other, "former", None):
+        return False
     parts = parts_of(one)
     return type(one) is type(other) and bool(parts) and all(map(_unify, parts, parts_of(other)))
 
@@ -99,6 +104,9 @@ def resolve(type_: Type) -> Type | None:
         return None
     if isinstance(type_, ScalarType):
         return type_
+    if isinstance(type_, TheoryType):
+        args = [solved for arg in type_.args if (solved := resolve(arg))]
+        return TheoryType(type_.former, tuple(args)) if len(args) == len(type_.args) else None
     assert_never(type_)
 
 
@@ -143,6 +151,8 @@ class TypingRules:
         if op in _ON_INTEGERS:
             self.same(INT, *args)
             return _ON_INTEGERS[op]
+        if defined := extension(op):
+            return self._defined_result(defined, args)
         if op.level <= Level.NEGATION:
             return None
         if op is Op.EQ or op is Op.NE:
@@ -156,6 +166,14 @@ class TypingRules:
         else:
             return self._set_result(op, args)
         return None
+
+    def _defined_result(self, op: Extension, args: Sequence[Type]) -> Type | None:
+        wanted = [parameter.type for parameter in op.parameters if parameter.type]
+        signature = [*wanted, op.result] if op.result else wanted
+        types = {name: self.unknown() for each in signature for name in carriers_in(each)}
+        for own, found in zip(wanted, args, strict=True):
+            self.same(type_with(own, types), found)
+        return op.result and type_with(op.result, types)
 
     def _set_result(self, op: Op, args: Sequence[Type]) -> Type:
         match op:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
+
+from eventb.formula.operators import Op
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +49,29 @@ class ProductType:
         return f"{self.left}×{right}"
 
 
+@dataclass(frozen=True, slots=True)
+class TheoryType:
+    """A datatype or an axiomatic type. `former` is the operator that gives its set of values."""
+
+    former: Op
+    args: tuple[Type, ...] = ()
+
+    def __str__(self) -> str:
+        return self.former.symbol + (f"({','.join(map(str, self.args))})" if self.args else "")
+
+
 ScalarType = IntType | BoolType | GivenType
-Type = ScalarType | PowerType | ProductType
+CoreType = ScalarType | PowerType | ProductType
+Type = CoreType | TheoryType
 
 INT = IntType()
 BOOL = BoolType()
+
+
+def core_type(type_: Type) -> CoreType:
+    """The type, in a pass that comes after theories are lowered."""
+    assert not isinstance(type_, TheoryType)
+    return type_
 
 
 def relation_type(source: Type, target: Type) -> PowerType:
@@ -66,7 +86,16 @@ def parts_of(type_: Type) -> tuple[Type, ...]:
         return type_.left, type_.right
     if isinstance(type_, ScalarType):
         return ()
+    if isinstance(type_, TheoryType):
+        return type_.args
     assert_never(type_)
+
+
+def with_parts(type_: Type, parts: Sequence[Type]) -> Type:
+    """The same kind of type, built from other types."""
+    if isinstance(type_, TheoryType):
+        return TheoryType(type_.former, tuple(parts))
+    return type_ if isinstance(type_, ScalarType) else type(type_)(*parts)
 
 
 def carriers_in(type_: Type) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from eventb.formula import CORE, Language
+from eventb.theories import Theory, language_with
 
 INITIALISATION = "INITIALISATION"
 
@@ -94,11 +95,13 @@ class Project:
     name: str
     contexts: tuple[Context, ...] = ()
     machines: tuple[Machine, ...] = ()
+    theories: tuple[Theory, ...] = ()
+    """Those on its theory path."""
 
     @property
     def language(self) -> Language:
         """The language of its formulas. Every reader of a clause's text starts from this."""
-        return CORE
+        return language_with(self.theories) if self.theories else CORE
 
     def machine(self, name: str) -> Machine:
         return {machine.name: machine for machine in self.machines}[name]

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, State, evaluate
-from eventb.formula import TOP, conj, conjuncts, make, rename_bound, to_text
+from eventb.formula import TOP, conj, conjuncts, make, neg, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.refuter.attempts import Solution
@@ -23,8 +23,10 @@ from eventb.refuter.large.miniatures import from_miniatures
 from eventb.refuter.large.shapes import from_shapes
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
+from eventb.refuter.reductions import reductions
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Assumptions, Sequent
+from eventb.theories import uses_theories
 
 _Finder = Callable[[Sequence[Formula]], Iterable[Solution | None]]
 """Gives states that satisfy the conjuncts, but for those that they leave in doubt."""
@@ -105,6 +107,8 @@ def confirm(sequent: Sequent, state: State, *, seconds: float = 5.0) -> bool:
 def _refute(
     sequent: Sequent, finder: _Finder, limits: Limits, proves: Proves | None
 ) -> Refutation | None:
+    if uses_theories(sequent.predicates()):
+        return _refute_with_theories(sequent, finder, limits, proves)
     goal, hypotheses = sequent.goal, sequent.hypotheses
     names = {k: name for p in (*hypotheses, goal) for k, name in names_in(p).items()}
     facts = [part for hypothesis in hypotheses for part in conditions(hypothesis)]
@@ -124,6 +128,24 @@ def _refute(
             free = {key: state[key] for key in names}
             text = to_text(failing, spaced=True)
             return Refutation(free, values, relevant, text, _hint(sequent, state, facts, limits))
+    return None
+
+
+def _refute_with_theories(
+    sequent: Sequent, finder: _Finder, limits: Limits, proves: Proves | None
+) -> Refutation | None:
+    goal = sequent.goal
+    for reduction in reductions((*sequent.hypotheses, neg(goal)), {}, limits):
+        *hypotheses, denial = reduction.predicates
+        core_goal = (
+            denial.args[0] if isinstance(denial, Apply) and denial.op is Op.NOT else neg(denial)
+        )
+        core = Sequent(Assumptions(None, tuple(hypotheses)), (), core_goal)
+        found = _refute(core, finder, limits, proves)
+        if found and (state := reduction.restored(found.state, limits)) is not None:
+            failing = _failing(conjuncts(goal), state)
+            values, relevant = shown_values(sequent, state, [failing])
+            return Refutation(state, values, relevant, to_text(failing, spaced=True))
     return None
 
 

@@ -20,7 +20,7 @@ from eventb.evaluator import (
     value_text,
 )
 from eventb.evaluator.sets import INTEGERS
-from eventb.formula import CORE, FormulaError, enumeration, free_names, parse_expression, typecheck
+from eventb.formula import FormulaError, enumeration, free_names, parse_expression, typecheck
 from eventb.formula.nodes import Formula, Name
 from eventb.formula.types import GivenType, Type
 from eventb.refuter.confirmation import compute
@@ -30,6 +30,7 @@ from eventb.refuter.runs import abbreviated, spelt_out
 from eventb.refuter.scopes.templates import HELPER, type_over_integers
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Sequent
+from eventb.theories import language_in
 
 if TYPE_CHECKING:  # The workers would spend time on importing it.
     from eventb.pog import Obligation
@@ -129,6 +130,7 @@ def after_values(obligation: Obligation, values: Iterable[tuple[str, str]]) -> V
 
 def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], ElementNames] | None:
     free = {k: n for f in (*sequent.hypotheses, sequent.goal) for k, n in names_in(f).items()}
+    language = language_in(free.values())
     texts = {key: spelt_out(text) for key, text in texts.items()}
     numeric = [key for key, name in free.items() if name.is_carrier and texts.get(key) == "ℤ"]
     types: dict[str, Type] = {
@@ -146,7 +148,7 @@ def _read(sequent: Sequent, texts: dict[str, str]) -> tuple[dict[str, Value], El
                 scope[member], types[member] = Element(key, index), GivenType(key)
         for key in free:
             if key not in scope:
-                parsed = parse_expression(texts[key], CORE.declaring(types))
+                parsed = parse_expression(texts[key], language.declaring(types))
                 for word in free_names(parsed).keys() - scope.keys():
                     scope[word] = element = _unlisted_element(word, scope)
                     types[word] = GivenType(element.carrier)

@@ -11,8 +11,10 @@ from eventb.formula.nodes import Formula, Name
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.encoding.unknowns import Known, names_in, typing
 from eventb.refuter.models import satisfy
+from eventb.refuter.reductions import reductions
 from eventb.refuter.soft_constraints import MEDIUM
 from eventb.refuter.solver import GIVING_UP, Limits
+from eventb.theories import uses_theories
 
 _SPARE_TRIES = 2
 
@@ -34,8 +36,25 @@ def find_states(
     If `tolerant`, a predicate that cannot be decided is taken to hold.
     """
     limits = Limits(1, time.monotonic() + seconds)
-    given = given or {}
+    given, names = given or {}, list(names)
     conjuncts = [*map(typing, names), *(c for p in predicates for c in conditions(p))]
+    if uses_theories(conjuncts):
+        states: list[dict[str, Value]] = []
+        with suppress(*GIVING_UP):
+            for reduction in reductions([*map(typing, names), *predicates], given, limits):
+                cores = find_states(
+                    reduction.predicates,
+                    limit=1 if reduction.shapes else limit,
+                    seconds=limits.seconds_left(),
+                    given=reduction.given,
+                    seed=seed,
+                    tolerant=tolerant,
+                )
+                restored = (reduction.restored(core, limits) for core in cores)
+                states += [{**given, **state} for state in restored if state is not None]
+                if len(states) >= limit:
+                    break
+        return states[:limit]
     used = {key: name for conjunct in conjuncts for key, name in names_in(conjunct).items()}
     settled = {key: Known(name, given[key]) for key, name in used.items() if key in given}
     found: dict[tuple[str, ...], dict[str, Value]] = {}

@@ -13,6 +13,7 @@ from eventb.pog import Assumptions, Obligation
 from eventb.static.formulas import FormulaCache
 from eventb.stored.files import DamagedError, StoredProof, read_obligations, read_proofs
 from eventb.stored.sequents import Layer, SequentReader, normal_form
+from eventb.theories import uses_theories
 
 ReadSibling = Callable[[str], bytes | None]
 
@@ -39,6 +40,8 @@ class StoredProofs:
         if stored is None or stored.stamp != proof.stamp:
             return False
         ours, facts = obligation.sequent, self._facts
+        if uses_theories(ours.predicates()):
+            return False  # nothing in the files says which definitions the proof was made with
         try:
             if normal_form(reader.goal(obligation.name)) != normal_form(ours.goal):
                 return False

@@ -43,6 +43,9 @@ def convert(
     save = save_as_rodin if to == "rodin" else save_as_text
     written = save(files.project, Path(out))
     notes = files.notes
-    if losses := files.conversion_losses():
+    losses = files.conversion_losses()
+    if to == "text" and (names := [theory.name for theory in files.project.theories]):
+        losses.append(f"the theory path: to use {', '.join(names)}, copy the .tul file there")
+    if losses:
         notes += (f"not carried over: {'; '.join(losses)}",)
     return ConvertReport(tuple(written), notes)

@@ -47,6 +47,7 @@ def chat(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Repair a project in a conversation.
 

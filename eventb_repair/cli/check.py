@@ -50,6 +50,7 @@ def check(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Report static errors, and prove or refute each PO.
 

@@ -21,6 +21,7 @@ def convert(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     as_json: options.AsJson = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Write the model as a Rodin project, or as text. The original stays as it is.
 

@@ -22,6 +22,7 @@ def explain(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Say why each open PO fails, and if a run gets there.
 

@@ -28,6 +28,7 @@ def export_proofs(
     timeout: options.Timeout = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Record our proofs in Rodin's .bpr files, as reviewed.
 

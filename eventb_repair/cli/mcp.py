@@ -20,6 +20,7 @@ def mcp(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Serve the repair tools to your own assistant.
 

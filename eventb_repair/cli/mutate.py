@@ -34,6 +34,7 @@ def mutate(
     timeout: options.Timeout = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Make a dataset of mutants from correct projects.
 

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,28 @@ ProjectPath = Annotated[
         metavar="PROJECT",
         help="A Rodin or text project folder, a zip of one, or one component file.",
         show_default=False,
+    ),
+]
+
+
+def _look_for_theories_in(folders: list[Path] | None) -> None:
+    """By the environment, so that it holds for each later reading and in each worker."""
+    if folders:
+        from eventb.formats.locate.theories import FOLDERS_VARIABLE
+
+        os.environ[FOLDERS_VARIABLE] = os.pathsep.join(str(each.resolve()) for each in folders)
+
+
+Theories = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--theories",
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        expose_value=False,
+        callback=_look_for_theories_in,
+        help="Look here first for the Theory plug-in's theories. Repeatable.",
     ),
 ]
 Components = Annotated[

@@ -64,6 +64,7 @@ def repair(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Find the edits that close the errors and the refuted POs.
 

@@ -13,6 +13,7 @@ def show(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each component's name, kind and text as JSON.")
     ] = False,
+    _theories: options.Theories = None,
 ) -> None:
     """Print the model as text.
 

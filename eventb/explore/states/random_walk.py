@@ -6,7 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import assert_never
 
-from eventb.evaluator import EvaluationError, State, Value, compile_formula, holds, samples, settled
+from eventb.evaluator import (
+    EvaluationError,
+    State,
+    Value,
+    compile_formula,
+    evaluate,
+    holds,
+    samples,
+    settled,
+)
 from eventb.formula import (
     Apply,
     BoolType,
@@ -17,9 +26,11 @@ from eventb.formula import (
     Op,
     PowerType,
     ProductType,
+    TheoryType,
     Type,
     conjuncts,
     free_names,
+    type_set,
     walk,
 )
 
@@ -108,7 +119,7 @@ class RandomWalk:
                 return self._near_set(value, element, state)
             case PowerType():
                 return value
-            case GivenType():
+            case GivenType() | TheoryType():
                 return self._any(type_, state)
         assert_never(type_)
 
@@ -139,6 +150,9 @@ class RandomWalk:
                 return self._any(left, state), self._any(right, state)
             case PowerType(element):
                 return frozenset(self._any(element, state) for _ in range(random.randrange(3)))
+            case TheoryType():
+                values = samples(evaluate(type_set(type_), state), _WIDEST_CARRIER)
+                return random.choice(values)
         assert_never(type_)
 
 

@@ -43,6 +43,7 @@ class ZipFolder(Folder):
         self.archive = archive
         self.path = path
         self._tree = tree
+        self._above: ZipFolder | None = None
 
     @property
     def name(self) -> str:
@@ -53,7 +54,12 @@ class ZipFolder(Folder):
         return Listing(sizes, sorted(self._tree.folders))
 
     def child(self, name: str) -> ZipFolder:
-        return ZipFolder(self._opened, self.archive, self.path / name, self._tree.folders[name])
+        child = ZipFolder(self._opened, self.archive, self.path / name, self._tree.folders[name])
+        child._above = self
+        return child
+
+    def parent(self) -> ZipFolder | None:
+        return self._above
 
     def chunks(self, name: str) -> Iterator[bytes]:
         member = self._tree.files[name]

@@ -220,12 +220,14 @@ def _not_a_model(verb: str) -> str:
 
 def _what_it_is(folder: Folder, names: list[str]) -> str | None:
     """Why the files that users most often take for a model are not one."""
+    if theory := next((name for name in names if name.endswith((".tuf", ".dtf"))), None):
+        return f"{theory} is a theory of the Theory plug-in; give the project whose models use it"
     for name in names:
         suffix = Path(name).suffix.lower()
         if suffix == ".eventb":
             return f"{name} {PROB_EXPORT}"
-        if suffix in (".tuf", ".dtf", ".tul"):
-            return f"{name} belongs to the Theory plug-in, which is not supported"
+        if suffix == ".tul":
+            return f"{name} belongs to the Theory plug-in; give the project whose models use it"
         if suffix in (".bcm", ".bcc", ".bpo", ".bps", ".bpr"):
             return f"{name} is a file that Rodin derives from a model; give the .bum or .buc"
         if suffix in (".mch", ".ref", ".imp"):

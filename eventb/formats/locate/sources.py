@@ -38,6 +38,10 @@ class Folder(ABC):
     def child(self, name: str) -> Folder: ...
 
     @abstractmethod
+    def parent(self) -> Folder | None:
+        """None at the top of a disk or a zip."""
+
+    @abstractmethod
     def chunks(self, name: str) -> Iterator[bytes]:
         """The content of a file. Raises `FormatError`."""
 
@@ -90,6 +94,10 @@ class DiskFolder(Folder):
 
     def child(self, name: str) -> DiskFolder:
         return DiskFolder(self.path / name)
+
+    def parent(self) -> DiskFolder | None:
+        above = self.path.resolve().parent
+        return None if above == above.parent else DiskFolder(above)
 
     def chunks(self, name: str) -> Iterator[bytes]:
         try:

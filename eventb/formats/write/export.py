@@ -22,6 +22,7 @@ def save_as_rodin(project: Project, folder: Path) -> list[Path]:
         return component_xml(_in_unicode(component, language))
 
     files = _component_files(project, folder, render, ".bum", ".buc")
+    files |= _theory_files(project, folder)
     return _save(folder, files | {".project": project_file(project.name).encode(errors="replace")})
 
 
@@ -29,6 +30,18 @@ def save_as_text(project: Project, folder: Path) -> list[Path]:
     """One .eventb for each component."""
     files = _component_files(project, folder, lambda c, _: component_text(c), ".eventb", ".eventb")
     return _save(folder, files)
+
+
+def _theory_files(project: Project, folder: Path) -> dict[str, bytes]:
+    """The theory path, and a copy of each deployed theory in a folder named after its project."""
+    from eventb.formats.rodin.theory_reader import path_file
+
+    files = {"TheoryPath.tul": path_file(project.theories)} if project.theories else {}
+    for theory in (each for listed in project.theories for each in listed.closure):
+        if not is_file_name(theory.project) or ":" in theory.project + theory.name:
+            raise WriteError(f"{folder}: {theory.project!r} cannot be the name of a folder there")
+        files[f"{theory.project}/{theory.name}.dtf"] = theory.file
+    return files
 
 
 def _in_unicode(component: Component, language: Language) -> Component:

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from eventb.formula.operators import ArrowKind
-from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.types import (
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    Type,
+    core_type,
+)
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.algebra import (
     Filter,
@@ -244,6 +252,7 @@ class RelationSpace(Filter):
 
 def whole(words: Signature, type_: Type) -> Set:
     """All the values of a type."""
+    type_ = core_type(type_)
     match type_:
         case IntType():
             return Interval(words, None, None)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from eventb.formula.types import PowerType, ProductType, ScalarType, Type
+from eventb.formula.types import PowerType, ProductType, ScalarType, Type, core_type
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.smt import FALSE, TRUE, Variable
 from eventb.prover.encoding.vocabulary import Signature
@@ -372,6 +372,7 @@ def flatten(value: Value) -> list[str]:
 
 def assemble(words: Signature, type_: Type, terms: Iterator[str]) -> Value:
     """The inverse of `flatten`."""
+    type_ = core_type(type_)
     if isinstance(type_, ProductType):
         return assemble(words, type_.left, terms), assemble(words, type_.right, terms)
     if isinstance(type_, ScalarType):

@@ -20,7 +20,7 @@ from eventb.formula import (
     conjuncts,
     well_definedness,
 )
-from eventb.formula.types import GivenType, ProductType, Type
+from eventb.formula.types import GivenType, ProductType, Type, core_type
 from eventb.prover.encoding import numbers, smt
 from eventb.prover.encoding.algebra import (
     Converse,
@@ -117,7 +117,7 @@ class Translator:
         return _operation(self.words, expression.op, expression.type, values)
 
     def _free(self, name: Name) -> Value:
-        words, type_ = self.words, type_of(name)
+        words, type_ = self.words, core_type(type_of(name))
         if isinstance(type_, GivenType) and (element := words.element(name.name, type_)):
             return element
         symbol = f"{escape(name.name)}@{words.tag(type_)}"

@@ -11,7 +11,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
+from eventb.formula.types import (
+    BoolType,
+    GivenType,
+    IntType,
+    PowerType,
+    ProductType,
+    Type,
+    core_type,
+)
 from eventb.prover.encoding import smt
 from eventb.prover.encoding.smt import Variable
 
@@ -82,6 +90,7 @@ class Signature:
         return self._tags.get(type_) or self._tags.setdefault(type_, self._tag(type_))
 
     def _tag(self, type_: Type) -> str:
+        type_ = core_type(type_)
         match type_:
             case IntType():
                 return "Z"
@@ -101,6 +110,7 @@ class Signature:
         return self._sorts.get(type_) or self._sorts.setdefault(type_, self._sorts_for(type_))
 
     def _sorts_for(self, type_: Type) -> list[str]:
+        type_ = core_type(type_)
         match type_:
             case IntType():
                 return ["Int"]
@@ -139,6 +149,7 @@ class Signature:
 
     def is_finite(self, type_: Type) -> bool:
         """Whether a type is known to be finite. A carrier set is only if it is enumerated."""
+        type_ = core_type(type_)
         match type_:
             case GivenType(name):
                 return name in self.enumerations

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hashlib import blake2b
 from weakref import WeakKeyDictionary
 
-from eventb.formula import Apply, Formula, Name, Number
+from eventb.formula import Apply, Formula, Name, Number, extension_of
 from eventb.prover.tasks import Block
 from eventb.sequents import Assumptions, Sequent
 
@@ -58,6 +58,8 @@ def _spelling(formula: Formula) -> str:
         return hex(formula.value)
     if isinstance(formula, Apply):
         inside = ",".join(map(_spelling, formula.args)) or repr(formula.type)
+        if extension_of(formula):  # its arguments need not settle its type
+            inside += repr(formula.type)
         return f"{formula.op.name}({inside})"
     parts = (*formula.names, formula.predicate, formula.expression)
     return f"{formula.op.name}({','.join(_spelling(part) if part else '' for part in parts)})"

@@ -7,7 +7,9 @@ from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.proofs import Solvers
 from eventb.prover.tactics.steps import decide
 from eventb.prover.tasks import Batch, TaskResult, failure
+from eventb.prover.theories import decide_with_theories
 from eventb.sequents import Assumptions, Sequent
+from eventb.theories import uses_theories
 
 
 def main() -> None:
@@ -21,7 +23,11 @@ def main() -> None:
         for task in batch.tasks:
             shared, index = known[task.shared]
             try:
-                yield decide(solvers, task, index, Sequent(shared, task.local, task.goal))
+                sequent = Sequent(shared, task.local, task.goal)
+                if uses_theories(sequent.predicates()):
+                    yield decide_with_theories(solvers, task, sequent)
+                else:
+                    yield decide(solvers, task, index, sequent)
             except Exception as error:
                 yield failure(f"the prover failed: {type(error).__name__}: {error}")
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import combinations, product
 
-from eventb.formula import free_names, is_type_set
+from eventb.formula import extension, free_names, is_type_set
 from eventb.formula.nodes import Apply, Binder, Formula, Name, Number
 from eventb.formula.operators import ARROWS, Op
 from eventb.formula.types import PowerType, ProductType, Type
@@ -125,6 +125,8 @@ class Encoder:
     def _operation(self, formula: Apply, scope: SymbolicState) -> Symbolic:
         self.space.spend(1)
         op, args = formula.op, formula.args
+        if extension(op):
+            raise Unencodable("a theory's operator has no encoding")
         if op is Op.AND or op is Op.OR:
             return (all_of if op is Op.AND else any_of)(self.encode(arg, scope) for arg in args)
         if (op is Op.IN or op is Op.SUBSET_EQ) and is_type_set(args[1]):

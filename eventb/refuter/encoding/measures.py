@@ -24,6 +24,7 @@ from eventb.refuter.encoding.terms import (
     choose,
     compare,
     either,
+    encodable,
     negate,
     same,
     there_is,
@@ -63,6 +64,7 @@ def finite(members: SymbolicSet) -> Term:
 
 
 def _is_finite_type(space: Space, type_: Type) -> bool:
+    type_ = encodable(type_)
     match type_:
         case GivenType(name):
             return finite(space.carrier(name)) is True

@@ -31,6 +31,7 @@ from eventb.refuter.encoding.terms import (
     choose,
     compare,
     either,
+    encodable,
     implies,
     negate,
     render,
@@ -76,6 +77,7 @@ class Space:
         return True
 
     def universe(self, type_: Type) -> SymbolicSet:
+        type_ = encodable(type_)
         match type_:
             case IntType():
                 return Interval(self, None, None)
@@ -90,6 +92,7 @@ class Space:
 
     def bound(self, type_: Type, variables: Variables) -> Symbolic:
         """A value made of new variables for a quantifier, which are added to `variables`."""
+        type_ = encodable(type_)
         if isinstance(type_, ProductType):
             return self.bound(type_.left, variables), self.bound(type_.right, variables)
         if isinstance(type_, PowerType):
@@ -389,6 +392,7 @@ def power_set(space: Space, element: Type, base: SymbolicSet) -> ImplicitSet:
 
 def pick(entries: list[tuple[Symbolic, Term]], type_: Type) -> Symbolic:
     """The value whose condition holds; any value of the type if none does."""
+    type_ = encodable(type_)
     if len(entries) == 1:
         return entries[0][0]
     if isinstance(type_, ProductType):

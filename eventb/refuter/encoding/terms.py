@@ -6,6 +6,8 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
+from eventb.formula.types import CoreType, TheoryType, Type
+
 Term: TypeAlias = Any
 """A `bool`, an `int`, a `Compound`, or text that stands alone, such as a symbol."""
 
@@ -150,3 +152,9 @@ def render(root: Term) -> str:
 
     body = text(root)
     return f"{''.join(bindings)} {body}{')' * len(bindings)}" if bindings else body
+
+
+def encodable(type_: Type) -> CoreType:
+    if isinstance(type_, TheoryType):
+        raise Unencodable("a theory's type has no encoding")
+    return type_

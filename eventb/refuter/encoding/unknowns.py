@@ -27,7 +27,7 @@ from eventb.formula.types import (
 )
 from eventb.refuter.encoding.encoder import Encoder
 from eventb.refuter.encoding.symbolic import Interval, Space, Symbolic, Table, union
-from eventb.refuter.encoding.terms import Term, Unencodable
+from eventb.refuter.encoding.terms import Term, Unencodable, encodable
 
 _LONGEST_LISTED_RUN = 64
 
@@ -162,6 +162,7 @@ def with_needs(unknowns: Iterable[Unknown]) -> list[Unknown]:
 
 
 def _constant(encoder: Encoder, value: Value, type_: Type) -> Symbolic:
+    type_ = encodable(type_)
     if isinstance(type_, ProductType):
         return _constant(encoder, value[0], type_.left), _constant(encoder, value[1], type_.right)
     if isinstance(type_, ScalarType):
@@ -215,6 +216,8 @@ def _operand_types(op: Op, result: PowerType) -> list[Type]:
 
 def decode(symbolic: Symbolic, type_: Type, model: Mapping[str, int]) -> Value:
     """The evaluator's value for a `Free` one. A symbol that the model lacks may have any value."""
+
+    type_ = encodable(type_)
 
     def atom(term: Term) -> int:
         return model.get(term, 0) if isinstance(term, str) else int(term)

@@ -12,7 +12,7 @@ from eventb.evaluator import InfiniteCarrier
 from eventb.formula import ARROWS, holds_sets, walk
 from eventb.formula.nodes import Apply, Formula, Name
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType, ProductType, Type
-from eventb.refuter.encoding.terms import Unencodable
+from eventb.refuter.encoding.terms import Unencodable, encodable
 from eventb.refuter.encoding.unknowns import Defined, Free, Known, Unknown, names_in
 from eventb.refuter.scopes import templates
 from eventb.refuter.scopes.declarations import Declarations
@@ -113,6 +113,7 @@ class Scale:
         return Defined(name, template.expression, self._needs(template.expression))
 
     def _is_infinite(self, type_: Type) -> bool:
+        type_ = encodable(type_)
         match type_:
             case GivenType(carrier):
                 return self.mode is SetMode.ENDLESS and self._declarations.may_be_infinite(carrier)

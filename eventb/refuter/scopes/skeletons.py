@@ -21,7 +21,16 @@ from eventb.formula.types import (
     Type,
 )
 from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table, sort_of
-from eventb.refuter.encoding.terms import Compound, Term, Unencodable, both, implies, render, same
+from eventb.refuter.encoding.terms import (
+    Compound,
+    Term,
+    Unencodable,
+    both,
+    encodable,
+    implies,
+    render,
+    same,
+)
 from eventb.refuter.encoding.unknowns import Free, Unknown, encoder_over
 
 _WORK = 10_000
@@ -79,6 +88,7 @@ class _Shaper:
         self.narrowed = False
 
     def value(self, type_: Type, within: Formula | None, outermost: bool = False) -> Symbolic:
+        type_ = encodable(type_)
         op, args = (within.op, within.args) if isinstance(within, Apply) else (None, ())
         if isinstance(type_, ProductType):
             left, right = args if op is Op.CARTESIAN else (None, None)
@@ -167,6 +177,7 @@ class _Shaper:
         return declared or everything
 
     def _count(self, type_: Type) -> float:
+        type_ = encodable(type_)
         match type_:
             case GivenType(name):
                 table = self.space.carrier(name).table()
@@ -192,6 +203,7 @@ class _Shaper:
 
     def _atoms(self, value: Symbolic, type_: Type) -> Symbolic:
         """The same value with a symbol for each compound term, so that a model can be read."""
+        type_ = encodable(type_)
         if isinstance(type_, ProductType):
             return self._atoms(value[0], type_.left), self._atoms(value[1], type_.right)
         if isinstance(type_, PowerType):

@@ -14,7 +14,7 @@ from tests.shared_data import ROOT, SHARED, needs_shared
 
 EXAMPLES = ROOT / "examples"
 OWN_PROJECTS = sorted(p for p in EXAMPLES.iterdir() if p.is_dir() and p.name != "faulty")
-# The first needs the Theory plug-in, and the second sees a context that it lacks.
+# The first needs a theory that is not deployed, and the second sees a context that it lacks.
 _UNREADABLE = (SHARED / "corpus/exp-use-theory", SHARED / "text/camille/ispras-base-model")
 RODIN_PROJECTS = [
     path

@@ -1,0 +1,43 @@
+"""Compares a theory's source with what was deployed from it."""
+
+from collections.abc import Iterator
+
+from eventb.formula import Formula, FormulaError, Name, canonical, flatten
+from eventb.theories.library import library_of
+from eventb.theories.source import Theory
+
+
+def first_difference(source: Theory, deployed: Theory) -> str | None:
+    """A name that only one has, or whose body or axiom differs. Conditions are not compared."""
+    if names := set(_names(source)) ^ set(_names(deployed)):
+        return min(names)
+    library = library_of(deployed)
+
+    def differs(text: str, formula: Formula | None, names: tuple[Name, ...] = ()) -> bool:
+        try:
+            written = library.typed(text, names, formula.type if formula else None)
+        except FormulaError:
+            return True
+        return formula is None or canonical(flatten(written)) != canonical(flatten(formula))
+
+    for operator in source.operators:
+        defined = library.own.get(operator.symbol)
+        if defined is None or len(operator.cases) != len(defined.cases):
+            return operator.symbol
+        if operator.body and differs(operator.body, defined.body, defined.parameters):
+            return operator.symbol
+        for (_, text), case in zip(operator.cases, defined.cases.values(), strict=True):
+            if differs(text, case.body, (*defined.parameters, *case.names)):
+                return operator.symbol
+    changed = (label for label, text in source.axioms if differs(text, library.axioms.get(label)))
+    return next(changed, None)
+
+
+def _names(theory: Theory) -> Iterator[str]:
+    yield from theory.types
+    yield from (operator.symbol for operator in theory.operators)
+    yield from (label for label, _ in theory.axioms)
+    for datatype in theory.datatypes:
+        yield datatype.name
+        for constructor, fields in datatype.constructors:
+            yield from (constructor, *(name for name, _ in fields))

@@ -1,0 +1,113 @@
+"""Projects with theories, from their files to a repair."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import eventb_repair
+from eventb.formats import FormatError, load_project
+from eventb.pog import all_obligations
+from eventb.prover import Prover, ProverSettings
+from eventb.static import check_project
+from tests.theory_files import LISTS, QUEUE, STACK, deploy, project
+
+PLAIN = """
+machine plain variables n invariants @i n ∈ ℕ
+events event INITIALISATION then @a n ≔ 0 end end
+"""
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Deep enough that a search for theories meets no other test's."""
+    return tmp_path / "a" / "b"
+
+
+def verdicts(folder, prover):
+    checked = check_project(load_project(folder).project)
+    assert not checked.problems
+    found = all_obligations(checked)
+    decided = prover.prove_all([po.sequent for po in found])
+    return {f"{po.component}/{po.name}": each for po, each in zip(found, decided, strict=True)}
+
+
+def with_body(symbol, body):
+    operators = (o._replace(body=body) if o.symbol == symbol else o for o in LISTS.operators)
+    return replace(LISTS, operators=tuple(operators))
+
+
+def test_correct_models_are_proved(workspace, prover):
+    deploy(workspace / "Library")
+    found = verdicts(project(workspace, QUEUE, STACK), prover)
+    assert {"queue/add/a/WD", "stack/take/a/WD"} <= found.keys()
+    assert [name for name, verdict in found.items() if not verdict.proved] == []
+
+
+def test_a_lost_guard_is_refuted_and_repaired(workspace, prover):
+    deploy(workspace / "Library")
+    folder = project(workspace, STACK.replace("@g2 count < 3", ""))
+    values = dict(verdicts(folder, prover)["stack/put/bound/INV"].counterexample.values)
+    assert values["count"] == "3"
+    assert values["items"].count("cons(") == 3
+    eventb_repair.repair(folder).write(pick=1)
+    assert all(verdict.proved for verdict in verdicts(folder, prover).values())
+
+
+def test_a_changed_definition_changes_a_cached_verdict(workspace):
+    folder = project(workspace, QUEUE)
+    with Prover(ProverSettings(jobs=1)) as cached:
+        deploy(workspace / "Library")
+        assert verdicts(folder, cached)["queue/INITIALISATION/bound/INV"].proved
+        deploy(workspace / "Library", with_body("size", "card(s)+4"))
+        assert verdicts(folder, cached)["queue/INITIALISATION/bound/INV"].refuted
+
+
+def test_a_missing_theory_is_named_and_the_rest_is_checked(workspace):
+    files = load_project(project(workspace, QUEUE, PLAIN))
+    assert [machine.name for machine in files.project.machines] == ["plain"]
+    (problem,) = files.problems
+    assert (problem.component, problem.code) == ("queue", "missing-theory")
+    assert "Library/Lists.dtf" in problem.message
+    assert str(workspace.parent) in problem.message
+    with pytest.raises(FormatError, match="Lists is missing"):
+        load_project(files.path / "queue.eventb")
+
+
+def test_theories_are_found_in_a_given_folder(workspace, tmp_path, monkeypatch):
+    deploy(tmp_path / "elsewhere")
+    monkeypatch.setenv("EVENTB_REPAIR_THEORIES", str(tmp_path / "elsewhere"))
+    assert load_project(project(workspace, QUEUE)).project.theories == (LISTS,)
+
+
+def test_two_versions_of_a_theory_are_not_chosen_between(workspace):
+    deploy(workspace / "old" / "Library")
+    deploy(workspace / "new" / "Library", with_body("size", "0"))
+    with pytest.raises(FormatError, match="different versions of Lists"):
+        load_project(project(workspace, QUEUE))
+
+
+def test_a_source_that_differs_from_what_is_deployed_is_noted(workspace):
+    deploy(workspace / "Library")
+    deploy(workspace / "Library", suffix=".tuf")
+    folder = project(workspace, QUEUE)
+    assert not load_project(folder).notes
+    deploy(workspace / "Library", with_body("size", "0"), ".tuf")
+    assert "differs from the deployed Lists.dtf in size" in load_project(folder).notes[0]
+
+
+def test_a_zip_and_a_conversion_carry_their_theories(workspace, tmp_path):
+    deploy(workspace / "Library")
+    folder = project(workspace, STACK)
+    archive = shutil.make_archive(tmp_path / "all", "zip", workspace)
+    assert load_project(archive).project.theories == (LISTS,)
+    assert ".tul" in eventb_repair.convert(folder, tmp_path / "text", to="text").notes[-1]
+    eventb_repair.convert(folder, tmp_path / "copy", to="rodin")
+    shutil.rmtree(workspace)
+    assert load_project(tmp_path / "copy").project.theories == (LISTS,)
+
+
+def test_a_folder_of_theories_is_told_from_a_model(workspace):
+    deploy(workspace)
+    with pytest.raises(FormatError, match="is a theory"):
+        load_project(workspace)
