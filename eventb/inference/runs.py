@@ -18,7 +18,10 @@ from eventb.explore import (
     Search,
     StepFilter,
     Trace,
+    guards_of,
+    instance_for,
     instances_of,
+    ordinary_events,
     is_lemma,
     stated_axioms,
     stated_invariants,
@@ -27,14 +30,16 @@ from eventb.explore import (
 from eventb.explore.analyses.climbing import Climb
 from eventb.explore.analyses.explanation import failing_trace
 from eventb.explore.engine.checks import FailureTest
+from eventb.explore.engine.choosing import LANDMARKS
 from eventb.explore.engine.frontiers import ByNovelty, Frontier
+from eventb.explore.engine.instances import instance_starting_with
 from eventb.explore.engine.search import Edge
 from eventb.formula import INT, Formula, Name, Number, Op, free_names, make
 from eventb.inference.language.signature import Signature
 from eventb.inference.language.tables import Table
 from eventb.pog import Obligation
 from eventb.refuter import enumerated_constants
-from eventb.static import CheckedMachine
+from eventb.static import CheckedEvent, CheckedMachine
 
 _BY_NOVELTY = Bounds(150)
 _AT_RANDOM = Bounds(250)
@@ -42,6 +47,8 @@ _BRIEFLY = Bounds(100)
 _IN_PURSUIT = Bounds(25_000)
 _MOST_KEPT = 500
 """States of one instance."""
+_MOST_AWAITED = 3
+"""Events that have not occurred, for which an instance is sought."""
 _MOST_VARIED = 10
 _MOST_LATER = 16
 """Instances that counterexamples bring."""
@@ -49,6 +56,7 @@ _LONGEST_RUN = 40
 _SIZES = (3, 4), (4, 6)
 """Beyond the usual instances: the members of each carrier set, and the least of each number."""
 _NOISE = 48
+_LARGEST_INDEX = 9
 _SMALL_NUMBER = 3
 
 
@@ -107,6 +115,11 @@ class Runs:
         """Samples the states. It raises `Reached` if a run fails."""
         instances = list(dict.fromkeys(self._instances()))
         states = [state for each in instances for state in self._run(each.values, _AT_RANDOM)]
+        idle = [each for each in ordinary_events(self._machine) if each.label not in self.occurred]
+        for event in idle[:_MOST_AWAITED]:
+            if event.label not in self.occurred and (found := self._suited_to(event)):
+                instances.append(found)
+                states += self._run(found.values, _AT_RANDOM)
         for values in islice(self._varied(instances), _MOST_VARIED):
             states += self._run(values, _BRIEFLY)
         Random(0).shuffle(states)
@@ -158,7 +171,7 @@ class Runs:
         if all(name.name in state for name in self._constants):
             places = [(i, state[n]) for i, n in enumerate(self._system.variables) if n in state]
             climb = Climb(lambda row: sum(_gap(row[place], value) for place, value in places))
-            instance = self._instance(state).with_landmarks(self._machine)
+            instance = self._marked(state)
             self._search(instance, climb, _IN_PURSUIT, {}, {})
 
     def _add(self, states: Sequence[State]) -> bool:
@@ -174,6 +187,16 @@ class Runs:
         values = {name.name: state[name.name] for name in self._constants}
         return Instance(values, enumerated_constants(self._axioms))
 
+    def _marked(self, state: State) -> Instance:
+        """Its instance, on which a sampled number may be any index up to the small constants."""
+        plain = self._instance(state)
+        tested = plain.with_landmarks(self._machine).values.get(LANDMARKS, ())
+        small = [n for n in plain.values.values() if type(n) is int and n <= _LARGEST_INDEX]
+        marks = frozenset([*tested, *range(max(small, default=0))])
+        marked = Instance(plain.values | {LANDMARKS: marks}, enumerated_constants(self._axioms))
+        marked.plain = plain
+        return marked if marks else plain
+
     def _instances(self) -> Iterator[Instance]:
         instances = instances_of(self._machine)
         yield from instances.usual()
@@ -187,6 +210,11 @@ class Runs:
                     self.roomy.append(instance.values)
                     yield instance
                     break
+
+    def _suited_to(self, event: CheckedEvent) -> Instance | None:
+        guards = guards_of(event)
+        early = instance_starting_with(self._machine, guards)
+        return early or instance_for(self._machine, guards)
 
     def _is_listed(self, carrier: Name) -> bool:
         return any(str(type_) == carrier.name for type_ in self._signature.members)
@@ -209,7 +237,7 @@ class Runs:
     def _run(self, values: State, bounds: Bounds) -> list[State]:
         if self._key(values) in self._seen:
             return []
-        instance = self._instance(values).with_landmarks(self._machine)
+        instance = self._marked(values)
         visited: dict[Row, None] = {}
         met: dict[Row, None] = {}
         if not self._search(instance, _AtRandom(), bounds, visited, met) and bounds is _AT_RANDOM:
@@ -252,8 +280,10 @@ class Runs:
                     self.changed.update(system.variables[i] for i in moved)
             return lawful
 
-        search = Search(system, instance, bounds, order=order, admits=admits)
+        search = Search(system, instance, _with_more_work(bounds), order=order, admits=admits)
         for visit in search:
+            if search.visited > bounds.states:
+                break
             self.occurred.update(edge.rule.label for edge in visit.edges)
             if visit.state is not None:
                 visited[visit.state] = None
@@ -275,6 +305,11 @@ def runs_of(machine: CheckedMachine) -> Runs:
         return runs
 
     return machine.memo.get(started)
+
+
+def _with_more_work(bounds: Bounds) -> Bounds:
+    """The larger instances cost the most for each state, and refute the most."""
+    return Bounds(3 * bounds.states)
 
 
 def _gap(one: Value, other: Value) -> int:

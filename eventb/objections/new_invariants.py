@@ -44,7 +44,9 @@ def pointless_invariants(change: Revision) -> Iterator[Remark]:
             continue  # The author's own typing, such as `b ∈ BOOL`.
         elif untyped.isdisjoint(free_names(new.formula)) and is_tautology(change, new.formula):
             yield Objection(ObjectionKind.TAUTOLOGY, f"{what} is always true (proved)")
-    for each in old:
+    # An invariant whose POs all held gains nothing by it: then the idle case is the author's own.
+    failing = {po.label for po in change.suspects}
+    for each in (each for each in old if each.label in failing):
         never = _never_applies(each.formula)
         if (
             never

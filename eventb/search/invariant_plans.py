@@ -38,11 +38,16 @@ class InvariantPlans:
         if self.plan and self._planner.closes_all(self.plan):
             after = self._planner.situation(self.plan, self._budget).checked.machines[self._name]
             return not any(signs_of_a_bug(before.prover, machine, after))
-        if not self._inference.remainder or any(idle_events(machine)):
-            return False
-        blames = [self._blame(label) for label in faults.events]
         # One event whose failure lies beyond the search's bounds may well have lost a guard.
-        return Blame.EVENT not in blames and blames != [Blame.UNKNOWN]
+        return self.is_stuck and [*map(self._blame, faults.events)] != [Blame.UNKNOWN]
+
+    @cached_property
+    def is_stuck(self) -> bool:
+        """Whether a counterexample is left, though no run fails and every event can occur."""
+        machine = self._before.checked.machines[self._name]
+        if self._faults.placeholders or not self._inference.remainder or any(idle_events(machine)):
+            return False
+        return Blame.EVENT not in map(self._blame, self._faults.events)
 
     def after(self, chosen: Mapping[str, Fix]) -> Plan | None:
         """The fixes of the events whose failures are reached, and invariants for all the rest."""

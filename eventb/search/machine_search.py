@@ -42,6 +42,8 @@ class MachineSearch:
         if self._invariants.settles:
             return by_invariants or self.planner.plan([])
         by_events = self._by_events()
+        if self._invariants.is_stuck and by_events.cost > tuning.PER_EVENT + tuning.LITTLE_SIGN:
+            return by_invariants or self.planner.plan([])
         if not self.planner.closes_all(by_events):
             plans = [by_invariants, self._invariants.after(self._chosen), by_events]
             return min(filter(None, plans), key=self.planner.work_left)

@@ -31,7 +31,7 @@ FINDERS: tuple[Finder, ...] = (
     witness_causes,
     variant_causes,
     abstraction_causes,
-    missing_axioms,
     missing_invariants,
+    missing_axioms,
 )
 """What keeps the model from being read as it was meant comes first."""

@@ -21,6 +21,7 @@ from eventb.inference.language.tables import BOUND, Binding, Table
 from eventb.inference.language.vocabulary import Vocabulary
 
 _WIDEST_SORT = 7
+_FAR = -1009, 1009
 _MOST_BINDINGS = 700
 _MOST_BAD_BINDINGS = 120
 _MOST_FOR_A_BINDING = 24
@@ -104,7 +105,11 @@ class Template:
         for name in without:
             barred |= self._mentions[name]
         seen: set[frozenset[int]] = set()
-        for allowed in dict.fromkeys(false & ~barred for false in self._false_in(bad)):
+        ways = list(dict.fromkeys(false & ~barred for false in self._false_in(bad)))
+        for turn, allowed in enumerate(ways):
+            # No binding may take the steps of all those after it.
+            kept = effort.steps - min(effort.steps, 2 * effort.steps // (len(ways) - turn))
+            effort.steps -= kept
             rows = sorted({row & allowed for row in self._learnt}, key=int.bit_count)
             hitting = self._hitting((), allowed, allowed, rows, length, effort)
             for chosen in islice(filter(self._is_fit, hitting), _MOST_FOR_A_BINDING):
@@ -112,6 +117,7 @@ class Template:
                     seen.add(frozenset(chosen))
                     literals = tuple(self._literals[index] for index in sorted(chosen))
                     yield Clause(tuple(self._bound.items()), literals), self._cost(chosen)
+            effort.steps += kept
 
     def _cost(self, chosen: Sequence[int]) -> float:
         return sum([self._costs[index] for index in chosen]) + PER_VARIABLE * len(self._bound)
@@ -160,8 +166,11 @@ class Template:
                 for value, where in table.column(name, {}).items():
                     for number in set(_numbers_in(value)):
                         counts[number] += 2 * where.bit_count()
-        held = ((value, table.having(sort, value, {})) for value, _ in counts.most_common(40))
-        return dict(islice((each for each in held if each[1]), _WIDEST_SORT))
+        # A far value refutes the clauses that leave an endless variable unconfined.
+        far = _FAR if element_type(sort) == INT else ()
+        values = [*far, *(value for value, _ in counts.most_common(40))]
+        held = ((value, table.having(sort, value, {})) for value in values)
+        return dict(islice((each for each in held if each[1]), _WIDEST_SORT + len(far)))
 
     def _hitting(
         self,
@@ -182,6 +191,11 @@ class Template:
             rows = [row]
         if not room:
             return
+        # The last literal must bring in each variable that the others lack.
+        if room == 1:
+            bits = sum(1 << index for index in chosen)
+            for mentions in (self._mentions[name.name] for name in self._bound):
+                allowed &= allowed if bits & mentions else mentions
         spare = effort.cost - self._cost(chosen)
         choices = allowed = allowed & self._cheapest[bisect(self._prices, spare)]
         if room == 1:

@@ -44,7 +44,7 @@ _LARGEST_PHRASE = 30
 _MOST_HOLES = 3
 _CONNECTIVES = (Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.TOP, Op.BOTTOM)
 _NO_TERMS = (*ARROWS, Op.POW, Op.POW1, Op.MAPLET, Op.CARTESIAN)
-_UPDATES = (Op.SET, Op.UNION, Op.SET_MINUS, Op.DOM_SUBTRACT, Op.RAN_SUBTRACT)
+_UPDATES = (Op.UNION, Op.SET_MINUS, Op.DOM_SUBTRACT, Op.RAN_SUBTRACT)
 _DENIALS = (Op.NE, Op.NOT_IN, Op.NOT_SUBSET, Op.NOT_SUBSET_EQ)
 
 
@@ -189,12 +189,18 @@ def _is_idle(node: Apply | Binder) -> bool:
     if node.op in (Op.IN, Op.SUBSET_EQ) and isinstance(node, Apply):
         values = node.args[1]
         return is_type_set(values) or (isinstance(values, Apply) and values.op in ARROWS)
-    if any(isinstance(each, Apply) and each.op is Op.OVERRIDE for each in walk(node)):
-        return True
-    if isinstance(node, Apply) and node.op in _UPDATES and any(map(_is_single, walk(node))):
+    if _is_single(node) or any(map(_is_update, walk(node))):
         return True
     useful = is_predicate(node) or node.type == INT or node.op not in _NO_TERMS
     return not useful or is_type_set(node)
+
+
+def _is_update(term: Formula) -> bool:
+    if not isinstance(term, Apply):
+        return False
+    first, *_ = term.args or (term,)
+    adds_one = term.op in _UPDATES and any(map(_is_single, term.args)) and not is_type_set(first)
+    return adds_one or term.op is Op.OVERRIDE
 
 
 def _is_single(term: Formula) -> bool:

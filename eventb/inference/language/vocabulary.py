@@ -52,10 +52,13 @@ _MOST_ALONE = 700
 _MOST_OPEN, _MOST_CLOSED = 260, 90
 """Atoms with and without a bound variable, where something is bound."""
 _CALL = 0.25
-_UNLIKE = 0.8
+_UNLIKE = 1.6
 """For comparing numbers that count different things, which small instances make look related."""
 _PARTICULAR = 0.7
 """For one particular member of a sort: what holds of it mostly holds of all."""
+_SUMS = (Op.PLUS, Op.MINUS)
+_SHIFTED = 0.6
+"""For the neighbour of an index: on a small instance, most indices are neighbours."""
 _EXISTENTIAL = 1.2
 _MADE_UP = 0.7
 """For arithmetic or an image that the model doesn't have."""
@@ -76,7 +79,7 @@ class Atom(NamedTuple):
         cost = self.cost
         match self.formula:
             case Binder(Op.EXISTS):
-                return cost, cost + _EXISTENTIAL
+                return cost, cost + 2 * _EXISTENTIAL
             case Apply(Op.IN, (element, Apply(Op.RAN | Op.IMAGE))) if not _is_open(element):
                 return cost + 2 * _EXISTENTIAL, cost + _EXISTENTIAL / 2
             case Apply(Op.EQ | Op.SUBSET_EQ, (_, right)) if isinstance(right.type, PowerType):
@@ -190,6 +193,8 @@ class _Terms:
         """What a number counts, if it is an index or comes from a table."""
         if isinstance(term, Name) and term in self._bound:
             return self._bound[term]
+        if isinstance(term, Apply) and term.op in _SUMS:
+            return self._kind(term.args[0])
         called = isinstance(term, Apply) and term.op is Op.CALL
         return self._signature.values_of(term) if called else None
 
@@ -235,7 +240,8 @@ class _Terms:
                     values = {hole.name: term for hole, term in zip(holes, terms, strict=True)}
                     named = [term for term in terms if term not in self._bound]
                     strange = sum(0.35 + _PARTICULAR * self._is_fixed(term) for term in named)
-                    yield substitute(formula, values), cost + strange
+                    shifted = holes and isinstance(formula, Apply) and formula.op in _SUMS
+                    yield substitute(formula, values), cost + strange + _SHIFTED * bool(shifted)
 
     def _derived(self) -> Iterator[tuple[Formula, float]]:
         changes = self._vocabulary.changes
@@ -275,7 +281,7 @@ class _Terms:
             if type_ == INT:
                 kinds = self._kind(left), self._kind(right)
                 cost += _UNLIKE * (None not in kinds and kinds[0] != kinds[1])
-                cost += 0.3 * (isinstance(right, Number) and left in self._bound)
+                cost += _PARTICULAR * (self._is_fixed(right) and kinds[0] in self._bound.values())
                 cost -= 0.3 * (left in self._bound and right in self._bound)
                 yield Apply(Op.LT, (left, right)), cost + 0.05
                 yield Apply(Op.LT, (right, left)), cost + 0.05
