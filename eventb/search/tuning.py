@@ -6,7 +6,7 @@ to 0. So a cost of 3 means "20 times less likely than that" before a refit and a
 
 # When a repair is written unasked. `benchmarks.confidence` measures these.
 
-RIVAL_MARGIN = 3.0
+RIVAL_MARGIN = 2.75
 """A repair is unsure if one that behaves otherwise costs at most this much more."""
 CAUTION = 1.5
 """The further lead that an action needs over a guard. Where a guard was meant, the action lets the
