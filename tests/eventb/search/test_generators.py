@@ -1,10 +1,8 @@
 """Each generator by itself: what it offers and what it rules out, in whatever order."""
 
 import pytest
-from eventb.search.generators.primes import as_meant
 
 from eventb.formula import size
-from eventb.repair.additions import errors_of
 from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.generators.compound_guards import disjunctions
@@ -15,6 +13,7 @@ from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings
 from eventb.search.machine_search import find_faults
 from eventb.search.ranking.candidates import Placement
+from eventb.static import errors_of
 from tests.eventb.repair.models import task_for
 from tests.eventb.search.sites import clause_at, samples_of, site_of, tight
 
@@ -113,24 +112,11 @@ def test_a_weakening_is_the_nearest_invariant_that_holds(prover):
     ]
 
 
-@pytest.mark.parametrize(
-    ("step", "added", "placeholders"),
-    [
-        ("any count where @g count ∈ ℕ then @a x ≔ cuont", "x≔count", {}),
-        ("any k then @a x ≔ k", "k∈ℤ", {"step": "grd1"}),
-    ],
-)
-def test_a_static_error_is_mended(step, added, placeholders):
-    checked = site_of(model(step), "step").checked
-    mended = mend_errors(checked, "m", list(errors_of(checked)))
-    assert (mended.edits[-1].text.replace(" ", ""), mended.placeholders) == (added, placeholders)
-    assert not errors_of(mended.checked)
-
-
-def test_forgotten_primes_go_on_the_left():
-    site = site_of(model(""), "step")
-    assert tight(as_meant(clause_at(site, "x :∣ x = x + y"))) == "x:∣x'=x+y"
-    assert as_meant(clause_at(site, "x :∣ x' = x + y")) is None
+def test_a_parameter_with_no_type_gets_a_placeholder():
+    checked = site_of(model("any k then @a x ≔ k"), "step").checked
+    mended = mend_errors(checked, "m", list(errors_of(checked)), lambda _: "")
+    assert [edit.text.replace(" ", "") for edit in mended.edits] == ["k∈ℤ"]
+    assert mended.placeholders == {"step": "grd1"} and not errors_of(mended.checked)
 
 
 def test_a_solver_call_for_states_that_runs_out_of_time_is_noted(monkeypatch):
