@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from eventb.advice import Advice
 from eventb.causes import Analysis, Cause, Remedy, doubts_about
+from eventb.formula import Assignment, Becomes
 from eventb.model import Edit, EditError
 from eventb.objections import ObjectionKind
 from eventb.questions import Answer, Contest, Question, best_question, contests_among
@@ -269,6 +270,9 @@ def _lack_of_evidence(fix: Fix) -> str | None:
     """A doubt about a fix that has too little in its favour, even if it has no rival."""
     if fix.candidate and fix.cost > tuning.LITTLE_SIGN * max(1, len(fix.candidate.clauses)):
         return f"The model gives little sign of what {fix.edits[-1].place} should be."
+    clauses = fix.candidate.clauses if fix.candidate else ()
+    if any(isinstance(each, Assignment) and each.kind is not Becomes.EQUAL for each in clauses):
+        return f"It leaves a choice in {fix.edits[-1].place}, where you may have meant one value."
     return None
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from eventb.formats import load_project
+from eventb.formats import load_project, parse_project_text
 from eventb.model import apply_edits, removal
 from eventb.repair import Checker, RepairTask
 from eventb.search import search_repair
@@ -19,6 +19,14 @@ def sure_repair(prover, project):
 def test_the_demo(prover):
     project = load_project(ROOT / "examples" / "faulty" / "box-office").project
     assert sure_repair(prover, project) == ["book: sold+held+k≤seats"]
+
+
+def test_an_action_that_leaves_a_choice_is_a_guess(prover):
+    text = """machine m variables x invariants @i x ∈ 1‥9
+    events event INITIALISATION then @a x :∈ 3‥5 end end
+    machine n refines m variables x events event INITIALISATION end end"""
+    found = search_repair(RepairTask(Checker(prover), parse_project_text(text)), budget=600)
+    assert any("leaves a choice in" in doubt for doubt in found.doubts)
 
 
 @needs_shared
