@@ -8,6 +8,7 @@ from itertools import islice, product
 from math import prod
 
 from eventb.evaluator.sets import (
+    Closure,
     LazySet,
     Set,
     cardinal,
@@ -37,7 +38,7 @@ from eventb.formula import (
     walk,
 )
 from eventb.theories.lowering import equations, general
-from eventb.theories.unfolding import with_plain_sequences
+from eventb.theories.unfolding import sequence_base, with_plain_sequences
 
 _DEEPEST_SAMPLE = 3
 
@@ -128,7 +129,7 @@ def _by_definition(
         for left, _, right in equations(use):
             pattern = left.args[defined.inductive] if defined.cases else None
             constructor = extension_of(pattern) if pattern else None
-            body = compiler.compile(with_plain_sequences(right))
+            body = _compile_body(right, compiler)
             found[_index(constructor) if constructor else None] = (
                 list(free_names(pattern) if pattern else ()),
                 body,
@@ -153,6 +154,43 @@ def _by_definition(
             raise Undecided(f"'{defined.symbol}' recurs too deep") from None
 
     return call
+
+
+def _compile_body(body: Formula, compiler: Compiling) -> Compiled:
+    plain = with_plain_sequences(body)
+    if isinstance(plain, Binder) and plain is not body and (base := sequence_base(plain)):
+        members = compiler.compile(base)
+        return lambda state: _Sequences(members(state), Closure(plain, state))
+    return compiler.compile(body)
+
+
+class _Sequences(LazySet):
+    """The functions from `1‥n` to a set. Nearly every operator on sequences asks for one."""
+
+    def __init__(self, base: Set, written: Closure) -> None:
+        self._base, self.written = base, written
+
+    def __contains__(self, value: Value) -> bool:
+        if is_infinite(value):
+            return False
+        pairs = list(value)
+        indices = sorted(index for index, _ in pairs)
+        return indices == list(range(1, len(pairs) + 1)) and all(x in self._base for _, x in pairs)
+
+    def is_infinite(self) -> bool:
+        return bool(samples(self._base, 1))
+
+    def _members(self) -> Iterable[Value]:
+        if self._base:
+            raise Undecided("the sequences over a set cannot be listed")
+        return [frozenset()]
+
+    def samples(self, limit: int) -> list[Value]:
+        items = samples(self._base, 2)
+        rows = (
+            row for length in range(_DEEPEST_SAMPLE + 1) for row in product(items, repeat=length)
+        )
+        return [frozenset(enumerate(row, 1)) for row in islice(rows, limit)]
 
 
 class _Datatype(LazySet):

@@ -35,6 +35,7 @@ from eventb.theories import Theory, library_of, theories_in, uses_theories
 from eventb.theories.instances import matching_instances, typed_instances, uses_in
 from eventb.theories.library import theory_types
 from eventb.theories.lowering import (
+    case_splits,
     datatype_facts,
     definedness_claim,
     general,
@@ -167,7 +168,9 @@ class _Reasoner:
         uses = dict.fromkeys(map(general, uses_in([*plain, goal])))
         predicates = (*map(totality, uses), *map(lowered, plain))
         known = tuple(each for each in predicates if each != TOP)
-        return Sequent(_block(known), (), lowered(goal))
+        # Equations are few and all needed, but too far from the goal to be picked as relevant.
+        local = tuple(map(lowered, (*self._definitions([goal]), *case_splits([goal]))))
+        return Sequent(_block(known), local, lowered(goal))
 
     def _definitions(self, formulas: Sequence[Formula]) -> Iterator[Formula]:
         free = {name for each in formulas for name in free_names(each).values()}

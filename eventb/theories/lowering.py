@@ -138,15 +138,12 @@ def datatype_facts(type_: TheoryType) -> Iterator[Formula]:
         return
     for one, other in combinations(values, 2):
         yield _closed((one, other), make(Op.NE, one, other))
-    subject, ways = Name("@value", type_), []
     for constructor, value in zip(constructors, values, strict=True):
-        parts = list(zip(constructor.members, value.args, strict=True))
-        for destructor, field in parts:
+        for destructor, field in zip(constructor.members, value.args, strict=True):
             yield _closed([value], make(Op.EQ, Apply(destructor.op, (value,), field.type), field))
-        taken = tuple(Apply(destructor.op, (subject,), field.type) for destructor, field in parts)
-        ways.append(make(Op.EQ, subject, replace(value, args=taken)))
-    if ways:
-        yield forall([subject], disj(ways))
+    if constructors:
+        subject = Name("@value", type_)
+        yield forall([subject], _ways(subject, type_))
 
 
 def equations(use: Apply) -> Iterator[tuple[Apply, Formula, Formula]]:
@@ -193,6 +190,23 @@ def subset_facts(use: Apply, unfold: Unfold) -> Iterator[Formula]:
             value = built_by(constructor, type_, "@part")
             inside = unfold(fields_within(value, use.args))
             yield _closed([value], make(Op.IFF, make(Op.IN, value, use), inside))
+
+
+def case_splits(formulas: Sequence[Formula]) -> Iterator[Formula]:
+    """For each free name of a datatype, the ways in which it may be built."""
+    names = dict.fromkeys(name for each in formulas for name in free_names(each).values())
+    for name in names:
+        if isinstance(type_ := name.type, TheoryType) and not is_enumeration(type_):
+            yield from [_ways(name, type_)] if former_of(type_).members else ()
+
+
+def _ways(subject: Name, type_: TheoryType) -> Formula:
+    ways = []
+    for constructor in former_of(type_).members:
+        fields = zip(constructor.members, fields_of(constructor, type_), strict=True)
+        taken = tuple(Apply(destructor.op, (subject,), field.type) for destructor, field in fields)
+        ways.append(make(Op.EQ, subject, Apply(constructor.op, taken, type_)))
+    return disj(ways)
 
 
 def inductions(goal: Formula) -> Iterator[Formula]:

@@ -160,7 +160,7 @@ def _membership(member: Formula, members: Formula, trusted: Trusted) -> Formula 
     if former and former.sort is Sort.TYPE and _constructor(member):
         return unfolded(fields_within(member, children(members)), trusted)
     if isinstance(members, Binder) and members.op is Op.COMPREHENSION:
-        if base := _sequence_base(members):
+        if base := sequence_base(members):
             return _is_sequence(member, base)
         members = rename_bound(members, names_needed(member))
         if isinstance(own := members.expression, Name) and own in members.names:
@@ -232,7 +232,8 @@ def _is_indexed(f: Formula, base: Formula) -> Formula:
     return make(Op.IN, f, make(Op.PARTIAL_FUNCTIONS, make(Op.NATURAL1), base))
 
 
-def _sequence_base(members: Binder) -> Formula | None:
+def sequence_base(members: Binder) -> Formula | None:
+    """The set whose sequences these are, if `with_plain_sequences` gave them."""
     match conjuncts(members.predicate):
         case [Apply(Op.IN, (Name() as f, Apply(Op.PARTIAL_FUNCTIONS, (_, base)))), _, _] if (
             members.names == (f,) == (members.expression,)

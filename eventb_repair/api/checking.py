@@ -12,7 +12,13 @@ from eventb.repair import Checker, Diagnosis, Progress, RepairTask, Result
 from eventb.static.report import Code
 from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
 from eventb_repair.api.documents import CheckJson, cause_json, obligation_json, problem_json
-from eventb_repair.api.loading import ProjectSource, as_names, chosen_components, load, open_checker
+from eventb_repair.api.loading import (
+    ProjectSource,
+    as_names,
+    chosen_components,
+    load_for,
+    open_checker,
+)
 from eventb_repair.api.recursion import deep_recursion
 
 if TYPE_CHECKING:
@@ -98,7 +104,7 @@ def check(
     allowed, failing = _known(allow), _known(fail_on)
     if both := sorted(allowed & failing):
         raise EventBError(f"'{both[0]}' can't be both allowed and failed on")
-    files = load(project)
+    files = load_for(project, components)
     names = chosen_components(files, components)
     problems = reading_problems(files, names)
     notes = list(files.notes)

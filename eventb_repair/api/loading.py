@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from eventb.errors import EventBError
-from eventb.formats import ProjectFiles, load_project
+from eventb.formats import FormatError, ProjectFiles, load_project
+from eventb.formats.document import notation_of
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Checker, Progress
 from eventb.stored import StoredProofs
@@ -23,6 +24,22 @@ def load(project: ProjectSource) -> ProjectFiles:
     The model is in `.project`. Input that can't be read raises `EventBError`.
     """
     return project if isinstance(project, ProjectFiles) else load_project(Path(project))
+
+
+def load_for(project: ProjectSource, components: Sequence[str]) -> ProjectFiles:
+    """As `load`, but a fault in a file that none of these components needs is only noted."""
+    try:
+        return load(project)
+    except FormatError:
+        wanted = as_names(components)
+        if isinstance(project, ProjectFiles) or not wanted or not Path(project).is_dir():
+            raise
+        for path in sorted(Path(project).iterdir()):
+            if path.stem == wanted[0] and notation_of(path.name):
+                files = load(path)
+                if {each.name for each in files.project.components}.issuperset(wanted):
+                    return files
+        raise
 
 
 @contextmanager
@@ -48,6 +65,8 @@ def chosen_components(files: ProjectFiles, names: Sequence[str]) -> list[str]:
     known = [c.name for c in files.project.contexts] + [m.name for m in files.project.machines]
     names = as_names(names)
     for name in names:
+        if unread := [problem for problem in files.unread if problem.component == name]:
+            raise EventBError(unread[0].message)
         if name not in known:
             near = get_close_matches(name, known, 1)
             hint = f"did you mean '{near[0]}'?" if near else f"it has: {', '.join(known)}"

@@ -24,10 +24,10 @@ def show(
     from eventb.formats import component_text
     from eventb.model import Context, Machine
     from eventb_repair.api.documents import ComponentJson, ShowJson
-    from eventb_repair.api.loading import chosen_components, load
+    from eventb_repair.api.loading import chosen_components, load_for
     from eventb_repair.render.terminal import console, note_line, print_json, safe
 
-    files = load(project)
+    files = load_for(project, components or ())
     names = chosen_components(files, components or ())
     everything: list[Context | Machine] = [*files.project.contexts, *files.project.machines]
     shown = [

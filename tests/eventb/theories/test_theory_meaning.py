@@ -63,6 +63,7 @@ def test_misuse_is_an_error(text):
         ["join(l, nil) = l"],
         ["length(l) > 0", "length(tail(l)) = length(l) − 1"],
         ["l ∈ List(ℕ)", "l ≠ nil", "head(l) ≥ 0"],
+        ["n = length(l)", "n > 0", "n − 1 = length(tail(l))"],
         ["c ≠ red", "c = green"],
         ["(n larger 3) ≥ n"],
         ["s ∈ seq(ℕ)", "n ∈ ℕ", "push(s, n) ∈ seq(ℕ)"],

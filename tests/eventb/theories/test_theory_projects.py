@@ -111,3 +111,9 @@ def test_a_folder_of_theories_is_told_from_a_model(workspace):
     deploy(workspace)
     with pytest.raises(FormatError, match="is a theory"):
         load_project(workspace)
+
+
+@pytest.mark.parametrize("other", [QUEUE, "machine broken variables"])
+def test_a_component_is_not_blocked_by_one_that_it_does_not_need(workspace, other):
+    folder = project(workspace, PLAIN, other)
+    assert eventb_repair.check(folder, components=["plain"]).ok
