@@ -12,6 +12,7 @@ OPERATORS = (
     Operator("size", SEQUENCE, "ℤ", "s∈seq(T)", "card(s)"),
     Operator("first", SEQUENCE, "T", "s∈seq(T) ∧ s≠∅", "s(1)"),
     Operator("push", (*SEQUENCE, ("e", "T")), "ℙ(ℤ×T)", "s∈seq(T)", "s∪{card(s)+1↦e}"),
+    Operator("rest", SEQUENCE, "ℙ(ℤ×T)", "s∈seq(T) ∧ s≠∅", "λi·i∈1‥card(s)−1 ∣ s(i+1)"),
     Operator("larger", (("a", "ℤ"), ("b", "ℤ")), "ℤ", body="COND(a<b, b, a)", infix=True),
     Operator("below", (("a", "ℤ"), ("b", "ℤ")), None, body="a<b", infix=True),
     Operator(

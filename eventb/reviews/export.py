@@ -20,6 +20,7 @@ from eventb.reviews.support import find_supports
 from eventb.sequents import Sequent
 from eventb.static import CheckedProject, check_project, errors_of
 from eventb.stored.files import DamagedError, read_proofs
+from eventb.theories import uses_theories
 from eventb.vacuity import CONTRADICTION, vacuity_problems
 
 
@@ -118,6 +119,8 @@ def _unproved(po: Obligation, home: ProofFile, flaws: dict[str, str]) -> ProofEx
         return ProofExport(po, Fate.SKIPPED, reason=flaws[po.component])
     if po.name != po_name(po.event, po.label, po.kind):
         return ProofExport(po, Fate.SKIPPED, reason="Rodin gives another PO the same name")
+    if uses_theories(po.sequent.predicates()):
+        return ProofExport(po, Fate.SKIPPED, reason="it uses a theory")
     if po.strengthened:
         return ProofExport(po, Fate.SKIPPED, reason="Rodin's goal is weaker than ours")
     return None

@@ -146,11 +146,28 @@ def _simplified(node: Formula, trusted: Trusted) -> Formula:
             return node if plainer is inside else _simplified(neg(plainer), trusted)
         case Apply(Op.IN, (member, members)):
             return _membership(member, members, trusted) or node
+        case Apply(Op.DOM | Op.CARD | Op.FINITE as op, (function,)) if indices := _indices(
+            function
+        ):
+            return indices if op is Op.DOM else make(op, indices)
         case Binder(Op.EXISTS, names, body):
             return _one_point(names, body, trusted)
         case Binder(Op.FORALL, names, body):
             return forall(names, body)
     return node
+
+
+def _indices(function: Formula) -> Formula | None:
+    """The `a‥b` of `λi·i∈a‥b ∣ E`, which is how theories define a sequence."""
+    match function:
+        case Binder(
+            Op.COMPREHENSION,
+            (index,),
+            Apply(Op.IN, (member, Apply(Op.UPTO) as indices)),
+            Apply(Op.MAPLET, (source, _)),
+        ) if index == member == source and index.name not in free_names(indices):
+            return indices
+    return None
 
 
 def _membership(member: Formula, members: Formula, trusted: Trusted) -> Formula | None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from eventb.errors import EventBError
 from eventb.formats import ProjectFiles
+from eventb.formats.locate.theories import MISSING_THEORY
 from eventb.model import UNVERIFIED, Problem, blocks_verification
 from eventb.prover import ProverSettings, Status
 from eventb.repair import Checker, Diagnosis, Progress, RepairTask, Result
@@ -107,6 +108,8 @@ def check(
     files = load_for(project, components)
     names = chosen_components(files, components)
     problems = reading_problems(files, names)
+    if components:  # no component that was read builds on one that lacks a theory
+        problems = [problem for problem in problems if problem.code != MISSING_THEORY]
     notes = list(files.notes)
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         diagnosis = (checker if prove else Checker(None)).diagnose(files.project, names)

@@ -152,7 +152,7 @@ _GRAMMAR = {
         "COND(P, N, N)",
     ],
     "L": ["l", "(nil ⦂ List(ℤ))", "cons(N, L)", "tail(L)", "join(L, L)"],
-    "S": ["s", "{1↦0}", "push(S, N)"],
+    "S": ["s", "{1↦0}", "push(S, N)", "rest(S)"],
     "C": ["c", "red", "COND(P, C, green)"],
 }
 
