@@ -17,7 +17,7 @@ from eventb.evaluator.sets import (
     samples,
     settled,
 )
-from eventb.evaluator.solutions import Compiling
+from eventb.evaluator.solutions import Compiling, scope_for_binder
 from eventb.evaluator.values import Compiled, Constructed, IllDefined, State, Undecided, Value
 from eventb.formula import (
     Apply,
@@ -138,7 +138,8 @@ def _by_definition(
 
     def call(state: State) -> Value:
         values = [arg(state) for arg in args]
-        inner = {**state, **dict(zip(keys, values, strict=True))}
+        inner = scope_for_binder(state)
+        inner.update(zip(keys, values, strict=True))
         if condition and not condition(inner):
             raise IllDefined(f"'{defined.symbol}' is used where its condition does not hold")
         subject = values[defined.inductive] if defined.cases else None

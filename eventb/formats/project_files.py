@@ -72,7 +72,7 @@ class ProjectFiles:
         self.unread += tuple(lacking)
         self.focus, scope = _asked_for(selection)
         self.scope = tuple(name for name in scope if all(p.component != name for p in lacking))
-        if not self.scope:
+        if lacking and (not self.scope or self.focus not in (None, *self.scope)):
             raise FormatError(folder.path, next(p.message for p in lacking if p.component in scope))
         self.problems = (*self.unread, *(p for document in documents for p in document.problems))
         notes = selection.notes + omissions.notes + theories.notes

@@ -28,6 +28,7 @@ UNVERIFIED = {
     "convergence": "no PO checks the convergence that an event claims",
     "files-disagree": "only one of two versions of a component was checked",
     "ignored-element": "an element of the model was not checked",
+    "missing-theory": "a component that lacks a theory was not checked",
     "no-initialisation": "no PO establishes the invariants",
     "unread-file": "a model's file was not checked",
 }

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from eventb.evaluator import EvaluationError, State, evaluate
-from eventb.formula import TOP, conj, conjuncts, make, neg, rename_bound, to_text
+from eventb.formula import TOP, children, conj, conjuncts, make, neg, rename_bound, to_text
 from eventb.formula.nodes import Apply, Binder, Formula
 from eventb.formula.operators import Op
 from eventb.refuter.attempts import Solution
@@ -23,7 +23,7 @@ from eventb.refuter.large.miniatures import from_miniatures
 from eventb.refuter.large.shapes import from_shapes
 from eventb.refuter.models import satisfy
 from eventb.refuter.presentation import coincidence, shown_values
-from eventb.refuter.reductions import reductions
+from eventb.refuter.reductions import reductions, sampled_states
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.sequents import Assumptions, Sequent
 from eventb.theories import uses_theories
@@ -134,16 +134,20 @@ def _refute(
 def _refute_with_theories(
     sequent: Sequent, finder: _Finder, limits: Limits, proves: Proves | None
 ) -> Refutation | None:
-    goal = sequent.goal
-    for reduction in reductions((*sequent.hypotheses, neg(goal)), {}, limits):
-        *hypotheses, denial = reduction.predicates
-        core_goal = (
-            denial.args[0] if isinstance(denial, Apply) and denial.op is Op.NOT else neg(denial)
-        )
-        core = Sequent(Assumptions(None, tuple(hypotheses)), (), core_goal)
-        found = _refute(core, finder, limits, proves)
-        if found and (state := reduction.restored(found.state, limits)) is not None:
-            failing = _failing(conjuncts(goal), state)
+    stated = (*sequent.hypotheses, neg(sequent.goal))
+
+    def reduced() -> Iterator[State | None]:
+        for reduction in reductions(stated, {}, limits):
+            *hypotheses, denial = reduction.predicates
+            negated = isinstance(denial, Apply) and denial.op is Op.NOT
+            goal = children(denial)[0] if negated else neg(denial)
+            core = Sequent(Assumptions(None, tuple(hypotheses)), (), goal)
+            if found := _refute(core, finder, limits, proves):
+                yield reduction.restored(found.state, limits)
+
+    for state in chain(sampled_states(stated, {}, limits), reduced()):
+        if state is not None:
+            failing = _failing(conjuncts(sequent.goal), state)
             values, relevant = shown_values(sequent, state, [failing])
             return Refutation(state, values, relevant, to_text(failing, spaced=True))
     return None

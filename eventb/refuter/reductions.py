@@ -7,18 +7,26 @@ fields are left to the solver, and an enumeration becomes a carrier set.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from eventb.evaluator import (
     Constructed,
     Element,
+    EvaluationError,
     State,
+    StepBudget,
     Undecided,
     Value,
     carrier_set,
     evaluate,
+    settled,
+    split,
+    with_steps,
 )
+from eventb.evaluator.compiler import Compiler
+from eventb.evaluator.solutions import Solutions
 from eventb.formula import (
     BOTTOM,
     TOP,
@@ -45,6 +53,9 @@ from eventb.theories.unfolding import unfolded
 
 _MOST_CONSTRUCTORS = 7
 _MOST_TRIED = 120
+_SAMPLINGS = ((1, 4), (2, 4), (2, 8), (3, 16))
+"""The size of each carrier set, and how many values of a larger set are tried."""
+_STEPS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +86,8 @@ class Reduction:
 def reductions(stated: Sequence[Formula], given: State, limits: Limits) -> Iterator[Reduction]:
     """Small shapes first. A state of a reduction makes all that is stated defined and true."""
     names = {key: name for each in stated for key, name in names_in(each).items()}
-    types = {type_ for each in stated for type_ in theory_types(each)}
-    if not all(former_of(type_).members for type_ in types):
-        return  # only axioms say what such a type is like
+    if _has_axiomatic_type(stated):
+        return
     shaped = [name for name in names.values() if isinstance(name.type, TheoryType)]
     known = {key: value for key, value in given.items() if key in names}
     fixed = {n.name: _shape_of(known.pop(n.name), n, known) for n in shaped if n.name in given}
@@ -109,6 +119,37 @@ def reductions(stated: Sequence[Formula], given: State, limits: Limits) -> Itera
             yield Reduction(
                 tuple(map(lowered, (*facts, *parts))), core, shapes, tuple(stated), leaves
             )
+
+
+def sampled_states(stated: Sequence[Formula], given: State, limits: Limits) -> Iterator[State]:
+    """Confirmed states from a few values for each name, where a set holds a datatype's values.
+
+    No shape stands for such a set, so the evaluator searches alone.
+    """
+    names = {key: name for each in stated for key, name in names_in(each).items()}
+    nested = (name for name in names.values() if not isinstance(name.type, TheoryType))
+    types = [type_ for name in nested for type_ in theory_types(name)]
+    if all(map(is_enumeration, types)) or _has_axiomatic_type(stated):
+        return
+    sought = [name for key, name in names.items() if key not in given and not name.is_carrier]
+    parts = [
+        part for each in stated for whole in (definedness(each), each) for part in split(whole)
+    ]
+    solutions = Solutions(sought, parts, Compiler(assume_defined=False))
+    carriers = [key for key, name in names.items() if name.is_carrier and key not in given]
+    for size, count in _SAMPLINGS:
+        limits.seconds_left()
+        state = with_steps({**given, **{key: carrier_set(key, size) for key in carriers}}, _STEPS)
+        with suppress(EvaluationError):
+            for _ in solutions.search(state, StepBudget(count, widest=count)):
+                values = {key: Known(name, settled(state[key])) for key, name in names.items()}
+                if all(judge(each, values, limits) is Truth.TRUE for each in stated):
+                    yield {key: known.value for key, known in values.items()}
+
+
+def _has_axiomatic_type(stated: Sequence[Formula]) -> bool:
+    """Only axioms say what such a type is like, and no small set need satisfy them."""
+    return not all(former_of(type_).members for each in stated for type_ in theory_types(each))
 
 
 def _is_listed(type_: Type | None) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from eventb.evaluator import State, Value, value_text
 from eventb.formula.nodes import Formula, Name
 from eventb.refuter.encoding.unfolding import conditions
 from eventb.refuter.encoding.unknowns import Known, names_in, typing
 from eventb.refuter.models import satisfy
-from eventb.refuter.reductions import reductions
+from eventb.refuter.reductions import reductions, sampled_states
 from eventb.refuter.soft_constraints import MEDIUM
 from eventb.refuter.solver import GIVING_UP, Limits
 from eventb.theories import uses_theories
@@ -41,7 +42,11 @@ def find_states(
     if uses_theories(conjuncts):
         states: list[dict[str, Value]] = []
         with suppress(*GIVING_UP):
-            for reduction in reductions([*map(typing, names), *predicates], given, limits):
+            stated = [*map(typing, names), *predicates]
+            sampled = islice(sampled_states(stated, given, limits), limit)
+            if states := [{**given, **state} for state in sampled]:
+                return states
+            for reduction in reductions(stated, given, limits):
                 cores = find_states(
                     reduction.predicates,
                     limit=1 if reduction.shapes else limit,

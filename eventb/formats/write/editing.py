@@ -33,7 +33,7 @@ def edited_contents(
             raise WriteError(
                 f"{document.path}: the edit cannot be written ({cause}); nothing was changed"
             ) from None
-        confirm(reread, [wanted[component.name] for component in document.components], language)
+        confirm(reread, [wanted.get(each.name, each) for each in document.components], language)
     return contents
 
 

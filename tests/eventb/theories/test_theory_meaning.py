@@ -23,7 +23,14 @@ from eventb.theories.source import Datatype, Operator
 from tests.theory_files import LISTS
 
 LANGUAGE = language_with((LISTS,))
-TYPES = {"n": "ℤ", "l": "List(ℤ)", "s": "ℙ(ℤ×ℤ)", "c": "Colour", "f": "ℙ(ℤ×Colour)"}
+TYPES = {
+    "n": "ℤ",
+    "l": "List(ℤ)",
+    "s": "ℙ(ℤ×ℤ)",
+    "c": "Colour",
+    "ls": "ℙ(List(ℤ))",
+    "f": "ℙ(ℤ×Colour)",
+}
 ENV = {name: parse_type(text, LANGUAGE) for name, text in TYPES.items()}
 
 
@@ -75,7 +82,12 @@ def test_proved(texts, prover):
 
 @pytest.mark.parametrize(
     "texts",
-    [["length(l) < 2"], ["f ∈ 1‥2 → Colour", "f(1) = f(2)"], ["s ∈ seq(ℕ)", "size(s) ≠ 2"]],
+    [
+        ["length(l) < 2"],
+        ["ls ⊆ List(ℕ)", "l ∈ ls", "l = nil"],
+        ["f ∈ 1‥2 → Colour", "f(1) = f(2)"],
+        ["s ∈ seq(ℕ)", "size(s) ≠ 2"],
+    ],
 )
 def test_refuted_with_a_state_that_reads_back(texts, prover):
     claim = sequent(*texts)

@@ -117,3 +117,12 @@ def test_a_folder_of_theories_is_told_from_a_model(workspace):
 def test_a_component_is_not_blocked_by_one_that_it_does_not_need(workspace, other):
     folder = project(workspace, PLAIN, other)
     assert eventb_repair.check(folder, components=["plain"]).ok
+
+
+def test_a_component_that_lacks_a_theory_survives_an_edit_to_its_file(workspace):
+    faulty = PLAIN.replace("end end", "end event down then @a n ≔ n − 1 end end")
+    folder = project(workspace, faulty + QUEUE)
+    eventb_repair.repair(folder).write(pick=1)
+    text = (folder / "plain.eventb").read_text()
+    assert text.endswith(QUEUE)
+    assert eventb_repair.check(folder, components=["plain"]).ok
