@@ -24,7 +24,8 @@ _WIDEST_SORT = 7
 _FAR = -1009, 1009
 _MOST_BINDINGS = 700
 _MOST_BAD_BINDINGS = 120
-_MOST_FOR_A_BINDING = 24
+_MOST, _FEWEST = 240, 24
+"""Clauses to choose among: in all, and for each binding."""
 PER_VARIABLE = 0.35
 
 
@@ -112,7 +113,7 @@ class Template:
             effort.steps -= kept
             rows = sorted({row & allowed for row in self._learnt}, key=int.bit_count)
             hitting = self._hitting((), allowed, allowed, rows, length, effort)
-            for chosen in islice(filter(self._is_fit, hitting), _MOST_FOR_A_BINDING):
+            for chosen in islice(filter(self._is_fit, hitting), max(_FEWEST, _MOST // len(ways))):
                 if frozenset(chosen) not in seen:
                     seen.add(frozenset(chosen))
                     literals = tuple(self._literals[index] for index in sorted(chosen))

@@ -142,15 +142,27 @@ class Vocabulary:
         for formula, cost in _Terms(self, bound).atoms():
             costs[formula] = min(cost, costs.get(formula, cost))
         ranked = sorted(map(Atom._make, costs.items()), key=lambda atom: atom.cost)
-        opened = [atom for atom in ranked if _is_open(atom.formula)][:_MOST_OPEN]
+        opened = [atom for atom in ranked if _is_open(atom.formula)]
         closed = [a for a in ranked if not _is_open(a.formula) and self.changes(a.formula)]
-        kept = opened + closed[: _MOST_CLOSED if bound else _MOST_ALONE]
+        kept = _first(opened, _MOST_OPEN) + _first(closed, _MOST_CLOSED if bound else _MOST_ALONE)
         return sorted(kept, key=lambda atom: atom.cost)
 
     @cached_property
     def terms(self) -> dict[Type, Costs]:
         """The terms with no bound variable, by type, cheapest first."""
         return _Terms(self, {}).by_type
+
+
+def _first(atoms: Sequence[Atom], most: int) -> list[Atom]:
+    """The first so many. The many comparisons of numbers leave room for others."""
+    numeric = [
+        atom
+        for atom in atoms
+        if isinstance(atom.formula, Apply) and atom.formula.op in (Op.EQ, Op.LT)
+        if atom.formula.args[0].type == INT
+    ]
+    late = set(numeric[2 * most // 3 :])
+    return sorted(atoms, key=late.__contains__)[:most]
 
 
 def _is_open(formula: Formula) -> bool:
