@@ -10,6 +10,7 @@ from eventb.drafting.clauses import Clause, formulas_in, renamed
 from eventb.drafting.simplification import is_roundabout, negated
 from eventb.formula import (
     INT,
+    MIRRORED,
     Apply,
     Assignment,
     Becomes,
@@ -53,6 +54,20 @@ def neighbours(clause: Clause, scope: dict[str, Name]) -> list[Clause]:
     if any(map(is_roundabout, formulas_in(clause))):
         return list(found)
     return [each for each in found if not any(map(is_roundabout, formulas_in(each)))]
+
+
+def opposites(predicate: Formula) -> list[Formula]:
+    """The predicate the wrong way round: the whole of it, a conjunct, or a conclusion."""
+    found = [negated(predicate)]
+    match predicate:
+        case Apply(op, args) if MIRRORED.get(op, op) is not op:
+            found.append(Apply(MIRRORED[op], args))
+        case Apply(Op.AND | Op.IMPLIES as op) | Binder(Op.FORALL as op):
+            parts = list(children(predicate))
+            for at in range(0 if op is Op.AND else len(parts) - 1, len(parts)):
+                turned = ([*parts[:at], each, *parts[at + 1 :]] for each in opposites(parts[at]))
+                found += (with_children(predicate, each) for each in turned)
+    return found
 
 
 def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:

@@ -35,6 +35,7 @@ from eventb.formula.linear import as_sum, as_term, solved_for, tidy_comparison
 
 _ALGEBRA = (Op.UNION, Op.INTER, Op.SET_MINUS, Op.OVERRIDE)
 _OTHER_TRUTH = {Op.TRUE: Op.FALSE, Op.FALSE: Op.TRUE}
+_LONG_LIST = 5
 
 
 def negated(predicate: Formula) -> Formula:
@@ -127,6 +128,8 @@ def _membership(node: Apply) -> Formula | None:
             return BOTTOM
         case Apply(Op.SET, items) if element in items or len(items) == 1:
             return TOP if element in items else Apply(Op.EQ, (element, items[0]))
+        case Apply(Op.SET, items) if run := _run_of(items):
+            return Apply(Op.IN, (element, make(Op.UPTO, *run)))
         case Apply(Op.NATURAL | Op.NATURAL1):
             return Apply(Op.GE if members.op is Op.NATURAL else Op.GT, (element, Number(0)))
         case Apply(Op.UPTO, (low, high)) if not isinstance(element, Name):
@@ -135,6 +138,14 @@ def _membership(node: Apply) -> Formula | None:
             return disj(Apply(Op.IN, (element, part)) for part in parts)
         case Apply(Op.SET_MINUS, (kept, Apply(Op.SET) as taken)):
             return conj([Apply(Op.IN, (element, kept)), neg(Apply(Op.IN, (element, taken)))])
+    return None
+
+
+def _run_of(items: tuple[Formula, ...]) -> tuple[Number, Number] | None:
+    """The ends of a long list of numbers that has no gap."""
+    values = {each.value for each in items if isinstance(each, Number)}
+    if len(values) == len(items) >= _LONG_LIST and max(values) - min(values) < len(values):
+        return Number(min(values)), Number(max(values))
     return None
 
 

@@ -91,6 +91,9 @@ class _Relinking:
         if event.label == INITIALISATION:
             return
         kept = tuple(each for each in event.refines if each not in self._unknown)
+        disagrees = self._codes or any(po.kind in _OF_REFINEMENT for po in self._failing)
+        if event.label in kept and not disagrees:
+            return  # It refines its namesake, and only breaks an invariant.
         others = [each for each in self._above.events if each not in (INITIALISATION, *kept)]
         # A new event that changes an abstract variable must refine some event or other.
         forced = not kept and (

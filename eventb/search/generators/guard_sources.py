@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from eventb.drafting.clauses import Clause
-from eventb.drafting.neighbours import neighbours
+from eventb.drafting.neighbours import neighbours, opposites
 from eventb.drafting.simplification import negated
 from eventb.formula import Formula, free_names
 from eventb.search.ranking.similarity import Borrowed, Surroundings, key_of
@@ -73,7 +73,8 @@ class GuardSources:
         if self.replaces is not None:
             found += [typing([site.scope[name]]) for name in site.event.parameters]
         distinct: dict[Clause, Formula] = {}
-        for each in (*found, *self.variants, *self.near):
+        turned = opposites(self.wrong) if self.wrong else []  # Spelled as the author would.
+        for each in (*turned, *found, *self.variants, *self.near):
             if free_names(each) and site.can_read(each):
                 distinct.setdefault(key_of(each), each)
         return dict.fromkeys(distinct.values())

@@ -13,7 +13,7 @@ from eventb.search.masks import mask_of, uniformly
 from eventb.search.ranking.candidates import Candidate, Outline, Placement
 from eventb.search.ranking.def_use import FreeParameters
 from eventb.search.ranking.forms import GuardForm, Origin, Replacement, only_types
-from eventb.search.ranking.guard_effects import GuardEffect, Steps
+from eventb.search.ranking.guard_effects import GuardEffect, GuardRewrite, Steps
 from eventb.search.ranking.registry import Traits, combined, cost_of, measure
 from eventb.search.ranking.similarity import key_of
 
@@ -116,7 +116,10 @@ class Guards:
         traits = combined([self._form(part)[0] for part in parts]) | measure(effect)
         is_weakest = bool(kept) and kept == steps.all and any(map(self._sources.is_derived, parts))
         if wrong is not None:
-            traits |= measure(Replacement(wrong, model, whole in self._sources.near))
+            is_near = whole in self._sources.near
+            traits |= measure(
+                Replacement(wrong, model, is_near), GuardRewrite(wrong, effect, is_near)
+            )
         count = len(parts)
         if len(self._untyped) > 1 and (left or count > 1):
             # The lost guard typed several parameters, perhaps more than the POs constrain.

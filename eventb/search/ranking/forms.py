@@ -7,7 +7,9 @@ from enum import Flag, auto
 
 from eventb.drafting.clauses import Clause
 from eventb.drafting.simplification import negated, simplified
-from eventb.formula import Apply, Assignment, Becomes, Formula, Number, Op, free_names, size
+from eventb.explore import ancestry
+from eventb.explore.engine.system import names_used
+from eventb.formula import Apply, Assignment, Becomes, Formula, Name, Number, Op, free_names, size
 from eventb.search.ranking.registry import EITHER, FLAW, MERIT, trait
 from eventb.search.ranking.similarity import Surroundings, key_of, pattern_of
 from eventb.static import Role
@@ -214,6 +216,19 @@ def last_resort(form: ActionForm) -> bool:
 def plain_start(form: ActionForm) -> bool:
     is_definite = form.action.kind is Becomes.EQUAL
     return form.site.event.is_initialisation and is_definite and _is_nil(form.action.values[0])
+
+
+# The prior: the author declared that function for something, and no lesson is its only use.
+@trait(ActionForm, MERIT, "it looks its value up in a constant that nothing else reads", prior=-2.0)
+def reads_idle_table(form: ActionForm) -> bool:
+    value = form.action.values[0]
+    match value:
+        case Apply(Op.OVERRIDE, (_, Apply(Op.SET, (Apply(Op.MAPLET, (_, entry)),)))):
+            value = entry
+    match value:
+        case Apply(Op.CALL, (Name(name), _)) if form.site.role(name) is Role.CONSTANT:
+            return all(name not in names_used(each) for each in ancestry(form.site.machine))
+    return False
 
 
 def _is_nil(value: Formula) -> bool:

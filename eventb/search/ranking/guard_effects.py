@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from eventb.drafting.clauses import Clause
+from eventb.drafting.neighbours import opposites
 from eventb.evaluator import EvaluationError, State, successors
 from eventb.formula import Apply, Assignment, Formula, Op, conj, conjuncts, free_names, size
 from eventb.search.masks import everywhere, is_idle, mask_of, unchanged_by, uniformly
 from eventb.search.po_tests import glance
 from eventb.search.ranking.registry import EITHER, FLAW, MERIT, trait
-from eventb.search.ranking.similarity import Peers
+from eventb.search.ranking.similarity import Peers, key_of
 from eventb.search.samples import Samples
+from eventb.static import Role
 
 _PLAIN_SIZE = 5
 """The size of the longest plain test of membership, `a ↦ b ∈ r`."""
@@ -72,6 +75,48 @@ class GuardEffect:
         """Whether they are false after each step that they allow."""
         after = mask_of(self.guard, self.steps.after, undefined=True) or 0
         return bool(self.kept) and not after & self.kept
+
+
+@dataclass(frozen=True)
+class GuardRewrite:
+    """A guard of the author's, and the one that takes its place."""
+
+    old: Formula
+    new: GuardEffect
+    is_neighbour: bool
+
+    @property
+    def is_opposite(self) -> bool:
+        return key_of(self.new.guard) in _opposite_keys(self.old)
+
+
+@lru_cache(maxsize=64)
+def _opposite_keys(guard: Formula) -> set[Clause]:
+    return set(map(key_of, opposites(guard)))
+
+
+# The priors of these three: no lesson has such a fault, and a right guard is seldom so close to
+# another that closes the POs without an objection.
+@trait(GuardRewrite, MERIT, "it is the present guard, the other way round", prior=-4.5)
+def turns_round(rewrite: GuardRewrite) -> bool:
+    """A bound on a parameter, such as `k > 0`, is seldom inverted: its opposite undoes the step."""
+    roles = map(rewrite.new.steps.samples.site.role, free_names(rewrite.old))
+    return rewrite.is_opposite and (Role.VARIABLE in roles or revives_event(rewrite) > 0)
+
+
+@trait(GuardRewrite, MERIT, "under the present guard, every step breaks a PO", prior=-3.5)
+def revives_event(rewrite: GuardRewrite) -> bool:
+    harmless = rewrite.new.steps.samples.good
+    return rewrite.is_opposite and not mask_of(rewrite.old, harmless, undefined=True)
+
+
+@trait(GuardRewrite, MERIT, "with another operator, it allows all that is harmless", prior=-5.0)
+def frees_steps(rewrite: GuardRewrite) -> bool:
+    old, new = rewrite.old, rewrite.new
+    is_slip = rewrite.is_neighbour and free_names(old).keys() == free_names(new.guard).keys()
+    if not is_slip or rewrite.is_opposite or not allows_all(new):
+        return False
+    return mask_of(old, new.steps.samples.good) not in (None, new.steps.all)
 
 
 # The prior: with no state to try it on, nothing shows what a guard shuts out.

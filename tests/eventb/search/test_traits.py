@@ -13,7 +13,7 @@ from eventb.search.ranking.candidates import Candidate, Outline, Placement
 from eventb.search.ranking.def_use import FreeParameters
 from eventb.search.ranking.exploration import Exploration
 from eventb.search.ranking.forms import ActionForm, GuardForm, Origin, Replacement
-from eventb.search.ranking.guard_effects import GuardEffect, Steps
+from eventb.search.ranking.guard_effects import GuardEffect, GuardRewrite, Steps
 from eventb.search.ranking.registry import combined, cost_of, measure
 from eventb.search.ranking.similarity import Peers, Surroundings
 from eventb.search.ranking.weights import WEIGHTS
@@ -44,6 +44,10 @@ TILL = """machine m variables n bag paid invariants @i n ∈ ℕ @j bag ⊆ ℕ 
     event put any k where @g k ∈ 0‥3 then @a n ≔ n − 1 @b bag ≔ bag ∪ {k} end
     event also any k where @g k ∈ 0‥3 @h k < 2 then @a n ≔ n − 1 @b bag ≔ bag ∪ {k} end
     event pay any k where @g k ∈ 0‥3 then @a paid ≔ TRUE end end"""
+PRICES = """context c sets ITEM constants price tax axioms @a price ∈ ITEM → ℕ @b tax ∈ ITEM → ℕ end
+  machine m sees c variables due invariants @i due ∈ ITEM ⇸ ℕ events
+    event INITIALISATION then @a due ≔ ∅ end
+    event sell any i where @g tax(i) > 0 end end"""
 DOOR = """machine m variables n invariants @i n ∈ 0‥3 events
     event INITIALISATION then @a n ≔ 0 end
     event up where @g {} then @a n ≔ n + 1 end
@@ -82,6 +86,15 @@ def guard(text, *idle, **options):
     predicate, actions = clause_at(site, text), [clause_at(site, each) for each in idle]
     kept = mask_of(predicate, samples.good)
     return GuardEffect(predicate, kept, Steps(samples, Peers(site)), actions)
+
+
+def regarded(old, new):
+    return GuardRewrite(clause_at(till().site, old), guard(new), is_neighbour=True)
+
+
+def priced(text):
+    model = Surroundings(site_of(PRICES, "sell"))
+    return ActionForm(clause_at(model.site, text), model, Origin.LISTED)
 
 
 def action(text):
@@ -141,6 +154,10 @@ CASES = {
     "chooses": forms("day :∈ {1}", "day ≔ 1"),
     "plain_start": forms("day ≔ 0", "day ≔ 1", "INITIALISATION"),
     "near_miss": lambda: (replaced("n > 1", near=True), replaced("n > 1")),
+    "turns_round": pair(lambda old: regarded(old, "n > 0"), "n < 0", "n ≥ 0"),
+    "revives_event": pair(lambda old: regarded(old, "n > 0"), "n < 0", "n = 1"),
+    "frees_steps": pair(lambda old: regarded(old, "n > 0"), "n = 1", "n ≥ 0"),
+    "reads_idle_table": pair(priced, "due(i) ≔ price(i)", "due(i) ≔ tax(i)"),
     "drops_usual": pair(replaced, "i ∈ stock", "i ∉ stock"),
     "ignores_parameters": forms("n > 0", "i ∈ stock"),
     "tests_again": forms("open ≠ FALSE", "open = alarm"),
