@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eventb.explore import ordinary_events, sample, stated_invariants
+from eventb.explore import guards_of, ordinary_events, sample, stated_invariants
 from eventb.formula import (
+    BOTTOM,
     Apply,
     Binder,
     Formula,
@@ -28,6 +29,7 @@ def signs_of_a_bug(prover: Prover, before: CheckedMachine, after: CheckedMachine
     old = {each.label for each in before.invariants}
     new = (each.formula for each in after.invariants if each.label not in old)
     yield from idle_events(after)
+    yield from _dead_events(prover, after)
     yield from _still_variables(after, {name for each in new for name in free_names(each)})
     yield from _idle_premises(prover, before, after)
 
@@ -39,6 +41,15 @@ def idle_events(machine: CheckedMachine) -> Iterator[str]:
         unseen = seen.exhausted and all(step.event != event.label for step in seen.transitions)
         if unseen and event.label not in runs_of(machine).occurred:
             yield f"{event.label} never occurred in the runs that were tried"
+
+
+def _dead_events(prover: Prover, machine: CheckedMachine) -> Iterator[str]:
+    """Where the runs have no end, only a proof shows that an event never occurs."""
+    occurred = {step.event for step in sample(machine).transitions}
+    for event in (each for each in ordinary_events(machine) if each.label not in occurred):
+        sequent = Sequent(stated_invariants(machine.state), guards_of(event), BOTTOM)
+        if prover.prove(sequent, quick=True).proved:
+            yield f"with it, {event.label} can never occur"
 
 
 def _still_variables(machine: CheckedMachine, named: set[str]) -> Iterator[str]:

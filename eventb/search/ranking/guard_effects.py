@@ -87,7 +87,8 @@ class GuardRewrite:
 
     @property
     def is_opposite(self) -> bool:
-        return key_of(self.new.guard) in _opposite_keys(self.old)
+        """Whether it is the old one the other way round, and leaves the actions work to do."""
+        return key_of(self.new.guard) in _opposite_keys(self.old) and not disarms_action(self.new)
 
 
 @lru_cache(maxsize=64)

@@ -51,6 +51,17 @@ def test_a_guard_with_harmless_steps_stays_though_its_opposite_would_do(prover):
     assert edit.startswith("creep +")
 
 
+def test_an_inverted_guard_is_not_excused_by_an_invariant_that_kills_its_event(prover):
+    model = """machine m variables open done bids
+      invariants @i open ∈ BOOL @j bids ∈ ℕ @k done = TRUE ⇒ open = TRUE events
+      event INITIALISATION then @a open ≔ TRUE @b done ≔ FALSE @c bids ≔ 0 end
+      event bid any k where @g k ∈ ℕ1 @h open = TRUE then @a bids ≔ bids + k end
+      event clear then @a bids ≔ 0 @b open ≔ FALSE @c done ≔ FALSE end
+      event reopen then @a open ≔ TRUE end
+      event sell where @g open = FALSE @h bids > 0 then @a done ≔ TRUE end end"""
+    assert repaired(prover, model) == ["sell +open=TRUE", "sell -open=FALSE"]
+
+
 def test_a_counter_in_a_listed_range_gets_a_guard_and_keeps_its_action(prover):
     model = f"""machine m variables x invariants @i x ∈ {set(range(100))} events
       event INITIALISATION then @a x ≔ 0 end event up then @a x ≔ x + 1 end end"""
