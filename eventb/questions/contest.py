@@ -27,7 +27,8 @@ _UNREACHED, _EACH_STEP = 0.5, 0.8
 """What a question is worth if no way to its state is known, and what a way adds to that:
 so much less for each of its steps."""
 _MOST_CHOICES = 4
-_WORTH_LISTING = 0.01
+_WORTH_LISTING = 0.05
+"""The likelihood below which a third or fourth choice is left to "something else"."""
 _MOST_GUARDINGS = 4
 _SOLVER_SECONDS = 2.0
 _NO_CHANGE = frozenset([frozenset([()])])
@@ -200,7 +201,8 @@ def _groups(weights: dict[_Row, float], at: int) -> list[_Row]:
             leaders.setdefault(row[at], row)
             totals[row[at]] += weight
     likeliest = sorted(totals, key=lambda each: -totals[each])[:_MOST_CHOICES]
-    listed = [leaders[each] for each in likeliest if totals[each] >= _WORTH_LISTING]
+    likely = [each for each in likeliest[2:] if totals[each] >= _WORTH_LISTING]
+    listed = [leaders[each] for each in (*likeliest[:2], *likely)]
     return listed or [next(iter(weights))]
 
 

@@ -135,10 +135,11 @@ class EventSearch:
         event = machine.events[site.label]
         before, now = Behaviour.of(site.event), Behaviour.of(event)
         versions = [Version(now, 0.0, now.beyond([before]))]
-        passed = self._refuted | (self._tried - {own})
         objected = {each.meaning for each in self._found if own and each.cost < own.cost}
         queued = (each for queue in self._queues.values() for each in queue)
-        pool = (each for each in queued if each not in passed and each.meaning not in objected)
+        pool = (
+            each for each in queued if each not in self._refuted and each.meaning not in objected
+        )
         proved = [rival.candidate for rival in rivals if rival.candidate]
         for each in [*proved, *heapq.nsmallest(_MOST_IN_CONTEST, pool, key=gap)]:
             if gap(each) <= tuning.IN_CONTEST:

@@ -9,6 +9,7 @@ from eventb.questions import Question
 from eventb_repair.render.terminal import line, one_line
 
 _PASS, _QUIT = ("", "d", "?", "don't know", "dont know"), ("q", "quit")
+_WIDEST_COLUMN = 36
 _OPENING = "The POs allow several repairs. Your answers tell which one you meant."
 
 
@@ -49,7 +50,9 @@ def _question_lines(question: Question, number: int) -> Iterator[Text]:
     yield line((f"Question {number}", "bold cyan"), f", on {question.event} in {question.machine}")
     values = question.values
     if way := question.way:
-        setting = {name: text for name, text in way.setting.items() if name not in values}
+        setting = question.occasion.values(
+            set(way.used) - values.keys() - way.steps[-1].state.keys()
+        )
         if setting:
             yield _row("with", equations(setting))
         for index, call in enumerate(way.calls()):
@@ -63,7 +66,8 @@ def _question_lines(question: Question, number: int) -> Iterator[Text]:
     for key, choice, clause in zip(
         _keys(question), question.choices, question.clauses, strict=True
     ):
-        hint = f"{' ' * min(width - len(choice), 24)}  as with {clause}" if clause else ""
+        gap = " " * (width - len(choice) + 2) if width <= _WIDEST_COLUMN else "\n" + " " * 9
+        hint = f"{gap}as with {clause}" if clause else ""
         yield line((f"    {key}  ", "bold cyan"), choice, (hint, "dim"))
 
 

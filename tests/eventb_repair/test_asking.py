@@ -3,6 +3,7 @@
 import pytest
 
 import eventb_repair
+from agent.suggestions import ALTERNATIVES
 from eventb_repair.cli import repair as repair_command
 from tests.eventb.search.test_questions import CANCELS, RENTAL
 from tests.eventb_repair.garage import as_text
@@ -17,9 +18,11 @@ CANCELLING = "rented ≔ rented ⩥ {c}"
 
 @pytest.fixture(scope="module")
 def keys(tmp_path_factory):
-    """What the author of `CANCELS` types."""
+    """What the author of `CANCELS` types, where as many alternatives are sought as in a chat."""
     folder, meant = as_text(tmp_path_factory.mktemp("asked"), RENTAL), checked(CANCELS)
-    options = eventb_repair.RepairOptions("symbolic", trace=folder.parent / "trace.jsonl")
+    options = eventb_repair.RepairOptions(
+        "symbolic", alternatives=ALTERNATIVES, trace=folder.parent / "trace.jsonl"
+    )
     prover = eventb_repair.ProverSettings(jobs=1, cache=False)
     report = eventb_repair.repair(folder, options, prover=prover, ask=lambda q: q.choice_in(meant))
     assert (report.confidence, [edit.text for edit in report.edits]) == ("sure", [CANCELLING])
@@ -42,7 +45,7 @@ def typing(monkeypatch):
 def test_answers_make_the_repair_sure_and_are_replayed(cli, tmp_path, typing, keys):
     folder, trace = as_text(tmp_path, RENTAL), tmp_path / "trace.jsonl"
     left = typing("eh?", *keys)
-    ran = cli("repair", folder, "--write", "--trace", trace)
+    ran = cli("repair", folder, "--write", "--alternatives", ALTERNATIVES, "--trace", trace)
     assert (ran.code, left) == (0, [])
     assert "Question 1, on resign in rental" in ran.out
     assert CANCELLING in (folder / "garage.eventb").read_text("utf-8")
