@@ -71,7 +71,10 @@ class Behaviour:
         actions = [a for a in self.actions if any(t.name in outcome for t in a.targets)]
         written = {target.name: target for action in actions for target in action.targets}
         try:
-            if any(state.get(name) != outcome[name] for name in outcome.keys() - written):
+            if any(
+                name not in state or state[name] != outcome[name]
+                for name in outcome.keys() - written
+            ):
                 return False
         except EvaluationError:
             return None

@@ -185,8 +185,12 @@ def _rows(versions: Sequence[Version], occasions: Sequence[Occasion]) -> dict[Ve
 def _changes(action: Assignment, state: State) -> Hashable:
     """For each of its outcomes, the variables that get another value, with that value."""
     try:
-        outcomes = Behaviour((), (action,)).outcomes(state)
-        moved = (tuple(p for p in each.items() if state.get(p[0]) != p[1]) for each in outcomes)
+        moved = (
+            tuple(
+                (name, new) for name, new in each.items() if name not in state or state[name] != new
+            )
+            for each in Behaviour((), (action,)).outcomes(state)
+        )
         return frozenset(moved) or None
     except EvaluationError:
         return None

@@ -16,6 +16,13 @@ _POSSIBLE: Reaction = (True,)
 
 def question_on(occasion: Occasion, rivals: dict[Behaviour, str]) -> Question | None:
     """A question that tells the rivals apart, if they differ there. Each comes with its clauses."""
+    try:
+        return _question(occasion, rivals)
+    except EvaluationError:  # Some outcome is a set that can't be compared with others.
+        return None
+
+
+def _question(occasion: Occasion, rivals: dict[Behaviour, str]) -> Question | None:
     state, behaviours = occasion.state, list(rivals)
     outcomes = _telling_outcomes(occasion, [b for b in behaviours if b.is_possible(state)])
     clauses: dict[Reaction, str] = {}

@@ -59,6 +59,15 @@ def test_an_outcome_is_asked_for(prover, action):
     assert found.answers[0].question.text == "What should INITIALISATION give?"
 
 
+def test_an_initial_value_may_be_an_infinite_set(prover):
+    model = """machine m variables free invariants @i free ⊆ ℕ events event INITIALISATION END
+      event take any k where @g k ∈ free then @a free ≔ free ∖ {k} end
+      event give any k where @g k ∈ ℕ then @a free ≔ free ∪ {k} end end"""
+    draft, meant = model.replace("END", "end"), model.replace("END", "then @a free ≔ ℕ end")
+    found = answered(prover, draft, meant)
+    assert found.answers and added(found) == ["free≔ℕ"]
+
+
 def test_a_question_that_is_passed_changes_nothing_and_does_not_come_again(prover):
     task = task_for(prover, RENTAL)
     plain, found = search_repair(task, budget=600), inquire(task, lambda _: None, 2, budget=600)
