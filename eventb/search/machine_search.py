@@ -42,7 +42,14 @@ class MachineSearch:
         if self._invariants.settles:
             return by_invariants or self.planner.plan([])
         by_events = self._by_events()
-        if self._invariants.is_stuck and by_events.cost > tuning.PER_EVENT + tuning.LITTLE_SIGN:
+        # A guard for a failure that is too large to sample always has little in its favour.
+        lone = by_events.fixes[0].candidate if len(by_events.fixes) == 1 else None
+        most = (
+            tuning.DOUBTFUL
+            if lone and lone.kind == "guard"
+            else tuning.PER_EVENT + tuning.LITTLE_SIGN
+        )
+        if self._invariants.is_stuck and by_events.cost > most:
             return by_invariants or self.planner.plan([])
         if not self.planner.closes_all(by_events):
             plans = [by_invariants, self._invariants.after(self._chosen), by_events]

@@ -4,7 +4,12 @@ from collections.abc import Mapping
 
 from eventb.advice import Advice
 
-FLAGS = {Advice.TIMEOUT: "--timeout", Advice.BUDGET: "--budget", Advice.COPY: "--out DIR"}
+FLAGS = {
+    Advice.TIMEOUT: "--timeout",
+    Advice.BUDGET: "--budget",
+    Advice.COPY: "--out DIR",
+    Advice.THEORIES: "--theories DIR",
+}
 IN_CHAT = FLAGS | {Advice.COPY: "/save DIR"}
 
 

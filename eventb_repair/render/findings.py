@@ -27,7 +27,7 @@ def problem_line(problem: Problem, files: ProjectFiles | None = None) -> Text:
     return line(
         (f"{problem.severity} ", f"bold {colour}"),
         (one_line(place), "bold"),
-        f"{position}: {problem.message}",
+        f"{position}: {with_means(problem.message)}",
         (f" [{problem.code}]{_source(problem, files) if files else ''}", "dim"),
     )
 

@@ -79,7 +79,7 @@ def described(operator, name, text=KILN, seed=0):
 
 
 def scored(monkeypatch, dataset, mutant, *edits):
-    def strategy(task, options, on_event):
+    def strategy(task, options, on_event, ask):
         assessment = task.judge(edits)
         return RepairResult(assessment.outcome, assessment)
 

@@ -42,7 +42,7 @@ def test_repair_writes_only_when_asked(tmp_path):
 
 
 def test_an_unsolved_repair_is_not_written_without_force(tmp_path):
-    hopeless = FAULTY.replace("cap ∈ ℕ1", "cap ∈ ℕ1 theorem @big cap > 1")
+    hopeless = FAULTY + "context apart axioms theorem @wrong 1 > 2 end"
     report = eventb_repair.repair(as_text(tmp_path, hopeless))
     with pytest.raises(EventBError, match="nothing was written, since the repair is partial"):
         report.write()

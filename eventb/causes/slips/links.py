@@ -122,11 +122,11 @@ class _Relinking:
         event = self._event
         if abstract not in self._taken or any(is_misspelling(e, abstract) for e in self._unknown):
             return True
-        if (
-            self._machine.source.event(abstract)
-            and abstract.casefold() not in event.label.casefold()
-        ):
-            return False  # Beside `tx_on`, `rx_on` is another event, and no slip.
+        # Beside `tx_on`, `rx_on` is another event; so is `tx_on_done`, if it acts on new variables.
+        is_part = abstract.casefold() in event.label.casefold()
+        is_new = not event.refines and self._assigned().isdisjoint(self._above.variables)
+        if self._machine.source.event(abstract) and (not is_part or (is_new and not self._codes)):
+            return False
         return is_namesake(event.label, abstract) and all(
             likeness(event.label, abstract) > likeness(event.label, each)
             for each in event.refines

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eventb import formula
+from eventb.advice import Advice
 from eventb.formats import limits
 from eventb.formats.assembly import references
 from eventb.formats.errors import FormatError
@@ -124,7 +125,7 @@ class TheoryPath:
                 return top
             if len({home.read(name, limits.COMPONENT_BYTES) for home in homes}) > 1:
                 both = f"{homes[0].path} and {homes[-1].path}"
-                raise TheoryError(f"{both} hold different versions of {name}; {_ADVICE}")
+                raise TheoryError(f"{both} hold different versions of {name}; {Advice.THEORIES}")
             if homes:
                 return homes[0]
         if name in near.listing().files and not undeployed:
@@ -139,7 +140,7 @@ class TheoryPath:
         places = ", ".join(str(folder.path) for folder in (*given, around[-1]))
         raise TheoryError(
             f"the theory {wanted.theory} is missing: there is no {wanted.project}/{name} in or "
-            f"below {places}; {_ADVICE}"
+            f"below {places}; {Advice.THEORIES}"
         )
 
     def applied(self, project: Project) -> tuple[Project, list[Problem]]:
@@ -170,9 +171,6 @@ class TheoryPath:
         contexts = tuple(each for each in project.contexts if each.name not in lacking)
         machines = tuple(each for each in project.machines if each.name not in lacking)
         return replace(project, contexts=contexts, machines=machines), problems
-
-
-_ADVICE = "give the folder that holds the theory with --theories"
 
 
 def _below(top: Folder) -> Iterator[tuple[Folder, Listing]]:

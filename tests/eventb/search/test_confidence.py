@@ -50,6 +50,7 @@ def test_guards_that_their_authors_forgot(prover, folder, expected):
         ("m1", "ML_out", "grd2"),
         ("m1", "IL_in", "act1"),
         ("m1", "IL_in", "act2"),
+        ("m3", "IL_IN_DEP", "act2"),
     ],
 )
 def test_a_clause_lost_from_the_bridge(prover, machine, event, label):
