@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations
+from textwrap import shorten
 
 from eventb.evaluator import EvaluationError, State, element_names, value_text
 from eventb.explore import stated_axioms
@@ -16,6 +17,7 @@ from eventb.refuter import enumerated_constants
 from eventb.static import CheckedMachine
 
 _LARGEST_PART = 4
+_LONGEST_VALUE = 120
 _MOST_VARIABLES = 12
 
 
@@ -42,4 +44,8 @@ def values_text(machine: CheckedMachine, state: State, names: Sequence[str]) -> 
     listed = enumerated_constants(stated_axioms(machine.contexts).predicates)
     elements = element_names(state, listed)
     shown = ((name, value_text(state[name], elements)) for name in names if name in state)
-    return [f"{name} = {text}" for name, text in shown if name != text]
+    return [
+        f"{name} = {shorten(text, _LONGEST_VALUE, placeholder=' …')}"
+        for name, text in shown
+        if name != text
+    ]
