@@ -33,6 +33,8 @@ class ChatRecord:
     """The intent, and each rejected edit with its reason."""
     history: list[Item] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
+    theories: tuple[str, ...] = ()
+    """The absolute paths of the folders that were given for theories."""
 
     @property
     def path(self) -> Path:

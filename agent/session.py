@@ -148,7 +148,10 @@ class Session:
 
     def reload(self) -> list[str]:
         """Read the files again, keeping the edits that still fit."""
-        return self.restore(load_project(self._given), self.workspace.edits, self.workspace.machine)
+        return self.restore(self._read(), self.workspace.edits, self.workspace.machine)
+
+    def _read(self) -> ProjectFiles:
+        return load_project(self._given, theories=self.files.theory_folders)
 
     def save_warnings(self) -> list[str]:
         """What the user should know of a save, other than the prover's verdict."""
@@ -168,7 +171,7 @@ class Session:
         self.trace.write(
             Saved(files=tuple(map(str, written)), outcome=now.outcome, edits=now.edits)
         )
-        self.restore(load_project(self._given), (), self.workspace.machine)
+        self.restore(self._read(), (), self.workspace.machine)
         return written
 
     def finish(self, llm_calls: int = 0, tokens: int = 0) -> None:

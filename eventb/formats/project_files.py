@@ -1,6 +1,7 @@
 """A project together with the files that it was read from."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,15 +20,18 @@ from eventb.formats.write import storage
 from eventb.model import Clause, Machine, Problem, Project, clauses_in
 
 
-def load_project(path: str | os.PathLike[str], *, name: str | None = None) -> "ProjectFiles":
+def load_project(
+    path: str | os.PathLike[str], *, name: str | None = None, theories: Sequence[Path] = ()
+) -> "ProjectFiles":
     """Reads a folder, a zip, `archive.zip/Project`, or one component file with its siblings.
 
-    `name` chooses among several projects below the path. Raises `FormatError`.
+    `name` chooses among several projects below the path. Theories are sought first in the folders
+    `theories`. Raises `FormatError`.
     """
     folder, filename = find_project(Path(path), name)
     if name is not None and folder.name != name:
         raise FormatError(Path(path), f"holds no project {name}, but holds {folder.name}")
-    return ProjectFiles(folder, filename)
+    return ProjectFiles(folder, filename, theories)
 
 
 class ProjectFiles:
@@ -45,8 +49,12 @@ class ProjectFiles:
     """The component that a named file stands for among those that were read with it."""
     scope: tuple[str, ...]
     """The components that the path asks for."""
+    theory_folders: tuple[Path, ...]
+    """Where theories were sought first, and are to be when the project is read again."""
 
-    def __init__(self, folder: Folder, filename: str | None) -> None:
+    def __init__(
+        self, folder: Folder, filename: str | None, theory_folders: Sequence[Path] = ()
+    ) -> None:
         listing = folder.listing()
         selection = Selection(folder, listing, filename)
         documents = selection.documents
@@ -66,7 +74,8 @@ class ProjectFiles:
         except FormatError as error:
             cause = "; ".join([error.cause, *(problem.message for problem in self.unread[:3])])
             raise FormatError(error.path, cause, error.line) from None
-        theories = TheoryPath(folder, listing)
+        self.theory_folders = tuple(each.resolve() for each in theory_folders)
+        theories = TheoryPath(folder, listing, self.theory_folders)
         self.project, lacking = theories.applied(self.project)
         self._theory_files = theories.files
         self.unread += tuple(lacking)

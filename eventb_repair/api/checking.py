@@ -14,6 +14,7 @@ from eventb.static.report import Code
 from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
 from eventb_repair.api.documents import CheckJson, cause_json, obligation_json, problem_json
 from eventb_repair.api.loading import (
+    Folders,
     ProjectSource,
     as_names,
     chosen_components,
@@ -91,6 +92,7 @@ def check(
     explore: bool = False,
     allow: Sequence[str] = (),
     fail_on: Sequence[str] = (),
+    theories: Folders = (),
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -105,7 +107,7 @@ def check(
     allowed, failing = _known(allow), _known(fail_on)
     if both := sorted(allowed & failing):
         raise EventBError(f"'{both[0]}' can't be both allowed and failed on")
-    files = load_for(project, components)
+    files = load_for(project, components, theories)
     names = chosen_components(files, components)
     problems = reading_problems(files, names)
     if components:  # no component that was read builds on one that lacks a theory

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from eventb.errors import EventBError
 from eventb.formats import save_as_rodin, save_as_text
-from eventb_repair.api.loading import ProjectSource, load
+from eventb_repair.api.loading import Folders, ProjectSource, load
 from eventb_repair.api.recursion import deep_recursion
 
 
@@ -33,12 +33,16 @@ class ConvertReport:
 
 @deep_recursion()
 def convert(
-    project: ProjectSource, out: str | PathLike[str], *, to: Literal["rodin", "text"]
+    project: ProjectSource,
+    out: str | PathLike[str],
+    *,
+    to: Literal["rodin", "text"],
+    theories: Folders = (),
 ) -> ConvertReport:
     """Write the model into the folder `out`, which must not hold another model."""
     if to not in ("rodin", "text"):
         raise EventBError(f"a model converts to 'rodin' or 'text', not to {to!r}")
-    files = load(project)
+    files = load(project, theories=theories)
     files.refuse_itself(Path(out))
     save = save_as_rodin if to == "rodin" else save_as_text
     written = save(files.project, Path(out))

@@ -20,7 +20,7 @@ from eval.runs.records import Mishap, Record
 from eval.runs.trial import TRIAL_SECONDS
 from eval.runs.workers import LocalRunner, Runner
 from eventb.prover import Prover, ProverSettings
-from eventb_repair.api.loading import ProjectSource, load
+from eventb_repair.api.loading import Folders, ProjectSource, load
 from eventb_repair.api.recursion import deep_recursion
 
 Stages = Callable[[str, int, int], None]
@@ -50,6 +50,7 @@ def mutate(
     operators: str | Sequence[str] = PAPER_OPERATORS,
     seed: int = 0,
     sample: int | None = None,
+    theories: Folders = (),
     prover: ProverSettings | None = None,
     progress: Stages | None = None,
 ) -> Dataset:
@@ -62,7 +63,7 @@ def mutate(
     _require_positive(sample=sample)
     if isinstance(projects, str) or not isinstance(projects, Sequence):
         projects = [projects]
-    loaded = [load(each) for each in projects]
+    loaded = [load(each, theories=theories) for each in projects]
     models = [files.project for files in loaded]
     focus = {
         files.project.name: machine.name

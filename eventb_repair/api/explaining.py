@@ -24,7 +24,7 @@ from eventb_repair.api.documents import (
     obligation_json,
     problem_json,
 )
-from eventb_repair.api.loading import ProjectSource, chosen_components, load, open_checker
+from eventb_repair.api.loading import Folders, ProjectSource, chosen_components, load, open_checker
 from eventb_repair.api.recursion import deep_recursion
 
 
@@ -100,12 +100,13 @@ def explain(
     *,
     pos: Sequence[str] = (),
     components: Sequence[str] = (),
+    theories: Folders = (),
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
 ) -> ExplainReport:
     """Explain every open PO, or those named in `pos`, alone or after a component and a slash."""
-    files = load(project)
+    files = load(project, theories=theories)
     names = chosen_components(files, components)
     with open_checker(files, prover, rodin_proofs=rodin_proofs, progress=progress) as checker:
         if pos:

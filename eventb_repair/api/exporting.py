@@ -12,7 +12,7 @@ from eventb.formats import ProjectFiles
 from eventb.prover import Prover, ProverSettings
 from eventb.repair import Progress
 from eventb.reviews import Export, Fate, ProofExport, plan_export
-from eventb_repair.api.loading import ProjectSource, chosen_components, load
+from eventb_repair.api.loading import Folders, ProjectSource, chosen_components, load
 from eventb_repair.api.recursion import deep_recursion
 
 
@@ -96,6 +96,7 @@ def export_proofs(
     project: ProjectSource,
     *,
     components: Sequence[str] = (),
+    theories: Folders = (),
     prover: ProverSettings | None = None,
     progress: Progress | None = None,
 ) -> ExportReport:
@@ -103,7 +104,7 @@ def export_proofs(
 
     Nothing is written until the report's `.write()` or `.write_to(folder)` is called.
     """
-    files = load(project)
+    files = load(project, theories=theories)
     with Prover(prover or ProverSettings()) as proving:
         export = plan_export(files, chosen_components(files, components), proving, progress)
         return ExportReport(files, export, (*files.notes, *export.notes, *proving.notes))

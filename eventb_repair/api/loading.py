@@ -1,5 +1,6 @@
 """Opening a project, and setting up what diagnoses it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -15,28 +16,38 @@ from eventb.stored import StoredProofs
 from eventb_repair.api.recursion import deep_recursion
 
 ProjectSource = ProjectFiles | str | PathLike[str]
+Folders = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 @deep_recursion()
-def load(project: ProjectSource) -> ProjectFiles:
+def load(project: ProjectSource, *, theories: Folders = ()) -> ProjectFiles:
     """Read a Rodin project folder, a zip of one, or one component file with its siblings.
 
-    The model is in `.project`. Input that can't be read raises `EventBError`.
+    The model is in `.project`. The Theory plug-in's theories are sought first in the folders
+    `theories`. Input that can't be read raises `EventBError`.
     """
-    return project if isinstance(project, ProjectFiles) else load_project(Path(project))
+    given = [theories] if isinstance(theories, str | PathLike) else theories
+    if isinstance(project, ProjectFiles):
+        if given:
+            raise EventBError("this project is loaded already, so give `theories` to `load`")
+        return project
+    usual = filter(None, os.environ.get("EVENTB_REPAIR_THEORIES", "").split(os.pathsep))
+    return load_project(Path(project), theories=[Path(each) for each in (*given, *usual)])
 
 
-def load_for(project: ProjectSource, components: Sequence[str]) -> ProjectFiles:
+def load_for(
+    project: ProjectSource, components: Sequence[str], theories: Folders = ()
+) -> ProjectFiles:
     """As `load`, but a fault in a file that none of these components needs is only noted."""
     try:
-        return load(project)
+        return load(project, theories=theories)
     except FormatError:
         wanted = as_names(components)
         if isinstance(project, ProjectFiles) or not wanted or not Path(project).is_dir():
             raise
         for path in sorted(Path(project).iterdir()):
             if path.stem == wanted[0] and notation_of(path.name):
-                files = load(path)
+                files = load(path, theories=theories)
                 if {each.name for each in files.project.components}.issuperset(wanted):
                     return files
         raise

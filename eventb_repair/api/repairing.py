@@ -26,7 +26,7 @@ from eventb_repair.api.documents import (
     obligation_json,
     problem_json,
 )
-from eventb_repair.api.loading import ProjectSource, as_names, load, open_checker
+from eventb_repair.api.loading import Folders, ProjectSource, as_names, load, open_checker
 from eventb_repair.api.recursion import deep_recursion
 
 if TYPE_CHECKING:
@@ -216,6 +216,7 @@ def repair(
     unknown: bool = False,
     only: Sequence[str] = (),
     keep: Sequence[str] = (),
+    theories: Folders = (),
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -232,7 +233,7 @@ def repair(
     While the repair is unsure, `ask` is given a `Question`. It returns the index of a choice, or
     None for "I don't know", or raises `EOFError` to end the questions.
     """
-    files = load(project)
+    files = load(project, theories=theories)
     confinement = Confinement.of(files.project, as_names(only), as_names(keep))
     options = options or RepairOptions()
     options = replace(options, project_path=options.project_path or files.path)

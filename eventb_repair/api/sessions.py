@@ -10,7 +10,7 @@ from agent.strategies.run import recorded_settings
 from agent.trace.writer import TraceWriter
 from eventb.prover import ProverSettings
 from eventb.repair import Confinement, Progress
-from eventb_repair.api.loading import load, open_checker
+from eventb_repair.api.loading import Folders, load, open_checker
 
 
 @contextmanager
@@ -24,10 +24,11 @@ def open_session(
     *,
     only: Sequence[str] = (),
     keep: Sequence[str] = (),
+    theories: Folders = (),
 ) -> Iterator[Session]:
     path = options.project_path
     assert path is not None
-    files = load(path)
+    files = load(path, theories=theories)
     confinement = Confinement.of(files.project, only, keep)
     strategy = options.chosen_strategy(llm) if llm else "symbolic"
     with (

@@ -44,7 +44,15 @@ def run_chat(
         with (
             held(record),
             open_session(
-                "chat", options, llm, prover, rodin_proofs, screen.count, only=only, keep=keep
+                "chat",
+                options,
+                llm,
+                prover,
+                rodin_proofs,
+                screen.count,
+                only=only,
+                keep=keep,
+                theories=record.theories,
             ) as session,
         ):
             files = session.files

@@ -47,7 +47,7 @@ def chat(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Repair a project in a conversation.
 
@@ -60,6 +60,8 @@ def chat(
       eventb-repair chat --resume
     """
     record = _record(words or [], resume)
+    if theories:
+        record.theories = tuple(str(each.resolve()) for each in theories)
     flags = llm_options.StrategyFlags(strategy, rechecks, constraints)
     choices = llm_options.repair_options(flags, llm, intent=intent, trace=trace, budget=budget)
 

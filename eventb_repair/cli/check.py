@@ -50,7 +50,7 @@ def check(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Report static errors, and prove or refute each PO.
 
@@ -77,6 +77,7 @@ def check(
             explore=explore,
             allow=allow or (),
             fail_on=fail_on or (),
+            theories=theories or (),
             prover=options.prover_settings(timeout, jobs, no_cache, emit_smt),
             rodin_proofs=not ignore_rodin_proofs,
             progress=progress,

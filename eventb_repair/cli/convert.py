@@ -21,7 +21,7 @@ def convert(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     as_json: options.AsJson = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Write the model as a Rodin project, or as text. The original stays as it is.
 
@@ -33,7 +33,7 @@ def convert(
     from eventb_repair.api import converting
     from eventb_repair.render.terminal import console, count, line, note_line, print_json
 
-    report = converting.convert(project, out, to=to.value)
+    report = converting.convert(project, out, to=to.value, theories=theories or ())
     if as_json:
         print_json(report.to_json())
         return

@@ -22,7 +22,7 @@ def explain(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Say why each open PO fails, and if a run gets there.
 
@@ -44,6 +44,7 @@ def explain(
             project,
             pos=pos or (),
             components=components or (),
+            theories=theories or (),
             prover=options.prover_settings(timeout, jobs, no_cache),
             rodin_proofs=not ignore_rodin_proofs,
             progress=progress,

@@ -28,7 +28,7 @@ def export_proofs(
     timeout: options.Timeout = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Record our proofs in Rodin's .bpr files, as reviewed.
 
@@ -46,7 +46,7 @@ def export_proofs(
 
     if write and out:
         raise typer.BadParameter("choose one of --write and --out")
-    files = eventb_repair.load(project)
+    files = eventb_repair.load(project, theories=theories or ())
     if out:
         files.check_out(out)
     elif write:

@@ -20,7 +20,7 @@ def mcp(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Serve the repair tools to your own assistant.
 
@@ -38,7 +38,14 @@ def mcp(
     choices = RepairOptions("symbolic", project_path=project, trace=trace, budget=budget)
     prover = options.prover_settings(timeout, jobs, no_cache)
     with open_session(
-        "mcp", choices, None, prover, not ignore_rodin_proofs, only=only or (), keep=keep or ()
+        "mcp",
+        choices,
+        None,
+        prover,
+        not ignore_rodin_proofs,
+        only=only or (),
+        keep=keep or (),
+        theories=theories or (),
     ) as session:
         serve(session, force=force)
         session.finish()

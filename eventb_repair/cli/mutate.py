@@ -34,7 +34,7 @@ def mutate(
     timeout: options.Timeout = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Make a dataset of mutants from correct projects.
 
@@ -63,6 +63,7 @@ def mutate(
             operators=operators or PAPER_OPERATORS,
             seed=seed,
             sample=sample,
+            theories=theories or (),
             prover=options.prover_settings(timeout, jobs, no_cache),
             progress=meter.stage,
         )

@@ -1,6 +1,5 @@
 """Arguments and options that several commands share."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,16 +23,6 @@ ProjectPath = Annotated[
         show_default=False,
     ),
 ]
-
-
-def _look_for_theories_in(folders: list[Path] | None) -> None:
-    """By the environment, so that it holds for each later reading and in each worker."""
-    if folders:
-        from eventb.formats.locate.theories import FOLDERS_VARIABLE
-
-        os.environ[FOLDERS_VARIABLE] = os.pathsep.join(str(each.resolve()) for each in folders)
-
-
 Theories = Annotated[
     list[Path] | None,
     typer.Option(
@@ -41,8 +30,6 @@ Theories = Annotated[
         metavar="DIR",
         exists=True,
         file_okay=False,
-        expose_value=False,
-        callback=_look_for_theories_in,
         help="Look here first for the Theory plug-in's theories. Repeatable.",
     ),
 ]

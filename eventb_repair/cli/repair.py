@@ -64,7 +64,7 @@ def repair(
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     ignore_rodin_proofs: options.IgnoreRodinProofs = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Find the edits that close the errors and the refuted POs.
 
@@ -100,7 +100,7 @@ def repair(
         alternatives=alternatives,
         questions=questions,
     )
-    files = eventb_repair.load(project)
+    files = eventb_repair.load(project, theories=theories or ())
     if write:
         files.check_writable()
     elif out:

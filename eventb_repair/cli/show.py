@@ -13,7 +13,7 @@ def show(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each component's name, kind and text as JSON.")
     ] = False,
-    _theories: options.Theories = None,
+    theories: options.Theories = None,
 ) -> None:
     """Print the model as text.
 
@@ -27,7 +27,7 @@ def show(
     from eventb_repair.api.loading import chosen_components, load_for
     from eventb_repair.render.terminal import console, note_line, print_json, safe
 
-    files = load_for(project, components or ())
+    files = load_for(project, components or (), theories or ())
     names = chosen_components(files, components or ())
     everything: list[Context | Machine] = [*files.project.contexts, *files.project.machines]
     shown = [

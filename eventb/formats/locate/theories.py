@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from eventb.formats.rodin.theory_reader import Reference
 
 MISSING_THEORY = "missing-theory"
-FOLDERS_VARIABLE = "EVENTB_REPAIR_THEORIES"
 _LEVELS_UP = 2
 _LEVELS_DOWN = 3
 _MOST_FOLDERS = 2000
@@ -34,8 +32,8 @@ _LONGEST_IMPORTS = 50
 class TheoryPath:
     """The deployed theories that a project sees, and why it can't see the others."""
 
-    def __init__(self, folder: Folder, listing: Listing) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, listing: Listing, given: Sequence[Path]) -> None:
+        self._folder, self._given = folder, given
         self.theories: tuple[Theory, ...] = ()
         self.faults: list[str] = []
         self.notes: list[str] = []
@@ -102,9 +100,7 @@ class TheoryPath:
     def _home(self, wanted: Reference, near: Folder) -> Folder:
         """The nearest folder of the named project. Two that differ are not chosen between."""
         name = wanted.theory + ".dtf"
-        given: list[Folder] = [
-            DiskFolder(Path(p)) for p in os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep) if p
-        ]
+        given: list[Folder] = [DiskFolder(each) for each in self._given]
         for folder in given:
             if not folder.path.is_dir():
                 raise TheoryError(f"{folder.path}, given for theories, is not a folder")

@@ -76,8 +76,12 @@ def test_a_missing_theory_is_named_and_the_rest_is_checked(workspace):
 
 def test_theories_are_found_in_a_given_folder(workspace, tmp_path, monkeypatch):
     deploy(tmp_path / "elsewhere")
+    folder = project(workspace, QUEUE)
+    assert eventb_repair.check(folder, theories=tmp_path / "elsewhere", prove=False).results
+    with pytest.raises(FormatError, match="Lists is missing"):
+        eventb_repair.load(folder)
     monkeypatch.setenv("EVENTB_REPAIR_THEORIES", str(tmp_path / "elsewhere"))
-    assert load_project(project(workspace, QUEUE)).project.theories == (LISTS,)
+    assert eventb_repair.load(folder).project.theories == (LISTS,)
 
 
 def test_two_versions_of_a_theory_are_not_chosen_between(workspace):
