@@ -1,74 +1,17 @@
-"""The list of commands, and the one place where a failure becomes a message."""
+"""Setting up the process, and the one place where a failure becomes a message."""
 
 import atexit
 import gc
 import io
 import os
 import sys
-from typing import Annotated
-
-import typer
+from contextlib import nullcontext
 
 from eventb.errors import EventBError
-from eventb_repair.cli import trace
-from eventb_repair.cli.chat import chat
-from eventb_repair.cli.check import check
-from eventb_repair.cli.convert import convert
-from eventb_repair.cli.doctor import doctor
-from eventb_repair.cli.eval import evaluate
-from eventb_repair.cli.explain import explain
-from eventb_repair.cli.export_proofs import export_proofs
-from eventb_repair.cli.mcp import mcp
-from eventb_repair.cli.mutate import mutate
-from eventb_repair.cli.repair import repair
-from eventb_repair.cli.report import report
-from eventb_repair.cli.show import show
+from eventb.processes import PROVER, head_start
 
-app = typer.Typer(
-    name="eventb-repair",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,  # plain help starts twice as fast
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(check)
-app.command()(explain)
-app.command()(repair)
-app.command()(chat)
-app.command()(show)
-app.command()(convert)
-app.command()(export_proofs)
-app.command()(mutate)
-app.command("eval")(evaluate)
-app.command()(report)
-app.add_typer(trace.app)
-app.command()(mcp)
-app.command()(doctor)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"eventb-repair {version('eventb-repair')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _overview(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Find the false proof obligations (POs) of an Event-B project, and repair the model.
-
-    \b
-    Examples:
-      eventb-repair check my-project
-      eventb-repair repair my-project --write
-    """
+_PROVING = {"check", "explain", "repair", "export-proofs"}
+_NOT_PROVING = {"-h", "--help", "--no-prove"}
 
 
 def main() -> None:
@@ -84,7 +27,7 @@ def main() -> None:
     atexit.register(gc.freeze)  # nor need they be walked once more on the way out
     try:
         try:
-            app(prog_name="eventb-repair")
+            _run(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except (BrokenPipeError, SystemExit) as end:
@@ -104,6 +47,16 @@ def main() -> None:
             raise
         advice = "set EVENTB_REPAIR_DEBUG=1 for the details"
         _fail(f"internal error ({type(error).__name__}: {error}); {advice}")
+
+
+def _run(arguments: list[str]) -> None:
+    command = arguments[0] if arguments else ""
+    # A prover takes about as long to load as we do, so it starts first.
+    proving = command in _PROVING and _NOT_PROVING.isdisjoint(arguments)
+    with head_start(PROVER) if proving else nullcontext():
+        from eventb_repair.cli.commands import command_line
+
+        command_line(command)(prog_name="eventb-repair")
 
 
 def _silence_stdout() -> None:

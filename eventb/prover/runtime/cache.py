@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -28,7 +29,11 @@ _FLUSH_SECONDS = 2.0
 
 def source_files() -> list[Path]:
     """The files of all the code that may have a say in a verdict."""
-    return sorted(Path(eventb.__file__).parent.rglob("*.py"))
+    found: list[Path] = []
+    for folder, folders, names in os.walk(Path(eventb.__file__).parent):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        found += (Path(folder, name) for name in sorted(names) if name.endswith(".py"))
+    return found
 
 
 @cache

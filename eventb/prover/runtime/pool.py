@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping, Sequence
 from queue import Empty, SimpleQueue
 
 from eventb.errors import EventBError
-from eventb.processes import Child
+from eventb.processes import PROVER, Child
 from eventb.prover.tasks import Batch, Block, Mode, Task, TaskResult, failure
 
 _GRACE_SECONDS = 5.0
@@ -24,11 +24,12 @@ Replies = SimpleQueue[tuple["_Worker", TaskResult | None]]
 class _Worker(Child[Batch, TaskResult]):
     def __init__(self, replies: Replies) -> None:
         try:
-            super().__init__("eventb.prover.runtime.worker", bare=True)
+            super().__init__(PROVER, bare=True)
         except OSError as error:
             raise EventBError(f"could not start the prover: {error.strerror}") from None
         self.pending: deque[int] = deque()
         self.since = time.monotonic()
+        self.has_answered = False
         self._sent: set[bytes] = set()
         threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
 
@@ -69,6 +70,8 @@ class Pool:
             self._workers.append(_Worker(self._replies))
 
     def close(self) -> None:
+        for worker in self._workers:
+            worker.process.kill()  # so that they wind down side by side
         while self._workers:
             self._workers.pop().stop()
 
@@ -85,7 +88,7 @@ class Pool:
                 self._feed(waiting, tasks, blocks)
                 for worker, result in self._reports(tasks):
                     index = worker.pending.popleft() if worker.pending else None
-                    worker.since = time.monotonic()
+                    worker.since, worker.has_answered = time.monotonic(), True
                     if result.fatal:
                         self._workers.remove(worker)
                         worker.stop()
@@ -102,7 +105,9 @@ class Pool:
         for worker in self._workers:
             if waiting and not worker.pending:
                 count = min(_LARGEST_BATCH, 1 + len(waiting) // (2 * len(self._workers) + 1))
-                count = count if tasks[waiting[0]].mode in (Mode.SIFT, Mode.QUICK) else 1
+                quick = tasks[waiting[0]].mode in (Mode.SIFT, Mode.QUICK)
+                # One that may still be starting must not hold up what the others could do.
+                count = count if quick and worker.has_answered else 1
                 batch = [waiting.popleft() for _ in range(count)]
                 worker.assign({index: tasks[index] for index in batch}, blocks)
 

@@ -1,6 +1,7 @@
 """The process that runs the solvers, so that a crash or a hang costs one verdict."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
 from eventb.processes import serve
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
@@ -31,4 +32,4 @@ def main() -> None:
             except Exception as error:
                 yield failure(f"the prover failed: {type(error).__name__}: {error}")
 
-    serve(answer)
+    serve(answer, preparations=(solvers.prepare, lambda: import_module("eventb.refuter")))

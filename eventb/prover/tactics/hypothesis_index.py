@@ -31,7 +31,12 @@ class HypothesisIndex:
         for hypothesis in self.own:
             for name in free_names(hypothesis):
                 self._uses.setdefault(name, []).append(hypothesis)
-        self._functions = set(filter(None, map(_function_named, self.own)))
+        self.functions: frozenset[str] = parent.functions if parent else frozenset()
+        """The names that are declared as functions."""
+        if functions := set(filter(None, map(_function_named, self.own))):
+            self.functions |= functions
+        self._about: dict[str, list[Formula]] = {}
+        self._leads: dict[tuple[str, bool], list[str]] = {}
         self._subjects: dict[str, list[Formula]] | None = None
         self.enumerations: dict[str, tuple[str, ...]] = parent.enumerations if parent else {}
         """The carrier sets that are known to hold just these constants, all different."""
@@ -48,9 +53,6 @@ class HypothesisIndex:
     def hypotheses(self) -> list[Formula]:
         return [hypothesis for block in self.chain for hypothesis in block.own]
 
-    def is_function(self, name: str) -> bool:
-        return any(name in block._functions for block in self.chain)
-
     def uses(self, name: str) -> list[Formula]:
         """The hypotheses in which a name is free."""
         return [each for block in self.chain for each in block._uses.get(name, ())]
@@ -60,7 +62,21 @@ class HypothesisIndex:
 
     def about(self, name: str) -> list[Formula]:
         """The hypotheses in which a name is among the rarest."""
-        return [each for block in self.chain for each in block._by_subject().get(name, ())]
+        if name not in self._about:
+            found = [each for block in self.chain for each in block._by_subject().get(name, ())]
+            self._about[name] = found
+        return self._about[name]
+
+    def linked(self, name: str, *, broad: bool) -> list[Formula]:
+        """The hypotheses that use a name, if `broad`, or else those about it."""
+        return self.uses(name) if broad else self.about(name)
+
+    def leads(self, name: str, *, broad: bool) -> list[str]:
+        """The subjects of the hypotheses that are linked to a name."""
+        if (name, broad) not in self._leads:
+            names = (key for each in self.linked(name, broad=broad) for key in self.subjects(each))
+            self._leads[name, broad] = list(dict.fromkeys(names))
+        return self._leads[name, broad]
 
     def subjects(self, formula: Formula) -> list[str]:
         """The free names, less those of enumerated sets, which the encoding knows all about."""

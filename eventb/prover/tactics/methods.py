@@ -83,7 +83,7 @@ def _by_members(search: ProofSearch, part: Subgoal) -> Iterator[Subgoal]:
                 inside = make(Op.IN, member, small)
                 match small:
                     case Apply(Op.RAN, (Name(key, PowerType(ProductType(left))) as function,)):
-                        if HypothesisIndex(search.shared, search.local).is_function(key):
+                        if key in HypothesisIndex(search.shared, search.local).functions:
                             place = search.splitter.member(left)
                             member = make(Op.CALL, function, place)
                             inside = make(Op.IN, place, make(Op.DOM, function))

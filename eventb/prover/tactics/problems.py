@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -102,26 +102,20 @@ def relevant(
     shared: HypothesisIndex, goal: Sequence[Formula], local: Sequence[Formula], view: View
 ) -> list[Formula]:
     """Shared hypotheses, those nearest to the goal first."""
-    chosen: dict[Formula, None] = {}
-    reached: set[str] = set()
-
-    def spread(sources: Iterable[Formula], find: Callable[[str], list[Formula]]) -> list[Formula]:
-        names = dict.fromkeys(name for each in sources for name in shared.subjects(each))
-        new = [h for name in names if name not in reached for h in find(name) if h not in chosen]
-        reached.update(names)
-        chosen.update(dict.fromkeys(new))
-        return new
-
-    frontier = [*goal, *local]
-    find = shared.uses if view.broad or view.reach is None else shared.about
+    broad = view.broad or view.reach is None
+    frontier = dict.fromkeys(name for each in (*goal, *local) for name in shared.subjects(each))
+    reached: dict[str, None] = {}
     for _ in range(3 if view.reach is None else view.reach):
-        frontier = spread(frontier, find)
+        reached |= frontier
+        leads = (each for name in frontier for each in shared.leads(name, broad=broad))
+        frontier = dict.fromkeys(each for each in leads if each not in reached)
+    found = [each for name in reached for each in shared.linked(name, broad=broad)]
     if view.reach is None:
-        chosen.update(dict.fromkeys(shared.hypotheses()))
-    elif view.reach:
+        return list(dict.fromkeys(found + shared.hypotheses()))
+    if view.reach:
         # The sets and functions that came in last are of little use without their types.
-        spread(frontier, lambda name: [h for h in shared.about(name) if _declares(h, name)])
-    return list(chosen)[:_MOST_HYPOTHESES] if view.reach is not None else list(chosen)
+        found += [each for name in frontier for each in shared.about(name) if _declares(each, name)]
+    return list(dict.fromkeys(found))[:_MOST_HYPOTHESES]
 
 
 def _declares(hypothesis: Formula, name: str) -> bool:

@@ -36,6 +36,11 @@ class Solvers:
         self.watchdog = Watchdog()
         self._shared: tuple[Solver, Script] | None = None
 
+    def prepare(self) -> tuple[Solver, Script]:
+        """The shared solver, which is made if there is none."""
+        self._shared = self._shared or (Solver(USUAL), Script())
+        return self._shared
+
     @contextmanager
     def for_attempt(self, attempt: ProofAttempt) -> Iterator[tuple[Solver, Script]]:
         limit = {"rlimit": attempt.resources}
@@ -43,7 +48,7 @@ class Solvers:
             with closing(Solver({**attempt.options, **limit}, simplify=attempt.simplify)) as solver:
                 yield solver, Script()
             return
-        shared, self._shared = self._shared or (Solver(USUAL), Script()), None
+        shared, self._shared = self.prepare(), None
         solver = shared[0]
         solver.configure(limit)
         solver.push()

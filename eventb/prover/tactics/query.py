@@ -42,8 +42,8 @@ class Dialect:
         self._excess = 0
         self._arrays = arrays
         self._enumerations = tuple(index.enumerations.items())
-        self._is_function = index.is_function
-        self._copies = copies
+        self._functions = index.functions
+        self._copies = tuple(dict.fromkeys((copies, 1)))
 
     def translate(self, predicate: Formula, arguments: Arguments = ()) -> Translation | None:
         """The predicate in SMT-LIB, or None if it can't be translated.
@@ -52,10 +52,11 @@ class Dialect:
         """
         if self._excess > _MOST_EXCESS or time.monotonic() > self._deadline:
             return None
-        formulas = (predicate, *(value for _, value in arguments))
-        names = dict.fromkeys(name for formula in formulas for name in free_names(formula))
-        functions = tuple(filter(self._is_function, names))
-        for copies in dict.fromkeys((self._copies, 1)):
+        names = free_names(predicate)
+        for _, value in arguments:
+            names = {**names, **free_names(value)}
+        functions = tuple(filter(self._functions.__contains__, names))
+        for copies in self._copies:
             translation, excess = _translate(
                 predicate, arguments, functions, self._enumerations, copies, self._arrays
             )

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from eventb import processes
 from eventb.prover import Prover, ProverSettings
 from eventb.prover.runtime import pool
 from tests.eventb.prover.sequents import sequent
@@ -23,6 +24,19 @@ def started(**settings):
         [worker] = set(psutil.Process().children()) - before
         yield prover, worker
     assert set(psutil.Process().children()) <= before
+
+
+@pytest.mark.parametrize("used", [True, False])
+def test_a_worker_with_a_head_start_is_the_one_used_and_is_never_left_behind(monkeypatch, used):
+    monkeypatch.setattr(processes, "cores", lambda: 2)
+    before = set(psutil.Process().children())
+    with processes.head_start(processes.PROVER):
+        [early] = set(psutil.Process().children()) - before
+        if used:
+            with Prover(ProverSettings(jobs=1, cache=False)) as prover:
+                assert prover.prove(CLAIMS[0]).proved
+                assert set(psutil.Process().children()) - before == {early}
+    assert not early.is_running()
 
 
 def test_a_crash_costs_one_verdict_and_is_not_cached():

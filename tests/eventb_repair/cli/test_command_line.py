@@ -11,7 +11,7 @@ import pytest
 import typer
 
 import eventb_repair
-from eventb_repair.cli.main import app
+from eventb_repair.cli.commands import command_line
 from eventb_repair.render import progress
 from tests.eventb.formats.samples import folder_with
 from tests.eventb_repair.garage import CORRECT, as_text
@@ -27,7 +27,7 @@ atexit.register(lambda: print(*sys.modules, file=sys.stderr))
 
 
 def commands(group=None, path=()):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or typer.main.get_command(command_line())).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*path, name))
         else:
