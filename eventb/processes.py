@@ -81,7 +81,8 @@ class Child(Generic[_Request, _Reply]):
     """
 
     def __init__(self, module: str, *, bare: bool = False) -> None:
-        self.process = _started_early.pop(module, None) or _start(module, bare=bare)
+        early = _started_early.pop(module, None)
+        self.process = early or _start(module, bare=bare)
 
     def send(self, request: _Request) -> None:
         assert self.process.stdin
