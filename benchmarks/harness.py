@@ -124,14 +124,21 @@ def _resident_size(process: psutil.Process) -> int:
 
 
 def run_cli(
-    *arguments: str | Path, home: Path | None = None, python_options: Sequence[str] = ()
+    *arguments: str | Path,
+    home: Path | None = None,
+    python_options: Sequence[str] = (),
+    checkout: Path | None = None,
 ) -> Measurement:
-    """Measure `eventb-repair ARGUMENTS`. Without `home` it gets an empty one: a cold cache."""
+    """Measure `eventb-repair ARGUMENTS`. Without `home` it gets an empty one: a cold cache.
+
+    `checkout` is a folder with the version of the code to run.
+    """
+    python_options = [*python_options, "-P"] if checkout else python_options
     command = [sys.executable, *python_options, "-m", "eventb_repair", *arguments]
     with tempfile.TemporaryDirectory() as empty:
         # An installed package has its bytecode, so this one may keep it too.
         env = {"EVENTB_REPAIR_HOME": str(home or empty), "PYTHONDONTWRITEBYTECODE": ""}
-        result = measure(command, env)
+        result = measure(command, (env | {"PYTHONPATH": str(checkout)}) if checkout else env)
     if result.exit_code not in (0, 1):
         sys.exit(f"eventb-repair {' '.join(map(str, arguments))} failed:\n{result.stderr}")
     return result

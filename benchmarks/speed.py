@@ -1,5 +1,10 @@
-"""Start-up, imports, scaling and re-checking, each beside its target. All are whole processes."""
+"""Start-up, imports, scaling and re-checking, each beside its target. All are whole processes.
 
+With --against, a cold check side by side with that of another checkout.
+"""
+
+import argparse
+import compileall
 import json
 import re
 import shutil
@@ -16,11 +21,13 @@ from eventb.model import Edit, Project, apply_edits
 from eventb.repair import addition
 from eventb.static import check_project
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "faulty" / "box-office"
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLE = ROOT / "examples" / "faulty" / "box-office"
 HEAVY = ("agents", "openai", "mcp", "dask", "distributed", "matplotlib", "z3")
 SOLVERS = ("z3",)
 SIZES = 150, 1500
 LARGE_PROJECT = "arinc653"
+TEXTBOOK = "abrial-cars", "abrial-brp", "abrial-doors"
 
 Rows = Iterator[list[object]]
 """Each row ends in whether the target is met."""
@@ -94,7 +101,7 @@ def second_check(scratch: Path, corpus: Corpus | None) -> Rows:
     save_as_rodin(wide_project(SIZES[1]), scratch / f"{SIZES[1]} events")
     projects = [scratch / f"{SIZES[1]} events"]
     if corpus is not None:
-        projects += map(corpus.project, ("abrial-cars", "abrial-brp", "abrial-doors"))
+        projects += map(corpus.project, TEXTBOOK)
     for project in projects:
         first, second = (run_cli("check", project, home=scratch / "home") for _ in range(2))
         yield [project.name, first.seconds, second.seconds, second.seconds <= 0.75 * first.seconds]
@@ -138,11 +145,49 @@ def recheck(scratch: Path, corpus: Corpus | None) -> Rows:
         yield [name, result.seconds, left, result.seconds < 5]
 
 
+def side_by_side(other: Path, runs: int, most: float, project: Path, *options: str) -> list[object]:
+    """The median wall and CPU times of a cold check there and here, which take turns."""
+    found: dict[Path, list[Measurement]] = {other: [], ROOT: []}
+    for turn in range(runs):
+        for checkout in (other, ROOT) if turn % 2 else (ROOT, other):
+            found[checkout].append(run_cli("check", project, *options, checkout=checkout))
+    theirs, ours = (median(each.seconds for each in found[key]) for key in (other, ROOT))
+    cpu = [median(each.cpu_seconds for each in found[key]) for key in (other, ROOT)]
+    verified = all(each.exit_code == 0 for each in found[ROOT])
+    name, met = " ".join([project.name, *options]), verified and ours <= most * theirs
+    return [name, theirs, ours, f"{ours / theirs:.0%}", *cpu, f"{most:.0%}", met]
+
+
+def cold_textbook(corpus: Corpus | None, other: Path | None, runs: int) -> Rows:
+    if corpus and other:
+        for project in map(corpus.project, TEXTBOOK):
+            yield side_by_side(other, runs, 0.75, project)
+            yield side_by_side(other, runs, 0.75, project, "--ignore-rodin-proofs")
+
+
+def cold_large(corpus: Corpus | None, other: Path | None) -> Rows:
+    if corpus and other:
+        yield side_by_side(other, 1, 0.5, corpus.project(LARGE_PROJECT))
+
+
+def other_checkout(text: str) -> Path:
+    folder = Path(text).resolve()
+    if not (folder / "eventb_repair" / "__main__.py").is_file() or folder == ROOT:
+        raise argparse.ArgumentTypeError(f"{text} is not another checkout of eventb-repair")
+    return folder
+
+
 def main() -> None:
     parser = argument_parser(__doc__, needs_corpus=False)
-    parts = ("start-up", "imports", "scaling", "second", "recheck")
+    parts = ("start-up", "imports", "scaling", "second", "recheck", "cold", "cold-large")
     parser.add_argument("--only", choices=parts, action="append", help="run this part alone")
+    parser.add_argument("--against", type=other_checkout, metavar="DIR", help="for the cold parts")
+    parser.add_argument("--runs", type=int, default=11, help="of each cold textbook check")
     arguments = parser.parse_args()
+    other = arguments.against
+    if {"cold", "cold-large"} & set(arguments.only or ()) and not (other and arguments.corpus):
+        parser.error("the cold parts need --against and the corpus")
+    cold = ["cold check", "there: s", "here: s", "share", "there: CPU s", "here: CPU s"]
     small, large = (f"{size:,}" for size in SIZES)
     missed = False
     with tempfile.TemporaryDirectory() as folder:
@@ -171,8 +216,11 @@ def main() -> None:
                 [f"edit of {LARGE_PROJECT}", "s", "open POs", "at most 75%, or 5 s"],
                 recheck(scratch, arguments.corpus),
             ),
+            ([*cold, "at most", "met"], cold_textbook(arguments.corpus, other, arguments.runs)),
+            ([*cold, "at most", "met"], cold_large(arguments.corpus, other)),
         ]
-        run_cli("check", EXAMPLE)  # compiles the bytecode
+        for checkout in filter(None, (ROOT, other)):
+            compileall.compile_dir(checkout, quiet=2, rx=re.compile(r"[/\\](\.venv|tests)[/\\]"))
         for part, (header, pending) in zip(parts, tables, strict=True):
             if part in (arguments.only or parts) and (rows := list(pending)):
                 print_table(header, rows)
