@@ -2,6 +2,7 @@
 
 Is a model that misbehaves ever fully proved? Random refinements, judged by running them.
 Is a hard theorem with a random slip ever both proved and refuted?
+Is a verdict on the operators and datatypes of a theory ever wrong?
 Exits with 1 if any of these happens.
 """
 
@@ -20,6 +21,7 @@ from benchmarks.random_formulas import Problem, problems
 from benchmarks.random_refinements import Refinement, refinements
 from benchmarks.random_runs import misbehaviour
 from benchmarks.random_theorems import both_ways, slipped
+from benchmarks.random_theories import is_wrong_for_theory, theory_sequents
 from eventb.formats import load_project, parse_project_text
 from eventb.formula import to_text
 from eventb.pog import all_obligations
@@ -135,12 +137,31 @@ def _check_theorems(options: argparse.Namespace) -> bool:
     return any(map(all, found))
 
 
+def _check_theories(options: argparse.Namespace) -> bool:
+    """Whether any verdict was wrong."""
+    start, wrong = sum(os.times()[:4]), 0
+    claims = list(islice(theory_sequents(options.seed), options.theory_formulas))
+    with Prover(ProverSettings(timeout=options.timeout, jobs=options.jobs, cache=False)) as prover:
+        verdicts = prover.prove_all(claims)
+    for claim, verdict in zip(claims, verdicts, strict=True):
+        mistaken = is_wrong_for_theory(claim, verdict)
+        wrong += mistaken
+        if mistaken or (options.verbose and verdict.status is Status.UNKNOWN):
+            text = f"{', '.join(map(to_text, claim.local))} ⊢ {to_text(claim.goal)}"
+            print(f"{'WRONG ' * mistaken}{verdict.status}: {text}", file=sys.stderr)
+    counts = [sum(v.proved for v in verdicts), sum(v.refuted for v in verdicts), wrong]
+    row = [len(claims), *counts, sum(os.times()[:4]) - start]
+    print_table(("with a theory", "proved", "refuted", "wrong", "CPU s"), [row])
+    return wrong > 0
+
+
 def main() -> None:
     parser = argument_parser(__doc__, needs_corpus=False)
     parser.add_argument("--formulas", type=int, default=5000)
     parser.add_argument("--models", type=int, default=2000, help="how many refinements")
     parser.add_argument("--theorems", type=int, default=500, help="how many hard theorems")
-    parser.add_argument("--only", choices=("sequents", "refinements", "theorems"))
+    parser.add_argument("--theory-formulas", type=int, default=1000)
+    parser.add_argument("--only", choices=("sequents", "refinements", "theorems", "theories"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=2)
     parser.add_argument("--jobs", type=int, default=2)
@@ -150,6 +171,7 @@ def main() -> None:
         "sequents": _check_sequents,
         "refinements": _check_refinements,
         "theorems": _check_theorems,
+        "theories": _check_theories,
     }
     wrong = [check(options) for name, check in checks.items() if options.only in (None, name)]
     sys.exit(any(wrong))

@@ -37,6 +37,9 @@ def vacuity_problems(
     models = prover.refute_all([_absurdity(group) for group in groups])
     doubtful = [group for group, model in zip(groups, models, strict=True) if not model.refuted]
     problems = list(dict.fromkeys(_of_axioms(group, machines, prover) for group in doubtful))
+    if any(each.axioms for theory in checked.project.theories for each in theory.closure):
+        names = [*(c.name for group in groups for c in group), *(c.name for c in contexts)]
+        problems += _of_theories(checked, [*names, *(m.name for m in machines)], prover)
     for machine in machines:
         if not is_void(machine, problems) and not _established(checked, machine, proved):
             problems += _of_machine(machine, prover)
@@ -75,10 +78,7 @@ def _of_axioms(group: Contexts, machines: Sequence[CheckedMachine], prover: Prov
     conflict = conflicting_axioms(group, prover)
     if not conflict:
         names = [context.name for context in group if context.axioms]
-        message = (
-            f"neither a model of the axioms of {', '.join(names)} nor a contradiction was found;"
-            " if they have no model, every PO that assumes them is true and says nothing"
-        )
+        message = _unsettled(", ".join(names))
         return Problem(names[-1], names[-1], Severity.WARNING, UNSETTLED, message)
     last, element = conflict[-1]
     owner, involved = last.name, {context for context, _ in conflict}
@@ -89,6 +89,41 @@ def _of_axioms(group: Contexts, machines: Sequence[CheckedMachine], prover: Prov
         owner = element = meetings[0]
     labels = [label if c.name == owner else f"{c.name}/{label}" for c, label in conflict]
     return Problem(owner, element, Severity.WARNING, CONTRADICTION, _void("axiom", labels))
+
+
+def _of_theories(checked: CheckedProject, names: Sequence[str], prover: Prover) -> list[Problem]:
+    """The axioms of the theories are tested together, at each type that the POs use them at."""
+    from eventb.explore.analyses.consistency import conflicting_facts
+    from eventb.theories import theories_in
+    from eventb.theories.instances import axiom_instances
+
+    stated = {
+        name: list(
+            dict.fromkeys(p for o in obligations(checked, name) for p in o.sequent.predicates())
+        )
+        for name in names
+    }
+    bases = {
+        name: [each.name for one in theories_in(formulas) for each in one.closure if each.axioms]
+        for name, formulas in stated.items()
+    }
+    users = [name for name in stated if bases[name]]
+    formulas = [each for name in users for each in stated[name]]
+    if labels := conflicting_facts(axiom_instances(checked.project.theories, formulas), prover):
+        message = f"in the theories, {_void('axiom', labels)}"
+        return [
+            Problem(n, n, Severity.WARNING, CONTRADICTION, message) for n in (users or names)[:1]
+        ]
+    used = ", ".join(dict.fromkeys(theory for name in users for theory in bases[name]))
+    message = _unsettled(f"the theory {used}")
+    return [Problem(name, name, Severity.WARNING, UNSETTLED, message) for name in users[:1]]
+
+
+def _unsettled(owners: str) -> str:
+    return (
+        f"neither a model of the axioms of {owners} nor a contradiction was found;"
+        " if they have no model, every PO that assumes them is true and says nothing"
+    )
 
 
 def _established(

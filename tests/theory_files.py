@@ -2,42 +2,7 @@
 
 from xml.sax.saxutils import quoteattr
 
-from eventb.theories import Theory
-from eventb.theories.source import Datatype, Operator
-
-SEQUENCE = (("s", "ℙ(ℤ×T)"),)
-LIST = (("l", "List(T)"),)
-OPERATORS = (
-    Operator("seq", (("a", "ℙ(T)"),), "ℙ(ℙ(ℤ×T))", body="{n,f·n∈ℕ ∧ f∈1‥n→a ∣ f}"),
-    Operator("size", SEQUENCE, "ℤ", "s∈seq(T)", "card(s)"),
-    Operator("first", SEQUENCE, "T", "s∈seq(T) ∧ s≠∅", "s(1)"),
-    Operator("push", (*SEQUENCE, ("e", "T")), "ℙ(ℤ×T)", "s∈seq(T)", "s∪{card(s)+1↦e}"),
-    Operator("rest", SEQUENCE, "ℙ(ℤ×T)", "s∈seq(T) ∧ s≠∅", "λi·i∈1‥card(s)−1 ∣ s(i+1)"),
-    Operator("larger", (("a", "ℤ"), ("b", "ℤ")), "ℤ", body="COND(a<b, b, a)", infix=True),
-    Operator("below", (("a", "ℤ"), ("b", "ℤ")), None, body="a<b", infix=True),
-    Operator(
-        "length", LIST, "ℤ", inductive="l", cases=(("nil", "0"), ("cons(x,r)", "1+length(r)"))
-    ),
-    Operator(
-        "has",
-        (*LIST, ("e", "T")),
-        None,
-        inductive="l",
-        cases=(("nil", "⊥"), ("cons(x,r)", "x=e ∨ has(r,e)")),
-    ),
-    Operator(
-        "join",
-        (*LIST, ("m", "List(T)")),
-        "List(T)",
-        inductive="l",
-        cases=(("nil", "m"), ("cons(x,r)", "cons(x,join(r,m))")),
-    ),
-)
-DATATYPES = (
-    Datatype("List", ("T",), (("nil", ()), ("cons", (("head", "T"), ("tail", "List"))))),
-    Datatype("Colour", (), (("red", ()), ("green", ()))),
-)
-LISTS = Theory("Lists", parameters=("T",), datatypes=DATATYPES, operators=OPERATORS)
+from benchmarks.random_theories import LISTS
 
 QUEUE = """
 machine queue variables jobs
@@ -112,9 +77,17 @@ def _datatype(each):
     return _element("scDatatypeDefinition", inside, name=each.name)
 
 
+def definitions(theory):
+    return [*map(_datatype, theory.datatypes), *map(_operator, theory.operators)]
+
+
 def deploy(folder, theory=LISTS, suffix=".dtf"):
     inside = [_element("scTypeParameter", name=name) for name in theory.parameters]
-    inside += [*map(_datatype, theory.datatypes), *map(_operator, theory.operators)]
+    inside += definitions(theory)
+    inside += [
+        _element("scAxiomaticDefinitionAxiom", label=k, predicate=p) for k, p in theory.axioms
+    ]
+    inside += [_element("scTheorem", label=k, predicate=p) for k, p in theory.theorems]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / (theory.name + suffix)).write_text(_element("deployedTheoryRoot", inside))
 

@@ -134,7 +134,11 @@ def _refute(
 def _refute_with_theories(
     sequent: Sequent, finder: _Finder, limits: Limits, proves: Proves | None
 ) -> Refutation | None:
-    stated = (*sequent.hypotheses, neg(sequent.goal))
+    names = {key for each in sequent.predicates() for key in names_in(each)}
+    claim, defined = sequent.goal, []
+    if isinstance(claim, Binder) and claim.op is Op.FORALL and uses_theories(claim.names):
+        claim, defined = rename_bound(claim, names).predicate, [definedness(claim)]
+    stated = (*sequent.hypotheses, *defined, neg(claim))
 
     def reduced() -> Iterator[State | None]:
         for reduction in reductions(stated, {}, limits):
@@ -147,9 +151,10 @@ def _refute_with_theories(
 
     for state in chain(sampled_states(stated, {}, limits), reduced()):
         if state is not None:
-            failing = _failing(conjuncts(sequent.goal), state)
+            failing = _failing(conjuncts(claim), state)
             values, relevant = shown_values(sequent, state, [failing])
-            return Refutation(state, values, relevant, to_text(failing, spaced=True))
+            free = {key: value for key, value in state.items() if key in names}
+            return Refutation(free, values, relevant, to_text(failing, spaced=True))
     return None
 
 

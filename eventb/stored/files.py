@@ -58,10 +58,25 @@ def read_proofs(data: bytes) -> dict[str, StoredProof]:
             re.fullmatch("[0-9]{1,4}", confidence)
             and int(confidence) > _REVIEWED
             and status.get(f"{_CORE}psBroken", "false") == "false"
+            # It rests on a theory's theorems or proof rules, which nobody need have proved.
+            and status.get(f"{_CORE}contextDependent") != "true"
             and stamp is not None
         ):
             proofs[name] = StoredProof(stamp, status.get(f"{_CORE}psManual") == "true")
     return proofs
+
+
+def read_languages(data: bytes) -> dict[str, etree._Element]:
+    """For each proof in a .bpr file with no theory's rule in it, the definitions that it had."""
+    return {
+        name: language
+        for name, proof in _named(_root(data, "prFile"), f"{_CORE}prProof")
+        if (language := proof.find(f"{_CORE}lang")) is not None
+        and not any(
+            reasoner.get(f"{_CORE}prRID", "").startswith("org.eventb.theory.")
+            for reasoner in proof.iterchildren(f"{_CORE}prReas")
+        )
+    }
 
 
 def read_obligations(data: bytes) -> ObligationFile:

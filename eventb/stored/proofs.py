@@ -11,9 +11,15 @@ from eventb.errors import EventBError
 from eventb.formula import CORE, Formula, Language
 from eventb.pog import Assumptions, Obligation
 from eventb.static.formulas import FormulaCache
-from eventb.stored.files import DamagedError, StoredProof, read_obligations, read_proofs
+from eventb.stored.files import (
+    DamagedError,
+    StoredProof,
+    read_languages,
+    read_obligations,
+    read_proofs,
+)
 from eventb.stored.sequents import Layer, SequentReader, normal_form
-from eventb.theories import uses_theories
+from eventb.theories import Theory, theories_in, uses_theories
 
 ReadSibling = Callable[[str], bytes | None]
 
@@ -22,7 +28,8 @@ class StoredProofs:
     """The proofs in a project's .bps files. A file is read when it is first needed.
 
     A proof counts if it is for the sequent in the .bpo file, and that sequent has our goal, with
-    our types, and no hypothesis that we lack. A file that can't be read holds no proof.
+    our types, and no hypothesis that we lack. Where it uses a theory, the .bpr file must show that
+    the proof was made with today's definitions. A file that can't be read holds no proof.
     """
 
     def __init__(self, read_sibling: ReadSibling, language: Language = CORE) -> None:
@@ -40,8 +47,8 @@ class StoredProofs:
         if stored is None or stored.stamp != proof.stamp:
             return False
         ours, facts = obligation.sequent, self._facts
-        if uses_theories(ours.predicates()):
-            return False  # nothing in the files says which definitions the proof was made with
+        if uses_theories(ours.predicates()) and not component.knew(obligation):
+            return False
         try:
             if normal_form(reader.goal(obligation.name)) != normal_form(ours.goal):
                 return False
@@ -74,6 +81,29 @@ class _Component:
             return {} if data is None else read_proofs(data)
         except (EventBError, OSError):
             return {}
+
+    def knew(self, obligation: Obligation) -> bool:
+        """Whether its proof records each definition of its theories as that is deployed now."""
+        if (known := self._definitions.get(obligation.name)) is None:
+            return False
+        return all(
+            set(theory.types) <= set(known.types)
+            and set(theory.datatypes) <= set(known.datatypes)
+            and set(theory.operators) <= set(known.operators)
+            for used in theories_in(obligation.sequent.predicates())
+            for theory in used.closure
+        )
+
+    @cached_property
+    def _definitions(self) -> dict[str, Theory]:
+        from eventb.formats.rodin.theory_reader import read_theory
+
+        try:
+            data = self._read(f"{self._name}.bpr")
+            languages = {} if data is None else read_languages(data)
+        except (EventBError, OSError):
+            return {}
+        return {name: read_theory(name, language, ()) for name, language in languages.items()}
 
     @cached_property
     def reader(self) -> SequentReader | None:

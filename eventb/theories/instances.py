@@ -11,6 +11,7 @@ from eventb.formula import (
     Name,
     Op,
     Type,
+    conj,
     extension_of,
     forall,
     free_names,
@@ -23,8 +24,10 @@ from eventb.formula import (
     walk,
     well_definedness,
 )
-from eventb.theories.library import uses_theories
+from eventb.theories.library import library_of, uses_theories
 from eventb.theories.lowering import general
+from eventb.theories.source import Theory
+from eventb.theories.unfolding import unfolded
 
 _MOST_INSTANCES = 8
 
@@ -54,6 +57,17 @@ def typed_instances(fact: Formula, formulas: Sequence[Formula]) -> Iterator[Form
             yield instantiated(fact, dict(zip(parameters, types, strict=True)), (), ())
 
 
+def axiom_instances(
+    theories: Sequence[Theory], formulas: Sequence[Formula]
+) -> list[tuple[str, Formula]]:
+    """Each axiom by `theory/label`: as written, and at the types that the formulas use it at."""
+    closure = dict.fromkeys(each for theory in theories for each in theory.closure)
+    axioms = [(f"{t.name}/{k}", fact) for t in closure for k, fact in library_of(t).axioms.items()]
+    seen = [*formulas, *map(unfolded, formulas)]
+    typed = [(label, each) for label, axiom in axioms for each in typed_instances(axiom, seen)]
+    return list(dict.fromkeys([*axioms, *typed]))
+
+
 def matching_instances(fact: Formula, formulas: Sequence[Formula]) -> Iterator[Formula]:
     """A `∀` for the terms that match a compound use in it. A solver can't match `s ∪ t` itself."""
     if not isinstance(fact, Binder) or fact.op is not Op.FORALL:
@@ -61,10 +75,10 @@ def matching_instances(fact: Formula, formulas: Sequence[Formula]) -> Iterator[F
     free = {name for each in formulas for name in free_names(each).values()}
     uses = [use for use in uses_in(formulas) if free.issuperset(free_names(use).values())]
     patterns = [p for p in uses_in([fact]) if not all(isinstance(a, Name) for a in p.args)]
-    pairs = ((use, _matched(pattern, use, fact.names)) for pattern, use in product(patterns, uses))
-    for use, values in islice(((u, v) for u, v in pairs if v), _MOST_INSTANCES):
+    matches = (_matched(pattern, use, fact.names) for pattern, use in product(patterns, uses))
+    for values in islice(filter(None, matches), _MOST_INSTANCES):
         rest = forall([name for name in fact.names if name.name not in values], fact.predicate)
-        yield implies(well_definedness(use), substitute(rest, values))
+        yield implies(conj(map(well_definedness, values.values())), substitute(rest, values))
 
 
 def _matched(pattern: Formula, term: Formula, names: Sequence[Name]) -> dict[str, Formula] | None:

@@ -29,6 +29,7 @@ from eventb.formula import (
     Type,
     carriers_in,
     children,
+    conj,
     exists,
     extension_of,
     fields_of,
@@ -41,17 +42,20 @@ from eventb.formula import (
     parts_of,
     typecheck,
     walk,
+    well_definedness,
     with_parts,
 )
 from eventb.theories.source import Datatype, Operator, Pairs, Theory, TheoryError
 
 
 class Library:
-    """Raises `TheoryError`. A definition sees only the operators before it, so none is circular."""
+    """Raises `TheoryError`. A definition sees only those read before it, so none is circular."""
 
     def __init__(self, theory: Theory) -> None:
         self.theory = theory
         self.own: dict[str, Extension] = {}
+        self.unusable: dict[str, str] = {}
+        """Why a definition was left out. Its operator may then mean anything."""
         self._language = language_with(theory.imports).without_ascii()
         self._sets: dict[str, Type] = {n: PowerType(GivenType(n)) for n in theory.parameters}
         symbol = ""
@@ -61,12 +65,35 @@ class Library:
             for datatype in theory.datatypes:
                 symbol = datatype.name
                 self._datatype(datatype)
-            # The axiomatic ones have no bodies, and the bodies of the others may use them.
-            for operator in sorted(theory.operators, key=lambda o: bool(o.body or o.cases)):
-                symbol = operator.symbol
-                self._operator(operator)
         except FormulaError as error:
-            raise TheoryError(f"in {symbol} of the theory {theory.name}: {error.message}") from None
+            raise self._fault(symbol, error.message) from None
+        self._operators()
+
+    def _fault(self, symbol: str, cause: str) -> TheoryError:
+        return TheoryError(f"in {symbol} of the theory {self.theory.name}: {cause}")
+
+    def _operators(self) -> None:
+        """A file need not list an operator after those that it uses."""
+        waiting = sorted(self.theory.operators, key=lambda o: bool(o.body or o.cases))
+        while waiting:
+            failed = [(each, cause) for each in waiting if (cause := self._attempt(each))]
+            if len(failed) == len(waiting):
+                bare = (f for f in failed if not self._attempt(f[0]._replace(body=None, cases=())))
+                if (stuck := next(bare, None)) is None:
+                    raise self._fault(failed[0][0].symbol, failed[0][1])
+                self.unusable[stuck[0].symbol] = stuck[1]
+                failed.remove(stuck)
+            waiting = [each for each, _ in failed]
+
+    def _attempt(self, source: Operator) -> str | None:
+        """Why the operator can't be added now, or None once it is."""
+        before = self._language, dict(self.own)
+        try:
+            self._operator(source)
+        except FormulaError as error:
+            self._language, self.own = before
+            return error.message
+        return None
 
     @cached_property
     def axioms(self) -> dict[str, Formula]:
@@ -158,6 +185,8 @@ class Library:
         names = [Name(name, parse_type(text, self._language)) for name, text in source.parameters]
         result = None if source.result is None else parse_type(source.result, self._language)
         condition = self.typed(source.condition, names, None)
+        # As in Rodin, a use must show that the condition has a meaning, too.
+        condition = conj((well_definedness(condition), condition))
         body = None if source.body is None else self.typed(source.body, names, result)
         sort = Sort.DIRECT if body else Sort.RECURSIVE if source.cases else Sort.AXIOMATIC
         new = self._add(source.symbol, sort, names, result, source.infix)

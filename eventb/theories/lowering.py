@@ -124,7 +124,7 @@ def built_by(constructor: Extension, type_: TheoryType, stem: str) -> Apply:
     )
 
 
-def _closed(over: Sequence[Formula], predicate: Formula) -> Formula:
+def closed(over: Sequence[Formula], predicate: Formula) -> Formula:
     names = (name for each in over for name in free_names(each).values())
     return forall([name for name in names if not name.is_carrier], predicate)
 
@@ -137,10 +137,10 @@ def datatype_facts(type_: TheoryType) -> Iterator[Formula]:
         yield make(Op.PARTITION, type_set(type_), *(make(Op.SET, value) for value in values))
         return
     for one, other in combinations(values, 2):
-        yield _closed((one, other), make(Op.NE, one, other))
+        yield closed((one, other), make(Op.NE, one, other))
     for constructor, value in zip(constructors, values, strict=True):
         for destructor, field in zip(constructor.members, value.args, strict=True):
-            yield _closed([value], make(Op.EQ, Apply(destructor.op, (value,), field.type), field))
+            yield closed([value], make(Op.EQ, Apply(destructor.op, (value,), field.type), field))
     if constructors:
         subject = Name("@value", type_)
         yield forall([subject], _ways(subject, type_))
@@ -169,18 +169,29 @@ def definedness_claim(defined: Extension) -> Formula:
     claims = []
     for left, condition, right in equations(Apply(defined.op, defined.parameters, defined.result)):
         needed = conj((well_definedness(condition), implies(condition, well_definedness(right))))
-        claims.append(_closed([left], needed))
+        claims.append(closed([left], needed))
     return conj(claims)
 
 
-def recursion_facts(use: Apply, unfold: Unfold) -> Iterator[Formula]:
+def defining_facts(use: Apply, unfold: Unfold, *, defined: bool) -> Iterator[Formula]:
+    """A definition's equations. Unless it is known to be `defined`, they hold only where it is."""
     for left, condition, right in equations(use):
+        guard = condition if defined else conj((condition, well_definedness(right)))
         # The left side is kept out of the unfolding, which would make it the right one.
         if use.type:
             same = substitute(unfold(make(Op.EQ, Name("@left", use.type), right)), {"@left": left})
         else:
             same = make(Op.IFF, left, unfold(right))
-        yield _closed([left], implies(unfold(condition), same))
+        yield closed([left], implies(unfold(guard), same))
+
+
+def defining_fact(use: Apply) -> Formula:
+    """That this use of a direct operator equals its body, if both have a meaning."""
+    defined = extension_of(use)
+    assert defined is not None and defined.body is not None
+    body = at_use(defined.body, use)
+    guard = conj((well_definedness(use), well_definedness(body)))
+    return implies(guard, make(Op.EQ if use.type else Op.IFF, use, body))
 
 
 def subset_facts(use: Apply, unfold: Unfold) -> Iterator[Formula]:
@@ -189,7 +200,7 @@ def subset_facts(use: Apply, unfold: Unfold) -> Iterator[Formula]:
         for constructor in former_of(type_).members:
             value = built_by(constructor, type_, "@part")
             inside = unfold(fields_within(value, use.args))
-            yield _closed([value], make(Op.IFF, make(Op.IN, value, use), inside))
+            yield closed([value], make(Op.IFF, make(Op.IN, value, use), inside))
 
 
 def case_splits(formulas: Sequence[Formula]) -> Iterator[Formula]:
@@ -207,22 +218,3 @@ def _ways(subject: Name, type_: TheoryType) -> Formula:
         taken = tuple(Apply(destructor.op, (subject,), field.type) for destructor, field in fields)
         ways.append(make(Op.EQ, subject, Apply(constructor.op, taken, type_)))
     return disj(ways)
-
-
-def inductions(goal: Formula) -> Iterator[Formula]:
-    """Goals that each imply this one, by structural induction on one of its names."""
-    bound: tuple[Name, ...] = ()
-    body = goal
-    if isinstance(goal, Binder) and goal.op is Op.FORALL:
-        bound, body = goal.names, goal.predicate
-    # A free name may owe the goal's meaning to the hypotheses, which its parts don't satisfy.
-    names = free_names(body).values() if well_definedness(goal) == TOP else bound
-    for name in names:
-        if isinstance(type_ := name.type, TheoryType) and former_of(type_).members:
-            claim, steps = forall([other for other in bound if other != name], body), []
-            for constructor in former_of(type_).members:
-                value = built_by(constructor, type_, "@step")
-                smaller = [substitute(claim, {name.name: a}) for a in value.args if a.type == type_]
-                step = implies(conj(smaller), substitute(claim, {name.name: value}))
-                steps.append(_closed([value], step))
-            yield conj(steps)

@@ -10,7 +10,7 @@ from eventb.explore.engine.checks import InvariantTest
 from eventb.explore.engine.instances import instances_of
 from eventb.explore.engine.search import Bounds, Search
 from eventb.explore.engine.system import system_of
-from eventb.formula import TOP, Formula, conj, feasibility, neg
+from eventb.formula import BOTTOM, TOP, Formula, conj, feasibility, neg, well_definedness
 from eventb.model import INITIALISATION
 from eventb.pog import Assumptions, Sequent
 from eventb.prover import Prover
@@ -37,6 +37,17 @@ def conflicting_axioms(
     else:
         found = _least(axioms, lambda group: prover.prove_briefly(denial(group)).proved)
     return [(context, axiom.label) for context, axiom in found]
+
+
+def conflicting_facts(facts: Sequence[tuple[str, Formula]], prover: Prover) -> list[str]:
+    """The labels of closed facts that can't hold together. They need not be well defined."""
+
+    def denial(group: Sequence[tuple[str, Formula]]) -> Sequent:
+        parts = [part for _, fact in group for part in (well_definedness(fact), fact)]
+        return Sequent(stated_axioms(()), tuple(each for each in parts if each != TOP), BOTTOM)
+
+    found = _least(list(facts), lambda group: prover.prove_briefly(denial(group)).proved)
+    return list(dict.fromkeys(label for label, _ in found))
 
 
 def contradictory_invariants(machine: CheckedMachine, prover: Prover) -> list[str]:

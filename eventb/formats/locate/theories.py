@@ -84,7 +84,10 @@ class TheoryPath:
             imports = tuple(self._theory(each, home, (*importers, wanted)) for each in used)
             theory = theory_reader.read_theory(wanted.theory, root, imports)
             theory = replace(theory, project=wanted.project, file=content)
-            library_of(theory)
+            self.notes += [
+                f"the definition of {symbol} in {name} is not used: {cause}"
+                for symbol, cause in library_of(theory).unusable.items()
+            ]
             self._read[wanted] = theory
             with suppress(FormatError):
                 if (source := wanted.theory + ".tuf") in home.listing().files:

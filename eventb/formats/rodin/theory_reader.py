@@ -105,11 +105,12 @@ def _operator(element: Element) -> Operator:
     direct = next(_all(element, "directOperatorDefinition"), None)
     recursive = next(_all(element, "recursiveOperatorDefinition"), None)
     cases = _all(element, "recursiveDefinitionCase")
+    written = (f"({_get(each, 'predicate')})" for each in _all(element, "operatorWDcondition"))
     return Operator(
         _get(element, "syntaxSymbol", "label") or "",
         _typed(element, "operatorArgument"),
         None if _get(element, "formulaType") == "false" else _get(element, "type") or "",
-        _get(element, "predicate") or "⊤",
+        _get(element, "predicate") or " ∧ ".join(written) or "⊤",
         None if direct is None else _get(direct, "formula"),
         None if recursive is None else _get(recursive, "inductiveArgument"),
         tuple((_get(each, "expression") or "", _get(each, "formula") or "") for each in cases),

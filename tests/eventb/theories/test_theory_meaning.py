@@ -1,13 +1,12 @@
 """The operators of theories mean the same to the prover, the refuter and the evaluator."""
 
-import random
-import re
 from dataclasses import replace
-from itertools import product
+from itertools import islice
 
 import pytest
 
-from eventb.evaluator import Constructed, evaluate
+from benchmarks.random_theories import LISTS, is_wrong_for_theory, theory_sequents
+from eventb.evaluator import evaluate
 from eventb.formula import (
     FormulaError,
     conj,
@@ -16,18 +15,20 @@ from eventb.formula import (
     typed_predicate,
     well_definedness,
 )
+from eventb.prover.verdict import PROVED
 from eventb.refuter import read_state
 from eventb.sequents import Assumptions, Sequent
-from eventb.theories import Theory, TheoryError, language_with
+from eventb.theories import Theory, TheoryError, language_with, library_of
 from eventb.theories.source import Datatype, Operator
-from tests.theory_files import LISTS
 
 LANGUAGE = language_with((LISTS,))
+NUMBER, LIST = (("x", "ℤ"),), (("l", "List(ℤ)"),)
 TYPES = {
     "n": "ℤ",
     "l": "List(ℤ)",
     "s": "ℙ(ℤ×ℤ)",
     "c": "Colour",
+    "t": "Tree",
     "ls": "ℙ(List(ℤ))",
     "f": "ℙ(ℤ×Colour)",
 }
@@ -46,6 +47,7 @@ def sequent(*texts, theory=LISTS):
         ("head(l)=1", "∃head0,tail1·l=cons(head0,tail1)"),
         ("first(s)=1", "s∈seq(ℤ) ∧ s≠∅"),
         ("COND(n=0, 1, 1÷(n+1))=1", "¬(n=0) ⇒ n+1≠0"),
+        ("share(n)=1", "n≠0 ∧ 6 ÷ n≥0"),
         ("length(l) below (n larger 2)", "⊤"),
     ],
 )
@@ -71,6 +73,13 @@ def test_misuse_is_an_error(text):
         ["length(l) > 0", "length(tail(l)) = length(l) − 1"],
         ["l ∈ List(ℕ)", "l ≠ nil", "head(l) ≥ 0"],
         ["n = length(l)", "n > 0", "n − 1 = length(tail(l))"],
+        ["n = length(l)", "n ≤ 0", "l = nil"],
+        ["n = length(l)", "n + 1 = length(join(l, cons(1, nil)))"],
+        ["l ∈ List(ℕ)", "¬has(l, −1)"],
+        ["l ≠ cons(n, l)"],
+        ["mirror(mirror(t)) = t"],
+        ["nodes(mirror(t)) = nodes(t)"],
+        ["small(n) ⇔ n < 2"],
         ["c ≠ red", "c = green"],
         ["(n larger 3) ≥ n"],
         ["s ∈ seq(ℕ)", "n ∈ ℕ", "push(s, n) ∈ seq(ℕ)"],
@@ -84,6 +93,8 @@ def test_proved(texts, prover):
     "texts",
     [
         ["length(l) < 2"],
+        ["n = length(l)", "n > 0", "n = length(tail(l))"],
+        ["mirror(t) = t"],
         ["ls ⊆ List(ℕ)", "l ∈ ls", "l = nil"],
         ["f ∈ 1‥2 → Colour", "f(1) = f(2)"],
         ["s ∈ seq(ℕ)", "size(s) ≠ 2"],
@@ -100,6 +111,68 @@ def test_an_ill_defined_body_proves_nothing(prover):
     verdict = prover.prove(sequent("inverse(y) = z", "y ≠ 0", theory=theory))
     assert not verdict.proved
     assert "inverse was not shown to be well defined" in verdict.hint
+    assert prover.prove(sequent("y > 1", "inverse(y) = 0", theory=theory)).proved
+
+
+def test_a_claim_about_all_values_of_a_datatype_is_refuted(prover):
+    values = dict(prover.prove(sequent("∀u·mirror(u) = u")).counterexample.values)
+    assert values["u"].count("node(") == 2
+
+
+def test_a_type_parameter_is_not_the_carrier_set_of_the_same_name(prover):
+    swap = Operator("swap", (("p", "T×U"),), "U×T", body="prj2(p) ↦ prj1(p)")
+    language = language_with((Theory("S", (LISTS,), ("T", "U"), operators=(swap,)),))
+    env = {k: parse_type(v) for k, v in {"T": "ℙ(T)", "U": "ℙ(U)", "a": "T", "b": "U"}.items()}
+    for text, status in (
+        ("swap(b↦a) = a↦b ∧ others(U) = ∅", "proved"),
+        ("others({b}) = ∅", "refuted"),
+    ):
+        goal = typed_predicate(text, env, language)
+        assert prover.prove(Sequent(Assumptions(), (), goal)).status == status
+
+
+def test_an_operator_may_precede_those_that_it_uses(prover):
+    early, late = (Operator(s, NUMBER, "ℤ", body=b) for s, b in [("a", "b(x)+1"), ("b", "x")])
+    assert prover.prove(sequent("a(1) = 2", theory=Theory("Order", operators=(early, late)))).proved
+
+
+@pytest.mark.parametrize(
+    "operators",
+    [
+        [Operator("up", LIST, "ℤ", inductive="l", cases=(("nil", "1+up(l)"),))],
+        [Operator("up", LIST, "ℤ", body="1+up(l)")],
+        [Operator("up", LIST, "ℤ", body="1+on(l)"), Operator("on", LIST, "ℤ", body="up(l)")],
+        [Operator("up", LIST, "ℤ", inductive="l", cases=(("cons(x,r)", "x"),))],
+    ],
+)
+def test_an_endless_or_missing_definition_says_nothing(operators, prover):
+    theory = Theory("Bad", imports=(LISTS,), operators=tuple(operators))
+    assert ("up" in library_of(theory).unusable) != (operators[0].cases == (("cons(x,r)", "x"),))
+    assert prover.prove(sequent("up(nil) = 7", theory=theory), quick=True).status == "unknown"
+
+
+def test_axioms_that_clash_only_at_one_type_or_across_theories_prove_nothing(prover):
+    count = Operator("count", (("s", "ℙ(T)"),), "ℤ")
+    finite = (("a", "∀s⦂ℙ(T)·finite(s) ∧ count(s) = card(s)"),)
+    theory = Theory("Finite", parameters=("T",), operators=(count,), axioms=finite)
+    assert "contradict" in prover.prove(sequent("count({1}) = 7", theory=theory)).hint
+    base = Theory("Base", operators=(Operator("k", (), "ℤ"),))
+    both = tuple(
+        Theory(f"K{i}", (base,), operators=(Operator(f"k{i}", (), "ℤ"),), axioms=(("a", f"k={i}"),))
+        for i in (1, 2)
+    )
+    assert "contradict" in prover.prove(sequent("k1 = k2", theory=Theory("Both", both))).hint
+
+
+def test_theorems_do_not_vouch_for_each_other(prover):
+    theorems = ("a", "g(1)=1"), ("b", "g(1)=1 ∧ g(2)=2"), ("c", "g(3)=1÷0")
+    theory = Theory("G", operators=(Operator("g", NUMBER, "ℤ"),), theorems=theorems)
+    assert prover.prove(sequent("g(1) = 1", theory=theory)).status == "unknown"
+
+
+def test_two_theories_may_not_define_one_name():
+    with pytest.raises(TheoryError, match="Lists and Other both define 'size'"):
+        language_with((LISTS, Theory("Other", operators=(Operator("size", NUMBER, "ℤ"),))))
 
 
 def test_axioms_are_assumed_unless_they_contradict_and_theorems_are_not(prover):
@@ -121,82 +194,22 @@ def test_an_axiomatic_type_is_never_taken_to_be_small(prover):
 @pytest.mark.parametrize(
     "parts",
     [
-        {
-            "operators": (
-                Operator(
-                    "up", (("l", "List(ℤ)"),), "ℤ", inductive="l", cases=(("nil", "1+up(l)"),)
-                ),
-            )
-        },
-        {"operators": (Operator("up", (), "ℤ", body="1+up"),)},
         {"datatypes": (Datatype("D", (), (("leaf", ()), ("node", (("kids", "ℙ(D)"),)))),)},
         {"datatypes": (Datatype("D", (), (("node", (("next", "D"),)),)),)},
     ],
 )
-def test_a_definition_that_has_no_model_is_refused(parts):
+def test_a_datatype_that_has_no_model_is_refused(parts):
     with pytest.raises(TheoryError):
         language_with((Theory("Bad", imports=(LISTS,), **parts),))
 
 
-_GRAMMAR = {
-    "P": [
-        "N < N",
-        "N = N",
-        "N below N",
-        "has(L, N)",
-        "L = L",
-        "L ≠ L",
-        "C = C",
-        "L ∈ List(ℕ)",
-        "S ∈ seq(ℕ1)",
-        "¬(P)",
-        "(P) ⇒ (P)",
-        "(P) ∨ (P)",
-    ],
-    "N": [
-        "n",
-        "1",
-        "length(L)",
-        "head(L)",
-        "size(S)",
-        "first(S)",
-        "((N) larger (N))",
-        "COND(P, N, N)",
-    ],
-    "L": ["l", "(nil ⦂ List(ℤ))", "cons(N, L)", "tail(L)", "join(L, L)"],
-    "S": ["s", "{1↦0}", "push(S, N)", "rest(S)"],
-    "C": ["c", "red", "COND(P, C, green)"],
-}
-
-
-def _random_text(draw, kind, depth):
-    form = draw.choice(_GRAMMAR[kind][: None if depth > 0 else 2])
-    return re.sub(r"\b[PNLSC]\b", lambda part: _random_text(draw, part[0], depth - 1), form)
-
-
-def _list(*items):
-    return Constructed("cons", 1, (items[0], _list(*items[1:]))) if items else Constructed("nil", 0)
-
-
 def test_random_verdicts_agree_with_the_evaluator(prover):
-    ranges = {
-        "n": (-1, 0, 1, 2),
-        "l": (_list(), _list(1), _list(-1), _list(0, 2)),
-        "s": [frozenset(pairs) for pairs in ([], [(1, 1)], [(2, 1)], [(1, 0), (2, 1)])],
-        "c": (Constructed("red", 0), Constructed("green", 1)),
-    }
-    states = [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
-    draw = random.Random(1)
-    goals = [sequent(_random_text(draw, "P", 2)).goal for _ in range(60)]
-    claims = [Sequent(Assumptions(), (well_definedness(goal),), goal) for goal in goals]
+    claims = list(islice(theory_sequents(1), 60))
     verdicts = prover.prove_all(claims, quick=True)
     for claim, verdict in zip(claims, verdicts, strict=True):
-        fails = conj(claim.failure)
-        if verdict.proved:
-            assert not any(evaluate(fails, state) for state in states), to_text(claim.goal)
-        elif verdict.refuted:
-            assert evaluate(fails, read_state(claim, verdict.counterexample.values))
-        else:
-            assert "failed" not in (verdict.hint or ""), to_text(claim.goal)
+        assert not is_wrong_for_theory(claim, verdict), to_text(claim.goal)
+        assert "failed" not in (verdict.hint or ""), to_text(claim.goal)
     assert sum(each.proved for each in verdicts) >= 5
     assert sum(each.refuted for each in verdicts) >= 20
+    refuted = next(c for c, verdict in zip(claims, verdicts, strict=True) if verdict.refuted)
+    assert is_wrong_for_theory(refuted, PROVED)

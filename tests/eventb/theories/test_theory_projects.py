@@ -6,11 +6,13 @@ from dataclasses import replace
 import pytest
 
 import eventb_repair
+from benchmarks.random_theories import LISTS
 from eventb.formats import FormatError, load_project
 from eventb.pog import all_obligations
 from eventb.prover import Prover, ProverSettings
 from eventb.static import check_project
-from tests.theory_files import LISTS, QUEUE, STACK, deploy, project
+from eventb.theories.source import Operator
+from tests.theory_files import QUEUE, STACK, deploy, project
 
 PLAIN = """
 machine plain variables n invariants @i n ∈ ℕ
@@ -98,6 +100,41 @@ def test_a_source_that_differs_from_what_is_deployed_is_noted(workspace):
     assert not load_project(folder).notes
     deploy(workspace / "Library", with_body("size", "0"), ".tuf")
     assert "differs from the deployed Lists.dtf in size" in load_project(folder).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("axiom", "code"),
+    [
+        ("∀s⦂ℙ(T)·weight(s) ≥ 0", "consistency-unknown"),
+        ("∀s⦂ℙ(T)·weight(s) > weight(∅ ⦂ ℙ(T))", "contradiction"),
+        ("∀s⦂ℙ(T)·finite(s) ∧ weight(s) = card(s)", "contradiction"),
+    ],
+)
+def test_the_axioms_of_a_theory_are_tested_like_any_others(workspace, axiom, code):
+    operators = (Operator("weight", (("s", "ℙ(T)"),), "ℤ"),)
+    axioms = ("fine", "∀s⦂ℙ(T)·weight(s) ≠ −5"), ("a", axiom)
+    deploy(workspace / "Library", replace(LISTS, operators=operators, axioms=axioms))
+    model = PLAIN.replace("n ∈ ℕ", "n ∈ ℕ @j weight({n}) = weight({n})")
+    report = eventb_repair.check(project(workspace, model), prover=ProverSettings(jobs=1))
+    assert not report.open
+    assert [problem.code for problem in report.problems] == [code]
+    assert report.ok == (code != "contradiction")
+    assert ("the axiom Lists/a can't hold" in report.problems[0].message) != report.ok
+
+
+def test_a_definition_that_is_not_used_is_noted(workspace):
+    deploy(workspace / "Library", with_body("size", "1+size(s)"))
+    files = load_project(project(workspace, QUEUE))
+    assert not check_project(files.project).problems
+    assert "the definition of size in Lists.dtf is not used" in files.notes[0]
+
+
+def test_a_proof_with_a_theory_is_not_exported(workspace):
+    deploy(workspace / "Library")
+    eventb_repair.convert(project(workspace, STACK), workspace / "copy", to="rodin")
+    report = eventb_repair.export_proofs(workspace / "copy", prover=ProverSettings(jobs=1))
+    reasons = {each.obligation.name: each.reason for each in report.proofs}
+    assert reasons["put/bound/INV"] == "it uses a theory"
 
 
 def test_a_zip_and_a_conversion_carry_their_theories(workspace, tmp_path):
