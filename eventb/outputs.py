@@ -16,6 +16,11 @@ class OutputError(EventBError):
     """An output that would take the place of something else."""
 
 
+def inert(cell: str) -> str:
+    """A CSV cell that a spreadsheet won't run as a formula, even if it parts cells at `;`."""
+    return re.sub(r'(^|;)(?=[\s"]*[=+@＝＋－＠-])', r"\1'", cell)
+
+
 def require_replaceable(path: Path, kind: str, opening: bytes) -> None:
     """Raise unless the file is absent, empty, or begins with the pattern `opening`.
 

@@ -1,7 +1,7 @@
 """The findings of `check` as a SARIF 2.1.0 log, which CI services show beside the source."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -35,14 +35,21 @@ def sarif_log(
     results: Iterable[tuple[Obligation, Verdict]],
     locate: Locate,
     blocking: Collection[Problem] | None = None,
+    accepted: Mapping[tuple[str, str], str] | None = None,
+    remarks: Collection[str] = (),
 ) -> Json:
     """One result for each problem and each open PO. Paths are relative to the working folder.
 
-    The `blocking` problems are errors, whatever their severity in Rodin.
+    The `blocking` problems are errors, whatever their severity in Rodin. The `accepted` POs are
+    suppressed, with their reasons. `remarks` are on the baseline.
     """
     blocks = blocks_verification if blocking is None else set(blocking).__contains__
     found = [_of_problem(p, "error" if blocks(p) else "warning", locate) for p in problems]
-    found += [_of_po(po, verdict, locate) for po, verdict in results if verdict.status in _LEVELS]
+    found += [
+        _of_po(po, verdict, locate, (accepted or {}).get(po.key))
+        for po, verdict in results
+        if verdict.status in _LEVELS
+    ]
     codes = list(dict.fromkeys(result["ruleId"] for result in found))
     for result in found:
         result["ruleIndex"] = codes.index(result["ruleId"])
@@ -51,11 +58,16 @@ def sarif_log(
         "version": version("eventb-repair"),
         "rules": [_rule(code) for code in codes],
     }
-    run = {
+    run: Json = {
         "tool": {"driver": driver},
         "originalUriBaseIds": {_ROOT: {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
         "results": found,
     }
+    if remarks:
+        notes = [{"level": "warning", "message": {"text": _literal(each)}} for each in remarks]
+        run["invocations"] = [
+            {"executionSuccessful": True, "toolConfigurationNotifications": notes}
+        ]
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
@@ -75,15 +87,22 @@ def _of_problem(problem: Problem, level: str, locate: Locate) -> Json:
     return _result(problem.code, level, text, location, name + problem.message)
 
 
-def _of_po(po: Obligation, verdict: Verdict, locate: Locate) -> Json:
+def _of_po(po: Obligation, verdict: Verdict, locate: Locate, reason: str | None) -> Json:
     name = f"{po.component}/{po.name}"
     # Any other label is that of an abstract clause, a variable or a clause outside the event.
     label = po.label if po.kind in _OF_OWN_CLAUSE else None
     if po.kind in _OF_VARIANT:
         label = po.label or DEFAULT_VARIANT_LABEL
     location = _location(name, locate(po.component, po.event, label))
-    text = _explanation(name, po, verdict)
-    result = _result(f"po-{verdict.status}", _LEVELS[verdict.status], text, location, name)
+    code, text = f"po-{verdict.status}", _explanation(name, po, verdict)
+    if reason is None:
+        result = _result(code, _LEVELS[verdict.status], text, location, name)
+    else:
+        # GitHub ignores suppressions, so the level and the text say it too.
+        text = f"Accepted, not proved: {text}" + (f"\nReason: {reason}" if reason else "")
+        result = _result(code, "note", text, location, name)
+        justification = {"justification": reason} if reason else {}
+        result["suppressions"] = [{"kind": "external", "status": "accepted", **justification}]
     if po.kind is Kind.INV:
         invariant = _location(f"{po.component}/{po.label}", locate(po.component, None, po.label))
         result["relatedLocations"] = [{"id": 1, "message": {"text": "The invariant"}, **invariant}]

@@ -13,7 +13,7 @@ from eval.documents import EvalError
 from eval.reports.statistics import Rate
 from eval.reports.tables import Cell, Runs, Table, gaps
 from eval.runs.records import Record
-from eventb.outputs import require_replaceable
+from eventb.outputs import inert, require_replaceable
 
 _COLUMNS: dict[str, Callable[[Record], object]] = {
     "mutant": lambda r: r.mutant,
@@ -133,7 +133,6 @@ def _json(cell: Cell) -> RateJson | str | int | float | None:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would take such a text for a formula, and run it."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
+    if isinstance(cell, str):
+        return inert(cell)
     return int(cell) if isinstance(cell, bool) else cell

@@ -103,6 +103,15 @@ class ProjectFiles:
         """Whether every component was read from Rodin's XML."""
         return all(document.notation is Notation.RODIN for document in self._documents)
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether one file was named, and its folder has model files that were not read."""
+        return self._filename is not None and bool(self._beside)
+
+    @property
+    def theory_files(self) -> tuple[Path, ...]:
+        return tuple(self._theory_files)
+
     def _other_models(self) -> dict[Path, bytes | None]:
         """What the folder's other model files hold now."""
         if self.is_zip:

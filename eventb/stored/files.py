@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from lxml import etree
 
@@ -15,6 +16,8 @@ _CORE = "org.eventb.core."
 _SET, _PREDICATE, _STAMP = f"{_CORE}poPredicateSet", f"{_CORE}poPredicate", f"{_CORE}poStamp"
 _REVIEWED = 500
 """The highest confidence that is not a proof: a person only marked the goal as reviewed."""
+_UNCERTAIN = 100
+"""Up to here, a goal is not even reviewed."""
 
 _SET_HANDLE = re.compile(r"\|org\.eventb\.core\.poPredicateSet#((?:[^\\|]|\\.)*)\Z", re.DOTALL)
 
@@ -77,6 +80,20 @@ def read_languages(data: bytes) -> dict[str, etree._Element]:
             for reasoner in proof.iterchildren(f"{_CORE}prReas")
         )
     }
+
+
+def read_attempts(data: bytes) -> dict[str, Literal["open", "reviewed", "broken"]]:
+    """What each status of a .bps file comes to if it is no whole proof."""
+    attempts: dict[str, Literal["open", "reviewed", "broken"]] = {}
+    for name, status in _named(_root(data, "psFile"), f"{_CORE}psStatus"):
+        confidence = status.get(f"{_CORE}confidence", "")
+        if status.get(f"{_CORE}psBroken", "false") != "false":
+            attempts[name] = "broken"
+        elif re.fullmatch("[0-9]{1,4}", confidence) and _UNCERTAIN < int(confidence) <= _REVIEWED:
+            attempts[name] = "reviewed"
+        else:
+            attempts[name] = "open"
+    return attempts
 
 
 def read_obligations(data: bytes) -> ObligationFile:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import takewhile
 from weakref import WeakKeyDictionary
@@ -14,6 +14,7 @@ from eventb.static.formulas import FormulaCache
 from eventb.stored.files import (
     DamagedError,
     StoredProof,
+    read_attempts,
     read_languages,
     read_obligations,
     read_proofs,
@@ -62,6 +63,18 @@ class StoredProofs:
         proof = self._component(obligation.component).proofs.get(obligation.name)
         return proof is not None and proof.manual and self.proves(obligation)
 
+    def status(self, obligation: Obligation) -> str | None:
+        """What Rodin's files say of the PO of this name, for people; None if they lack it."""
+        component = self._component(obligation.component)
+        proof = component.proofs.get(obligation.name)
+        if proof is None:
+            return component.attempts.get(obligation.name)
+        if self.proves(obligation):
+            return "proved by hand" if proof.manual else "proved automatically"
+        if component.reader is None or uses_theories(obligation.sequent.predicates()):
+            return "proved, not compared"
+        return "proved another sequent"
+
     def _component(self, name: str) -> _Component:
         if name not in self._components:
             self._components[name] = _Component(name, self._read, self._formulas)
@@ -104,6 +117,14 @@ class _Component:
         except (EventBError, OSError):
             return {}
         return {name: read_theory(name, language, ()) for name, language in languages.items()}
+
+    @cached_property
+    def attempts(self) -> Mapping[str, str]:
+        try:
+            data = self._read(f"{self._name}.bps")
+            return {} if data is None else read_attempts(data)
+        except (EventBError, OSError):
+            return {}
 
     @cached_property
     def reader(self) -> SequentReader | None:

@@ -1,7 +1,9 @@
 """`check`: static errors, and a verdict on every PO."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eventb.errors import EventBError
@@ -9,10 +11,10 @@ from eventb.formats import ProjectFiles
 from eventb.formats.locate.theories import MISSING_THEORY
 from eventb.model import UNVERIFIED, Problem, blocks_verification
 from eventb.prover import ProverSettings, Status
-from eventb.repair import Checker, Diagnosis, Progress, RepairTask, Result
+from eventb.repair import Checker, Diagnosis, Key, Progress, RepairTask, Result
 from eventb.static.report import Code
 from eventb.vacuity import CONTRADICTION, UNSETTLED, is_void, vacuity_problems
-from eventb_repair.api.documents import CheckJson, cause_json, obligation_json, problem_json
+from eventb_repair.api.documents import CheckJson, StaleJson, cause_json, checked_json, problem_json
 from eventb_repair.api.loading import (
     Folders,
     ProjectSource,
@@ -25,6 +27,8 @@ from eventb_repair.api.recursion import deep_recursion
 
 if TYPE_CHECKING:
     from eventb.causes import Cause
+    from eventb.explore import Explanation
+    from eventb_repair.baseline import Stale
 
 _EXPLORED = frozenset({"dead-event", "deadlock"})
 _OF_VACUITY = frozenset({CONTRADICTION, UNSETTLED})
@@ -48,6 +52,14 @@ class CheckReport:
     fail_on: frozenset[str] = frozenset()
     causes: tuple["Cause", ...] = ()
     """Why the errors and the refuted POs are there."""
+    accepted: Mapping[Key, str] = field(default_factory=dict)
+    """The open POs that a baseline accepts, by component and name, each with its reason."""
+    stale: tuple["Stale", ...] = ()
+    """The baseline's entries that accept nothing."""
+    was_proving: bool = True
+    """False if the POs were only listed."""
+    explanations: Mapping[Key, "Explanation"] = field(default_factory=dict)
+    """If they were asked for: whether each refuted PO's failure is reached, and by which steps."""
 
     @property
     def blocking(self) -> tuple[Problem, ...]:
@@ -61,26 +73,60 @@ class CheckReport:
 
     @property
     def open(self) -> tuple[Result, ...]:
-        """The POs that are refuted or unknown."""
+        """The POs that are refuted or unknown, accepted or not."""
         settled = (Status.PROVED, Status.UNCHECKED)
         return tuple(result for result in self.results if result.verdict.status not in settled)
 
     @property
     def ok(self) -> bool:
-        """The model is verified: no problem blocks that, and every PO that was tried is proved."""
-        return not self.open and not self.blocking
+        """No problem blocks the check, and every PO that was tried is proved or accepted."""
+        return not self.blocking and all(result.key in self.accepted for result in self.open)
+
+    @deep_recursion()
+    def write_baseline(self, path: str | PathLike[str]) -> "CheckReport":
+        """This report with every open PO accepted, by a baseline that is written to the path.
+
+        A baseline that is there gives its reasons. No other file is written over.
+        """
+        from eventb_repair.baseline import write_baseline
+
+        if not self.was_proving:
+            raise EventBError("a baseline can't be written from POs that were not tried")
+        return write_baseline(self, Path(path))
+
+    @deep_recursion()
+    def write_html(self, path: str | PathLike[str]) -> None:
+        """Write one page for a reviewer. It has steps if the check was asked to `explain`."""
+        from eventb_repair.api.saving import HTML, save_output
+        from eventb_repair.render.review.page import review_page
+
+        save_output(Path(path), review_page(self).encode(), HTML)
+
+    @deep_recursion()
+    def write_csv(self, path: str | PathLike[str]) -> None:
+        """Write a row for each PO."""
+        from eventb_repair.api.saving import CSV, save_output
+        from eventb_repair.render.review.table import table_csv
+
+        save_output(Path(path), table_csv(self), CSV)
 
     @deep_recursion()
     def to_json(self) -> CheckJson:
-        return CheckJson(
+        document = CheckJson(
             format=1,
             ok=self.ok,
             blocking=sorted({problem.code for problem in self.blocking}),
             problems=[problem_json(problem) for problem in self.problems],
-            obligations=[obligation_json(result) for result in self.results],
+            obligations=[checked_json(each, self.accepted.get(each.key)) for each in self.results],
             causes=[cause_json(cause) for cause in self.causes],
             notes=list(self.notes),
         )
+        if self.stale:
+            document["stale"] = [
+                StaleJson(component=each.key[0], name=each.key[1], why=each.why, reason=each.reason)
+                for each in self.stale
+            ]
+        return document
 
 
 @deep_recursion()
@@ -90,9 +136,11 @@ def check(
     components: Sequence[str] = (),
     prove: bool = True,
     explore: bool = False,
+    explain: bool = False,
     allow: Sequence[str] = (),
     fail_on: Sequence[str] = (),
     theories: Folders = (),
+    baseline: str | PathLike[str] | None = None,
     prover: ProverSettings | None = None,
     rodin_proofs: bool = True,
     progress: Progress | None = None,
@@ -101,12 +149,18 @@ def check(
 
     Without `prove` the POs are only listed. Without `rodin_proofs`, proofs that are stored in the
     project don't count. `progress` is told how many POs are done, and of how many.
-    `explore` adds warnings of events that can never occur, and of deadlocks.
+    `explore` adds warnings of events that can never occur, and of deadlocks. `explain` looks
+    for the steps that lead to each refuted PO's failure.
     Problems with a code in `allow` don't count against `.ok`, and those in `fail_on` do.
+    Nor do the open POs that the file `baseline` accepts.
     """
     allowed, failing = _known(allow), _known(fail_on)
     if both := sorted(allowed & failing):
         raise EventBError(f"'{both[0]}' can't be both allowed and failed on")
+    if baseline is not None:
+        from eventb_repair.baseline import accept, read_baseline
+
+        entries = read_baseline(Path(baseline))
     files = load_for(project, components, theories)
     names = chosen_components(files, components)
     problems = reading_problems(files, names)
@@ -131,11 +185,22 @@ def check(
             problems += found.problems
             notes += found.notes
         causes = find_causes(checker, diagnosis, names) if prove else ()
+        explanations = _explanations(checker, diagnosis, causes) if explain else {}
         notes += checker.prover.notes
     results = tuple(diagnosis.results.values())
-    return CheckReport(
-        files, tuple(problems), results, tuple(names), tuple(notes), allowed, failing, causes
+    report = CheckReport(
+        files,
+        tuple(problems),
+        results,
+        tuple(names),
+        tuple(notes),
+        allowed,
+        failing,
+        causes,
+        was_proving=prove,
+        explanations=explanations,
     )
+    return report if baseline is None else accept(report, entries)
 
 
 def find_causes(
@@ -148,6 +213,23 @@ def find_causes(
     from eventb.causes import causes_of  # slow to import, and a sound model has no use for it
 
     return tuple(causes_of(task))
+
+
+def _explanations(
+    checker: Checker, diagnosis: Diagnosis, causes: Sequence["Cause"]
+) -> dict[Key, "Explanation"]:
+    refuted = [result.obligation for result in diagnosis.open if result.verdict.refuted]
+    if not refuted:
+        return {}
+    from eventb.causes import in_view_of
+    from eventb.inference import explained
+
+    found: dict[Key, Explanation] = {}
+    for po in refuted:
+        if checker.progress:
+            checker.progress(len(found), len(refuted))
+        found[po.key] = in_view_of(causes, explained(diagnosis.checked, po, checker.prover))
+    return found
 
 
 def reading_problems(files: ProjectFiles, names: Sequence[str]) -> list[Problem]:

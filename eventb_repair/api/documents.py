@@ -1,6 +1,6 @@
 """The JSON that `check`, `show` and `repair` print. Its schemas are made from these types."""
 
-from typing import TYPE_CHECKING, Literal, NotRequired
+from typing import TYPE_CHECKING, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict  # pydantic can't read typing's own before Python 3.12
 
@@ -26,6 +26,7 @@ CauseName = Literal[
     "requirement",
     "unknown",
 ]
+Staleness = Literal["changed", "refuted", "proved", "gone"]
 
 
 class ProblemJson(TypedDict):
@@ -73,6 +74,22 @@ class ObligationJson(TypedDict):
     impasse: NotRequired[ImpasseJson]
 
 
+class CheckedJson(ObligationJson):
+    """A PO that a baseline accepts keeps its open status, and has `accepted` and its `reason`."""
+
+    accepted: NotRequired[Literal[True]]
+    reason: NotRequired[str]
+
+
+class StaleJson(TypedDict):
+    """A baseline's entry that accepts nothing. `refuted`: its PO was accepted as unknown."""
+
+    component: str
+    name: str
+    why: Staleness
+    reason: str
+
+
 class EditJson(TypedDict):
     """`machine` names the component, and `event` is null outside an event.
 
@@ -113,6 +130,7 @@ class CheckJson(TypedDict):
     """The output of `check --json`.
 
     `ok` is true if the exit status is 0. `blocking` has the codes of the problems that prevent it.
+    `stale` is there if the baseline has such entries.
     """
 
     format: Literal[1]
@@ -120,8 +138,9 @@ class CheckJson(TypedDict):
     blocking: list[str]
     causes: list[CauseJson]
     problems: list[ProblemJson]
-    obligations: list[ObligationJson]
+    obligations: list[CheckedJson]
     notes: list[str]
+    stale: NotRequired[list[StaleJson]]
 
 
 class ComponentJson(TypedDict):
@@ -209,6 +228,14 @@ def obligation_json(result: Result) -> ObligationJson:
             tried=list(stuck.tried),
             out_of_time=stuck.out_of_time,
         )
+    return document
+
+
+def checked_json(result: Result, reason: str | None) -> CheckedJson:
+    """`reason` is None unless the PO is accepted."""
+    document = cast(CheckedJson, obligation_json(result))
+    if reason is not None:
+        document["accepted"], document["reason"] = True, reason
     return document
 
 

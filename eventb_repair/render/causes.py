@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -44,6 +44,11 @@ def edit_texts(edits: Sequence[Edit]) -> list[str]:
         else:
             texts.append(str(edit))
     return texts
+
+
+def not_accepted(causes: Iterable[Cause], accepted: Container[Key]) -> list[Cause]:
+    """The causes, less those that account for nothing but accepted POs."""
+    return [c for c in causes if c.errors or not c.pos or any(k not in accepted for k in c.pos)]
 
 
 def shown_problems(problems: Iterable[Problem], causes: Sequence[Cause]) -> list[Problem]:

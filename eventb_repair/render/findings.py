@@ -1,7 +1,8 @@
 """Static problems and open POs, for people."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -10,10 +11,14 @@ from eventb.formula import to_text
 from eventb.model import UNVERIFIED, Problem, Severity
 from eventb.prover import Status
 from eventb.prover.verdict import Impasse
-from eventb.repair import Result
+from eventb.repair import Key, Result
 from eventb_repair.api.documents import after_state
 from eventb_repair.render.advice import with_means
 from eventb_repair.render.terminal import count, line, one_line
+
+if TYPE_CHECKING:
+    from eventb_repair.api.checking import CheckReport
+    from eventb_repair.baseline import Stale
 
 _COLOURS = {Status.PROVED: "green", Status.REFUTED: "red", Status.UNKNOWN: "yellow"}
 _MOST_VALUES = 8
@@ -55,6 +60,20 @@ def status_line(result: Result) -> Text:
         (one_line(f"{obligation.component}/{obligation.name}"), "bold"),
         (f" by {verdict.by}" if verdict.proved and verdict.by else "", "dim"),
     )
+
+
+def accepted_line(result: Result, reason: str) -> Text:
+    return line(
+        ("accepted ", "bold cyan"),
+        (one_line("/".join(result.key)), "bold"),
+        f" ({result.verdict.status}): ",
+        one_line(reason) or ("no reason given", "dim"),
+    )
+
+
+def stale_line(entry: "Stale") -> Text:
+    name = one_line("/".join(entry.key))
+    return line(("stale baseline entry ", "bold yellow"), (name, "bold"), f": {entry.message}")
 
 
 def obligation_lines(result: Result) -> Iterator[Text]:
@@ -105,8 +124,21 @@ def _field(name: str, value: str) -> Text:
     return line((f"  {name:<15}", "dim"), value)
 
 
-def summary_line(name: str, problems: Iterable[Problem], results: Sequence[Result]) -> Text:
-    statuses = Counter(result.verdict.status for result in results)
+def check_summary(report: "CheckReport") -> Text:
+    project = report.files.project
+    title = project.name
+    if len(report.components) < len(project.components):
+        title += f" (only {', '.join(report.components)})"
+    return summary_line(title, report.problems, report.results, report.accepted)
+
+
+def summary_line(
+    name: str,
+    problems: Iterable[Problem],
+    results: Sequence[Result],
+    accepted: Collection[Key] = (),
+) -> Text:
+    statuses = Counter(result.verdict.status for result in results if result.key not in accepted)
     severities = Counter(problem.severity for problem in problems)
     stored = sum(result.verdict.by == "rodin" for result in results)
     parts: list[str | tuple[str, str]] = [(f"{name}: ", "bold"), count(len(results), "PO")]
@@ -115,5 +147,7 @@ def summary_line(name: str, problems: Iterable[Problem], results: Sequence[Resul
             parts += ", ", (f"{statuses[status]} {status}", _COLOURS.get(status, ""))
         if status is Status.PROVED and stored:
             parts.append(f" ({stored} by stored Rodin proofs)")
+    if accepted:
+        parts += ", ", (f"{len(accepted)} accepted", "cyan")
     parts += [f", {count(severities[each], each)}" for each in Severity if severities[each]]
     return line(*parts)

@@ -1,12 +1,8 @@
 """An evaluation's report as one HTML page that needs no other file."""
 
-import base64
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent.errors import TraceError
 from agent.trace.reader import read_trace
@@ -16,7 +12,7 @@ from eval.reports.statistics import Rate
 from eval.reports.tables import Runs, Table, cell_text, gaps
 from eval.runs.folder import Run
 from eval.runs.records import Record
-from eventb_repair.render.terminal import safe
+from eventb_repair.render.pages import page_environment, script_hash
 
 _SCRIPT = """
 const trials = [...document.querySelectorAll("details.trial")];
@@ -47,14 +43,7 @@ class _Step:
 
 
 def report_page(runs: Runs, tables: Sequence[Table]) -> str:
-    environment = Environment(
-        loader=PackageLoader("eventb_repair.render"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: safe(value) if type(value) is str else value,
-    )
+    environment = page_environment()
     environment.filters["cell"] = cell_text
     environment.tests["rate"] = lambda cell: isinstance(cell, Rate)
     anchors: dict[str, str] = {}
@@ -70,7 +59,7 @@ def report_page(runs: Runs, tables: Sequence[Table]) -> str:
         trials=[(name, record, _steps(run, record, anchors)) for name, run, record in listed],
         outcomes=Counter(record.outcome for _, _, record in listed),
         script=_SCRIPT,
-        script_hash=base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode(),
+        script_hash=script_hash(_SCRIPT),
     )
 
 

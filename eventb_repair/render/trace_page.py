@@ -1,13 +1,11 @@
 """A trace as one HTML page that needs no other file."""
 
-import base64
-import hashlib
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent.trace.reader import RunTrace
 from agent.trace.timeline import Entry, timeline
 from eventb_repair.render.diff import diff_lines
+from eventb_repair.render.pages import script_hash
 from eventb_repair.render.terminal import safe
 from eventb_repair.render.traces import cost_text, damage_text, totals_text
 
@@ -39,7 +37,7 @@ def trace_page(trace: RunTrace) -> str:
         totals=totals_text(trace),
         damage=damage_text(trace),
         script=_SCRIPT,
-        script_hash=base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode(),
+        script_hash=script_hash(_SCRIPT),
     )
 
 
