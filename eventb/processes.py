@@ -113,30 +113,41 @@ def serve(
     Until the first request comes it makes its `preparations`, which must only save time later.
     When the parent is gone, `clear_up` gets the last request.
     """
-    sys.setrecursionlimit(10_000)  # Every pass over a formula recurses.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What a library reads or prints must not mix with these.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
     inbox: SimpleQueue[object] = SimpleQueue()
-
-    def listen() -> None:
-        request = None
-        try:
-            while True:
-                inbox.put(request := pickle.load(requests))
-        finally:
-            with suppress(OSError):
-                if clear_up and request:
-                    clear_up(request)
-            os._exit(0)  # The pipe closes however the parent ends, and so do we, even in mid-proof.
-
-    threading.Thread(target=listen, daemon=True).start()
+    send = connect(inbox.put, clear_up)
     for prepare in preparations:
         if inbox.empty():
             with suppress(Exception):  # The request that needs it will meet it again.
                 prepare()
     while True:
         for reply in answer(inbox.get()):
-            pickle.dump(reply, replies)
-            replies.flush()
+            send(reply)
+
+
+def connect(
+    receive: Callable[[Any], None], clear_up: Callable[[Any], None] | None = None
+) -> Callable[[object], None]:
+    """In a child: the function that sends a reply. A thread gives each request to `receive`."""
+    sys.setrecursionlimit(10_000)  # Every pass over a formula recurses.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a library reads or prints must not mix with these.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def listen() -> None:
+        request = None
+        try:
+            while True:
+                receive(request := pickle.load(requests))
+        finally:
+            with suppress(OSError):
+                if clear_up and request:
+                    clear_up(request)
+            os._exit(0)  # The pipe closes however the parent ends, and so do we, even in mid-proof.
+
+    def send(reply: object) -> None:
+        pickle.dump(reply, replies)
+        replies.flush()
+
+    threading.Thread(target=listen, daemon=True).start()
+    return send

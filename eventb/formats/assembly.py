@@ -96,4 +96,6 @@ def is_file_name(name: str) -> bool:
 
 
 def _error(document: Document, component: str, target: str | None, cause: str) -> FormatError:
-    return FormatError(document.path, cause, document.lines.get((component, None, target)))
+    error = FormatError(document.path, cause, document.lines.get((component, None, target)))
+    error.reference = None if target is None else (component, target)
+    return error

@@ -11,6 +11,11 @@ _CHOICES_SHOWN = 20
 class FormatError(EventBError):
     """A project that cannot be read."""
 
+    offset: int | None = None
+    """Where in a text the fault begins."""
+    reference: tuple[str, str] | None = None
+    """A component and the one that it names, if the fault is in that link."""
+
     def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
         super().__init__(path, cause, line)
         self.path = path

@@ -8,11 +8,11 @@ from pathlib import Path
 from eventb.advice import Advice
 from eventb.formats import limits
 from eventb.formats.assembly import assemble, references
-from eventb.formats.document import Notation, component_name
+from eventb.formats.document import Document, Notation, component_name
 from eventb.formats.errors import FormatError, WriteError
 from eventb.formats.locate.discovery import find_project
 from eventb.formats.locate.omissions import Omissions
-from eventb.formats.locate.selection import Selection
+from eventb.formats.locate.selection import Reader, Selection, read_document
 from eventb.formats.locate.sightings import model_like
 from eventb.formats.locate.sources import DiskFolder, Folder
 from eventb.formats.locate.theories import MISSING_THEORY, TheoryPath
@@ -53,10 +53,14 @@ class ProjectFiles:
     """Where theories were sought first, and are to be when the project is read again."""
 
     def __init__(
-        self, folder: Folder, filename: str | None, theory_folders: Sequence[Path] = ()
+        self,
+        folder: Folder,
+        filename: str | None,
+        theory_folders: Sequence[Path] = (),
+        reader: Reader = read_document,
     ) -> None:
         listing = folder.listing()
-        selection = Selection(folder, listing, filename)
+        selection = Selection(folder, listing, filename, reader)
         documents = selection.documents
         self._folder = folder
         self._filename = filename
@@ -73,7 +77,9 @@ class ProjectFiles:
             self.project = assemble(name, documents)
         except FormatError as error:
             cause = "; ".join([error.cause, *(problem.message for problem in self.unread[:3])])
-            raise FormatError(error.path, cause, error.line) from None
+            fuller = FormatError(error.path, cause, error.line)
+            fuller.reference = error.reference
+            raise fuller from None
         self.theory_folders = tuple(each.resolve() for each in theory_folders)
         theories = TheoryPath(folder, listing, self.theory_folders)
         self.project, lacking = theories.applied(self.project)
@@ -93,6 +99,10 @@ class ProjectFiles:
                 f"edits; the hidden *{storage.STAGING_SUFFIX} files can be deleted"
             )
         self.notes = tuple(notes)
+
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        return tuple(self._documents)
 
     @property
     def is_zip(self) -> bool:
@@ -266,7 +276,7 @@ class ProjectFiles:
         wanted = self._contents(edited)
         new = {path: content for path, content in wanted.items() if content != self._on_disk[path]}
         if new:
-            storage.replace_files(new, self._on_disk, lambda: self._refuse_unjudged(edited))
+            storage.replace_files(new, self._on_disk, lambda: self.refuse_unjudged(edited))
             self._on_disk.update(new)
         return list(new)
 
@@ -276,7 +286,7 @@ class ProjectFiles:
         if new:
             storage.replace_files(new, {**self._on_disk, **old}, like=self._documents[0].path)
 
-    def _refuse_unjudged(self, edited: Project) -> None:
+    def refuse_unjudged(self, edited: Project) -> None:
         """Raises if the folder, as it is now, holds a refinement that the edits may break."""
         try:
             listing = self._folder.listing()

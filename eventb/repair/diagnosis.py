@@ -113,10 +113,12 @@ class Checker:
         components: Collection[str] | None = None,
         previous: Diagnosis | None = None,
         given_up: Collection[Key] = (),
+        on_result: Callable[[Result], None] | None = None,
     ) -> Diagnosis:
         """`previous`, the diagnosis before an edit, lends the verdicts that still stand.
 
         The POs in `given_up` are not tried again just because they have more hypotheses.
+        `on_result` is given each PO that the prover decides, as it does.
         """
         checked = check_project(project, previous.checked if previous else None)
         names = [*checked.contexts, *checked.machines]
@@ -124,7 +126,8 @@ class Checker:
         found = [each for name in wanted for each in obligations(checked, name)]
         lender = Lender(previous, given_up)
         verdicts = [lender.verdict_for(each) for each in found]
-        fresh = iter(self._decide([o for o, v in zip(found, verdicts, strict=True) if v is None]))
+        pending = [o for o, v in zip(found, verdicts, strict=True) if v is None]
+        fresh = iter(self._decide(pending, on_result))
         results = {o.key: Result(o, v or next(fresh)) for o, v in zip(found, verdicts, strict=True)}
         problems = tuple(p for p in checked.problems if p.component in wanted)
         unlisted = {
@@ -135,16 +138,20 @@ class Checker:
         }
         return Diagnosis(checked, problems, results, unlisted)
 
-    def _decide(self, pending: Sequence[Obligation]) -> list[Verdict]:
+    def _decide(
+        self, pending: Sequence[Obligation], on_result: Callable[[Result], None] | None
+    ) -> list[Verdict]:
         if self._prover is None or not pending:
             return [Verdict(Status.UNCHECKED)] * len(pending)
         done = 0
 
-        def report(_: int, verdict: Verdict, *, final: bool = True) -> None:
+        def report(index: int, verdict: Verdict, *, final: bool = True) -> None:
             nonlocal done
             done += final or verdict.status is not Status.UNKNOWN
             if self.progress:
                 self.progress(done, len(pending))
+            if on_result and (final or verdict.status is not Status.UNKNOWN):
+                on_result(Result(pending[index], verdict))
 
         sequents = [each.sequent for each in pending]
         names = [f"{each.component}/{each.name}" for each in pending]
@@ -157,13 +164,17 @@ class Checker:
         hard = [i for i, verdict in enumerate(verdicts) if verdict.status is Status.UNKNOWN]
         vouched = [i for i in hard if self.vouches_for(pending[i])]
         doubts = self._prover.doubt_all(
-            [sequents[i] for i in vouched], report, [names[i] for i in vouched]
+            [sequents[i] for i in vouched],
+            lambda i, doubt: report(vouched[i], _despite(doubt)),
+            [names[i] for i in vouched],
         )
         for index, doubt in zip(vouched, doubts, strict=True):
-            verdicts[index] = doubt if doubt.refuted else Verdict(Status.PROVED, "rodin")
+            verdicts[index] = _despite(doubt)
         rest = [i for i in hard if verdicts[i].status is Status.UNKNOWN]
         again = self._prover.prove_all(
-            [sequents[i] for i in rest], report, names=[names[i] for i in rest]
+            [sequents[i] for i in rest],
+            lambda i, verdict: report(rest[i], verdict),
+            names=[names[i] for i in rest],
         )
         for index, verdict in zip(rest, again, strict=True):
             verdicts[index] = verdict
@@ -191,6 +202,11 @@ class Checker:
                 and not self.stored.proves(new[old.name])
             ]
         return stale
+
+
+def _despite(doubt: Verdict) -> Verdict:
+    """The verdict on a PO with a stored proof, after the search for a counterexample."""
+    return doubt if doubt.refuted else Verdict(Status.PROVED, "rodin")
 
 
 class Lender:

@@ -17,6 +17,7 @@ COMMANDS = {
     "eval": "eval:evaluate",
     "report": "report:report",
     "trace": "trace:app",
+    "lsp": "lsp:lsp",
     "mcp": "mcp:mcp",
     "doctor": "doctor:doctor",
 }

@@ -1,6 +1,6 @@
 """Chooses which files of a folder make up the project, and reads them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from eventb.formats import limits
@@ -13,6 +13,8 @@ from eventb.formats.text.reader import read_text
 from eventb.model import Machine
 
 _IN_RODIN_PROJECTS = (Notation.RODIN, Notation.CAMILLEX)
+
+Reader = Callable[[Path, bytes], Document]
 
 
 def is_in_rodin_family(name: str) -> bool:
@@ -31,7 +33,10 @@ def read_document(path: Path, content: bytes) -> Document:
 class Selection:
     """The documents of a project, with notes on the files that were passed over."""
 
-    def __init__(self, folder: Folder, listing: Listing, named: str | None) -> None:
+    def __init__(
+        self, folder: Folder, listing: Listing, named: str | None, reader: Reader = read_document
+    ) -> None:
+        self._reader = reader
         self._folder = folder
         self._sizes = listing.files
         self.named = named
@@ -81,7 +86,7 @@ class Selection:
     def _read(self, name: str) -> Document:
         content = self._folder.read(name, limits.COMPONENT_BYTES)
         try:
-            return read_document(self._folder.path / name, content)
+            return self._reader(self._folder.path / name, content)
         except NotCoreEventB:
             generated = name.removesuffix("x")
             if generated == name or generated not in self._sizes:

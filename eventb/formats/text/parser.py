@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Syntax(NamedTuple):
     components: list[Node]
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """What may open a section in a context, a machine or an event."""
 
     headings: Mapping[str, str]
@@ -73,21 +74,21 @@ def parse_syntax(path: Path, source: str, notation: Notation) -> Syntax:
     if "≙" in scanner.text and "@" not in scanner.text:
         raise scanner.error(_PRETTY_PRINT, scanner.text.index("≙"))
     # `END` is a name in a text whose keywords are in lower case, unless it mixes the cases.
-    try:
-        return Syntax(scanner, _Parser(scanner, notation, any_case=False).components())
-    except FormatError as error:
-        reached = scanner.position
+    # In `x + end` it may be a name from another file, unless the text then lacks an `end`.
+    failures: list[tuple[int, FormatError]] = []
+    for scanner.end_is_keyword, any_case in product((False, True), repeat=2):
         try:
-            return Syntax(scanner, _Parser(scanner, notation, any_case=True).components())
-        except FormatError as other:
-            raise other if scanner.position > reached else error from None
+            return Syntax(scanner, Parser(scanner, notation, any_case=any_case).components())
+        except FormatError as error:
+            failures.append((scanner.position, error))
+    raise max(failures, key=lambda failure: failure[0])[1]
 
 
 def is_prob_export(source: str) -> bool:
     return bool(re.match(r"\s*package\s*\(", source))
 
 
-class _Parser:
+class Parser:
     def __init__(self, scanner: Scanner, notation: Notation, *, any_case: bool) -> None:
         scanner.position = 0
         scanner.declared.clear()
@@ -103,16 +104,18 @@ class _Parser:
             components.append(self._component())
         return components
 
-    def _component(self) -> Node:
+    def _component(self, meant: str = "") -> Node:
+        """`meant`, here and for a section, is the keyword that a misspelt word is taken for."""
         word = self._scanner.peek()
-        if word.lower() not in keywords.COMPONENTS:
+        kind = meant or word.lower()
+        if kind not in keywords.COMPONENTS:
             raise self._unexpected("`machine` or `context`")
         self._lower_case = word.islower()
-        component = self._header(word.lower(), self._scanner.position)
+        component = self._header(kind, self._scanner.position)
         if component.kind == "context":
-            place = _Place(keywords.CONTEXT_HEADINGS, keywords.CONTEXT_SINGLES, keywords.IN_CONTEXT)
+            place = Place(keywords.CONTEXT_HEADINGS, keywords.CONTEXT_SINGLES, keywords.IN_CONTEXT)
         else:
-            place = _Place(keywords.MACHINE_HEADINGS, keywords.MACHINE_SINGLES, keywords.IN_MACHINE)
+            place = Place(keywords.MACHINE_HEADINGS, keywords.MACHINE_SINGLES, keywords.IN_MACHINE)
         self._body(component, place)
         if len(abstractions := component.all("refines")) > 1:
             cause = f"a machine refines one machine at most, but `{abstractions[1].name}` follows"
@@ -139,10 +142,10 @@ class _Parser:
             raise self._unexpected("`event`")
         event = self._header("event", start)
         event.convergence = convergence
-        self._body(event, _Place(keywords.EVENT_HEADINGS, {}, keywords.IN_EVENT))
+        self._body(event, Place(keywords.EVENT_HEADINGS, {}, keywords.IN_EVENT))
         return event
 
-    def _body(self, owner: Node, place: _Place) -> None:
+    def _body(self, owner: Node, place: Place) -> None:
         scanner = self._scanner
         if self._is_camillex:
             words = place.keywords | place.singles.keys() | keywords.CAMILLEX_EXTENSIONS
@@ -164,9 +167,10 @@ class _Parser:
         owner.closing = scanner.position
         scanner.take()
 
-    def _section(self, owner: Node, place: _Place) -> None:
+    def _section(self, owner: Node, place: Place, meant: str = "") -> None:
         scanner = self._scanner
-        start, word = scanner.position, scanner.take().lower()
+        start, written = scanner.position, scanner.take().lower()
+        word = meant or written
         heading = Heading(word, place.headings[word], start, scanner.position)
         owner.headings.append(heading)
         if heading.kind == "status":
@@ -204,7 +208,7 @@ class _Parser:
             cause = "`theorem` marks one clause only: repeat it before each, or write `theorems`"
             raise scanner.error(cause, first.start)
 
-    def _at_name(self, owner: Node, heading: Heading, place: _Place) -> bool:
+    def _at_name(self, owner: Node, heading: Heading, place: Place) -> bool:
         scanner = self._scanner
         if scanner.peek() == ",":
             scanner.take()
@@ -257,7 +261,7 @@ class _Parser:
         scanner.take()
         return Node(kind, name, start, scanner.position, heading)
 
-    def _at_clause(self, heading: Heading, place: _Place) -> bool:
+    def _at_clause(self, heading: Heading, place: Place) -> bool:
         scanner = self._scanner
         word = scanner.peek().lower()
         if heading.kind == "action" and scanner.at_assignment():
@@ -268,7 +272,7 @@ class _Parser:
             return word != "" and (word not in place.keywords or scanner.peek() in scanner.declared)
         return word != "" and word not in place.keywords
 
-    def _clause(self, kind: str, heading: Heading | None, place: _Place, start: int) -> Node:
+    def _clause(self, kind: str, heading: Heading | None, place: Place, start: int) -> Node:
         scanner = self._scanner
         clause = Node(kind, "", start, start, heading)
         clause.theorem = heading is not None and heading.word == "theorems"
@@ -300,7 +304,7 @@ class _Parser:
         scanner.position = found.end()
         return True
 
-    def _single(self, owner: Node, place: _Place) -> None:
+    def _single(self, owner: Node, place: Place) -> None:
         """CamilleX's `invariant @i: P`, and `var x : T = E` with the clauses it stands for."""
         scanner = self._scanner
         start, word = scanner.position, scanner.take().lower()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eventb.formats.document import Document, LineKey, Notation, abstract_events, component_name
-from eventb.formats.encoding import decode
+from eventb.formats.encoding import Encoding, decode
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import Node, Syntax, parse_syntax
 from eventb.formats.text.scanner import split_lines, unquoted
@@ -33,8 +33,11 @@ _TYPE_AND_VALUE = r"(?s)(?::(?P<type>(?:[^=({]|\([^)]*\)|\{[^}]*\}|[({])*+))?(?:
 def read_text(path: Path, content: bytes, notation: Notation) -> Document:
     """A clause without a label has an empty one here; `labels` gives it one."""
     text, encoding = decode(path, content)
-    syntax = parse_syntax(path, text, notation)
-    builder = _Builder(syntax, notation)
+    return document_of(parse_syntax(path, text, notation), notation, content, encoding)
+
+
+def document_of(syntax: Syntax, notation: Notation, content: bytes, encoding: Encoding) -> Document:
+    path, text, builder = syntax.scanner.path, syntax.scanner.source, _Builder(syntax, notation)
     components = tuple(map(builder.component, syntax.components))
     return Document(path, notation, content, encoding, text, components, builder.lines)
 

@@ -61,6 +61,8 @@ class Scanner:
         self.position = 0
         self.comments: list[Comment] = []
         self.declared: set[str] = set()
+        self.end_is_keyword = False
+        """Whether an undeclared `end` closes its element even where an operand is due."""
         self._line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(source))]
         with_colon = len(re.findall(r"@[^\s:@]+:(?![=:∈∣|])", source))
         self.colon_labels = notation is Notation.CAMILLEX or 2 * with_colon > source.count("@")
@@ -76,7 +78,8 @@ class Scanner:
 
     def _blank_comment(self, found: re.Match[str]) -> str:
         if found["open"]:
-            raise self.error("this comment is never closed with */", found.start())
+            self.refuse(self.error("this comment is never closed with */", found.start()))
+            return "  "
         if found["comment"] is None:
             return found[0]
         self._refuse_runaway(found[0], found.start())
@@ -87,11 +90,14 @@ class Scanner:
         """A comment that was left open ends with the next one, and hides the clauses between."""
         if comment.startswith("/*") and _CLAUSE_LINE.search(comment[: comment.rfind("/*")]):
             line = self.line(start + comment.rfind("/*"))
-            raise self.error(
-                f"this comment is not closed before another opens on line {line}", start
-            )
+            cause = f"this comment is not closed before another opens on line {line}"
+            self.refuse(self.error(cause, start))
         if comment.startswith('"') and re.search(rf"[{BREAKS}]\s*(?:theorem\s+)?@\w", comment):
-            raise self.error('this " opens a comment that hides the clauses below it', start)
+            self.refuse(self.error('this " opens a comment that hides the clauses below it', start))
+
+    def refuse(self, slip: FormatError) -> None:
+        """Raises a fault that a reader could also note and go past."""
+        raise slip
 
     def refuse_garbled(self) -> None:
         if found := _GARBLED.search(self.text):
@@ -117,7 +123,10 @@ class Scanner:
 
     def error(self, cause: str, offset: int | None = None) -> FormatError:
         offset = self.position if offset is None else offset
-        return FormatError(self.path, cause, self.line(min(offset, len(self.source.rstrip()))))
+        offset = min(offset, len(self.source.rstrip()))
+        error = FormatError(self.path, cause, self.line(offset))
+        error.offset = offset
+        return error
 
     def skip_space(self, offset: int) -> int:
         found = _SPACE.match(self.text, offset)
@@ -146,8 +155,8 @@ class Scanner:
     def at_theorem(self) -> bool:
         return bool(_THEOREM_NEXT.match(self.text, self.position))
 
-    def at_assignment(self) -> bool:
-        return bool(_ASSIGNMENT.match(self.text, self.position))
+    def at_assignment(self, offset: int | None = None) -> bool:
+        return bool(_ASSIGNMENT.match(self.text, self.position if offset is None else offset))
 
     def label(self) -> str:
         found = self._label.match(self.text, self.position)
@@ -172,7 +181,7 @@ class Scanner:
             starts_line = _LINE_BREAK.search(token[0]) is not None
             is_mark = word and word.lower() == "theorem" and after_operand and not starts_line
             if is_mark and self.ends_line(token.end()):
-                raise self.error(_TRAILING_THEOREM, start)
+                self.refuse(self.error(_TRAILING_THEOREM, start))
             if word and word.lower() in keywords:
                 if after_operand or not self._is_operand(token, starts_line):
                     break
@@ -196,6 +205,8 @@ class Scanner:
         """Whether a keyword where an operand is due is a name, or cuts a faulty formula short."""
         if token["word"] in self.declared or _OPERATOR_NEXT.match(self.text, token.end()):
             return True
+        if self.end_is_keyword and token["word"].lower() == "end":
+            return False
         return not starts_line and not _LABEL_NEXT.match(self.text, token.end())
 
 

@@ -169,3 +169,25 @@ def test_xml_saved_as_utf16_under_its_old_declaration(tmp_path):
     xml = machine_xml(root=' core:comment="é∈"')
     files = read(tmp_path, codecs.BOM_UTF16_BE + xml.encode("utf-16-be"), "m.bum")
     assert files.project.machine("m").comment == "é∈"
+
+
+@pytest.mark.parametrize("broken", ["level++", "level +", "(level ∗"])
+def test_a_broken_formula_leaves_the_end_on_its_line_alone(broken, tmp_path):
+    files = read(tmp_path, TANK.replace("level + k\n  end", f"{broken} end"))
+    assert files.project.machine("tank").events[0].actions[0].text == f"level ≔ {broken}"
+
+
+def test_a_name_end_from_another_file_is_still_an_operand(tmp_path):
+    context, machine = (
+        TANK.replace("cap", "end").replace("constants end", "constants `end`").split("machine")
+    )
+    files = load_project(
+        folder_with(
+            tmp_path,
+            {
+                "c.eventb": context.replace("end ∈", "1 < end ∧ end ∈"),
+                "m.eventb": "machine" + machine,
+            },
+        )
+    )
+    assert files.project.machine("tank").invariants[1].text == "level ≤ end"
