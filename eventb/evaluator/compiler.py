@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from operator import itemgetter
 
@@ -79,15 +80,15 @@ def _compiled(formula: Formula, assume_defined: bool) -> Compiled:
     return compiler.operator(formula)
 
 
+@dataclass(frozen=True)
 class Compiler:
-    def __init__(self, assume_defined: bool) -> None:
-        self._assume_defined = assume_defined
+    assume_defined: bool
 
     def compile(self, formula: Formula) -> Compiled:
-        return _compiled(formula, self._assume_defined)
+        return _compiled(formula, self.assume_defined)
 
     def is_total(self, formula: Formula) -> bool:
-        return self._assume_defined or is_total(formula)
+        return self.assume_defined or is_total(formula)
 
     def operator(self, formula: Apply) -> Compiled:
         op = formula.op
@@ -134,7 +135,7 @@ class Compiler:
         if op is Op.MAPLET:
             return lambda state: (left(state), right(state))
         if op is Op.CALL:
-            return _call(left, right, self._assume_defined)
+            return _call(left, right, self.assume_defined)
         if op in ARROWS:
             return lambda state: relations.Arrow(op, left(state), right(state))
         raise NotImplementedError(op)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, product
 from math import prod
 
@@ -34,6 +34,7 @@ from eventb.formula import (
     former_of,
     free_names,
     instantiated,
+    names_needed,
     type_set,
     walk,
 )
@@ -41,6 +42,7 @@ from eventb.theories.lowering import equations, general
 from eventb.theories.unfolding import sequence_base, with_plain_sequences
 
 _DEEPEST_SAMPLE = 3
+_MOST_REMEMBERED = 5000
 
 
 def is_total_operator(defined: Extension, is_total: Callable[[Formula], bool]) -> bool:
@@ -67,7 +69,8 @@ def compile_defined(defined: Extension, use: Apply, compiler: Compiling) -> Comp
         case Sort.TYPE | Sort.AXIOMATIC:
             return _axiomatic(defined)
         case Sort.DIRECT | Sort.RECURSIVE:
-            return _by_definition(defined, use, args, compiler)
+            call = _by_definition(defined, general(use), compiler)
+            return lambda state: call([arg(state) for arg in args], state)
 
 
 def compile_recognition(binder: Binder, compiler: Compiling) -> Compiled | None:
@@ -116,17 +119,20 @@ def _destructor(defined: Extension, argument: Compiled) -> Compiled:
     return destruct
 
 
+@lru_cache(maxsize=256)
 def _by_definition(
-    defined: Extension, use: Apply, args: Sequence[Compiled], compiler: Compiling
-) -> Compiled:
-    formal = general(use)
+    defined: Extension, formal: Apply, compiler: Compiling
+) -> Callable[[list[Value], State], Value]:
+    """An operator at some types, from its arguments. A search asks it the same many times."""
+    carriers = [name for name in names_needed(formal) if not name.startswith("@")]
+    known: dict[tuple[Value, ...], Value] = {}
     keys = [arg.name for arg in formal.args if isinstance(arg, Name)]
     condition = defined.condition and compiler.compile(at_use(defined.condition, formal))
 
     @cache  # not before the first call, as a case holds the operator again
     def cases() -> dict[int | None, tuple[list[str], Compiled]]:
         found: dict[int | None, tuple[list[str], Compiled]] = {}
-        for left, _, right in equations(use):
+        for left, _, right in equations(formal):
             pattern = left.args[defined.inductive] if defined.cases else None
             constructor = extension_of(pattern) if pattern else None
             body = _compile_body(right, compiler)
@@ -136,8 +142,7 @@ def _by_definition(
             )
         return found
 
-    def call(state: State) -> Value:
-        values = [arg(state) for arg in args]
+    def compute(values: list[Value], state: State) -> Value:
         inner = scope_for_binder(state)
         inner.update(zip(keys, values, strict=True))
         if condition and not condition(inner):
@@ -154,7 +159,23 @@ def _by_definition(
         except RecursionError:
             raise Undecided(f"'{defined.symbol}' recurs too deep") from None
 
+    def call(values: list[Value], state: State) -> Value:
+        key = (*values, *map(state.get, carriers))
+        if not all(map(_is_listed, key)):
+            return compute(values, state)
+        if (value := known.get(key)) is None:
+            value = compute(values, state)
+            if len(known) >= _MOST_REMEMBERED:
+                known.clear()
+            if _is_listed(value):
+                known[key] = value
+        return value
+
     return call
+
+
+def _is_listed(value: Value) -> bool:
+    return all(map(_is_listed, value)) if type(value) is tuple else not isinstance(value, LazySet)
 
 
 def _compile_body(body: Formula, compiler: Compiling) -> Compiled:

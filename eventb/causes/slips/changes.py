@@ -17,6 +17,7 @@ from eventb.formula import (
     Name,
     Number,
     Span,
+    extension,
     is_predicate,
     walk,
 )
@@ -103,6 +104,7 @@ def _place(line: Line, error: Problem) -> tuple[int, range]:
 def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
     roles = written.scope.roles
     known = [name for name, role in roles.items() if role is not Role.GONE]
+    known += [op.symbol for op in written.language.operators if extension(op)]
     for index in (i for i in near if line.kind(i) == NAME):
         wrong = line.tokens[index].text.removesuffix("'")
         if wrong in roles:

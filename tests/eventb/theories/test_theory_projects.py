@@ -56,6 +56,21 @@ def test_a_lost_guard_is_refuted_and_repaired(workspace, prover):
     assert all(verdict.proved for verdict in verdicts(folder, prover).values())
 
 
+def test_a_misspelt_operator_is_repaired(workspace):
+    deploy(workspace / "Library")
+    folder = project(workspace, QUEUE.replace("push(", "psuh("))
+    eventb_repair.repair(folder, prover=ProverSettings(jobs=1)).write(pick=1)
+    assert (folder / "queue.eventb").read_text() == QUEUE
+
+
+def test_mutants_carry_their_theories(workspace, tmp_path):
+    deploy(workspace / "Library")
+    settings = ProverSettings(jobs=1)
+    dataset = eventb_repair.mutate(project(workspace, QUEUE), tmp_path / "out", prover=settings)
+    shutil.rmtree(workspace)
+    assert {dataset.case(each).project.theories for each in dataset.noticed} == {(LISTS,)}
+
+
 def test_a_changed_definition_changes_a_cached_verdict(workspace):
     folder = project(workspace, QUEUE)
     with Prover(ProverSettings(jobs=1)) as cached:
@@ -100,6 +115,9 @@ def test_a_source_that_differs_from_what_is_deployed_is_noted(workspace):
     assert not load_project(folder).notes
     deploy(workspace / "Library", with_body("size", "0"), ".tuf")
     assert "differs from the deployed Lists.dtf in size" in load_project(folder).notes[0]
+    stricter = tuple(o._replace(condition="a≠b") if o.infix else o for o in LISTS.operators)
+    deploy(workspace / "Library", replace(LISTS, operators=stricter), ".tuf")
+    assert "Lists.dtf in larger" in load_project(folder).notes[0]
 
 
 @pytest.mark.parametrize(
