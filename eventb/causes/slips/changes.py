@@ -39,6 +39,9 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
     at, near = _place(line, error)
     if error.code != Code.TYPE:
         yield from _names(written, line, near if error.code == Code.SYNTAX else range(at, at + 1))
+    if line.kind(at) == "," and written.checked.project.theories:  # a misspelt `op(a, b)`
+        for index in (i for i in range(near.start) if line.kind(i + 1) == "("):
+            yield from _names(written, line, range(index, index + 1))
     yield from habits.respellings(line, near, written.scope.roles)
     if not line.is_balanced:
         yield from brackets.balancings(line, written.scope.roles)

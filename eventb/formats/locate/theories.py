@@ -17,7 +17,6 @@ from eventb.formats.errors import FormatError
 from eventb.formats.locate.sources import DiskFolder, Folder, Listing
 from eventb.model import SLOTS, Component, Problem, Project, Severity, all_clauses, declared_in
 from eventb.theories import Theory, TheoryError, language_with, library_of
-from eventb.theories.staleness import first_difference
 
 if TYPE_CHECKING:
     from eventb.formats.rodin.theory_reader import Reference
@@ -73,6 +72,7 @@ class TheoryPath:
 
     def _theory(self, wanted: Reference, near: Folder, importers: tuple[Reference, ...]) -> Theory:
         from eventb.formats.rodin import theory_reader
+        from eventb.theories.staleness import first_difference
 
         if wanted in importers or len(importers) > _LONGEST_IMPORTS:
             raise TheoryError(f"the imports of the theory {wanted.theory} have no end")

@@ -8,7 +8,6 @@ from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.proofs import Solvers
 from eventb.prover.tactics.steps import decide
 from eventb.prover.tasks import Batch, TaskResult, failure
-from eventb.prover.theories import decide_with_theories
 from eventb.sequents import Assumptions, Sequent
 from eventb.theories import uses_theories
 
@@ -26,6 +25,8 @@ def main() -> None:
             try:
                 sequent = Sequent(shared, task.local, task.goal)
                 if uses_theories(sequent.predicates()):
+                    from eventb.prover.theories import decide_with_theories
+
                     yield decide_with_theories(solvers, task, sequent)
                 else:
                     yield decide(solvers, task, index, sequent)

@@ -68,7 +68,7 @@ def test_mutants_carry_their_theories(workspace, tmp_path):
     settings = ProverSettings(jobs=1)
     dataset = eventb_repair.mutate(project(workspace, QUEUE), tmp_path / "out", prover=settings)
     shutil.rmtree(workspace)
-    assert {dataset.case(each).project.theories for each in dataset.noticed} == {(LISTS,)}
+    assert {dataset.case(each).model.theories for each in dataset.noticed} == {(LISTS,)}
 
 
 def test_a_changed_definition_changes_a_cached_verdict(workspace):
