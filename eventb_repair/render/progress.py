@@ -61,6 +61,8 @@ def progress_bar(activity: str, unit: str = "POs") -> Iterator[Meter]:
 
 def _log_lines(meter: Meter, finished: threading.Event) -> None:
     started = time.monotonic()
+    if not finished.wait(min(SECONDS_BEFORE_BAR, SECONDS_BETWEEN_LINES)) and meter.counts:
+        console()  # As for a bar, rich loads while we wait for the solvers, and not after them.
     with suppress(OSError):
         while not finished.wait(SECONDS_BETWEEN_LINES):
             parts = f"{time.monotonic() - started:.0f} s", meter.fraction

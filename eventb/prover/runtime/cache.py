@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import astuple
 from functools import cache
+from hashlib import sha256
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +29,12 @@ _WAIT_SECONDS = 3.0
 _FLUSH_SECONDS = 2.0
 
 
-def source_files() -> list[Path]:
+def source_files() -> list[str]:
     """The files of all the code that may have a say in a verdict."""
-    found: list[Path] = []
+    found: list[str] = []
     for folder, folders, names in os.walk(Path(eventb.__file__).parent):
         folders[:] = sorted(set(folders) - {"__pycache__"})
-        found += (Path(folder, name) for name in sorted(names) if name.endswith(".py"))
+        found += (folder + os.sep + name for name in sorted(names) if name.endswith(".py"))
     return found
 
 
@@ -40,7 +42,11 @@ def source_files() -> list[Path]:
 def prover_version() -> bytes:
     """A digest of z3's build and of our code, so that no mended fault lives on in a cache."""
     build = sorted((file.name, file.stat().st_size) for file in library_folder().glob("libz3*"))
-    return digest(repr(build).encode(), *(file.read_bytes() for file in source_files()))
+    version = sha256(repr(build).encode())
+    for name in source_files():
+        with FileIO(name) as file:  # For hundreds of files, `Path` takes twice as long.
+            version.update(sha256(file.readall()).digest())
+    return version.digest()
 
 
 class DiskCache:

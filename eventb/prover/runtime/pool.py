@@ -14,9 +14,11 @@ from eventb.prover.tasks import Batch, Block, Mode, Task, TaskResult, failure
 
 _GRACE_SECONDS = 5.0
 _LARGEST_BATCH = 24
-_FIRST_WORKERS = 2
+_RESERVE = 4
+"""With fewer quick tasks left a worker gets its next batch, so that it never waits for us."""
 _DOUBLING_SECONDS = 0.25
-_POLL_SECONDS = 0.25
+"""Also the least work for which a new worker repays its start."""
+_POLL_SECONDS = 0.05
 
 Replies = SimpleQueue[tuple["_Worker", TaskResult | None]]
 
@@ -54,8 +56,16 @@ class _Worker(Child[Batch, TaskResult]):
         self.send(Batch(new, list(batch.values())))
 
 
+def _worth_having(seconds: float, done: int, left: int) -> int:
+    """How many workers a run is worth, by its pace so far."""
+    ahead = seconds * left / done if done else seconds
+    if seconds < _POLL_SECONDS or ahead < _DOUBLING_SECONDS:
+        return 1
+    return 2 << min(int(seconds / _DOUBLING_SECONDS), 16)
+
+
 class Pool:
-    """Up to `size` workers. It grows only while work waits: most calls end sooner than a start."""
+    """Up to `size` workers. It grows only for work that lasts: most calls end before a start."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -63,7 +73,7 @@ class Pool:
         self._replies: Replies = SimpleQueue()
 
     def warm_up(self) -> None:
-        self._grow(_FIRST_WORKERS)
+        self._grow(1)
 
     def _grow(self, count: int) -> None:
         while len(self._workers) < min(count, self._size):
@@ -79,21 +89,24 @@ class Pool:
         self, tasks: Sequence[Task], blocks: Mapping[bytes, Block]
     ) -> Generator[tuple[int, TaskResult], None, None]:
         """Each task's index and result, as they come."""
-        waiting, start = deque(range(len(tasks))), time.monotonic()
+        waiting, start, done = deque(range(len(tasks))), time.monotonic(), 0
         try:
             while waiting or any(worker.pending for worker in self._workers):
-                doublings = min(int((time.monotonic() - start) / _DOUBLING_SECONDS), 16)
                 busy = sum(bool(worker.pending) for worker in self._workers)
-                self._grow(min(busy + len(waiting), _FIRST_WORKERS << doublings))
+                wanted = _worth_having(time.monotonic() - start, done, len(tasks) - done)
+                self._grow(min(busy + len(waiting), wanted))
                 self._feed(waiting, tasks, blocks)
                 for worker, result in self._reports(tasks):
                     index = worker.pending.popleft() if worker.pending else None
+                    if not done and not worker.has_answered and len(self._workers) == 1:
+                        start = time.monotonic()  # Its start says nothing of the pace.
                     worker.since, worker.has_answered = time.monotonic(), True
                     if result.fatal:
                         self._workers.remove(worker)
                         worker.stop()
                         waiting.extendleft(reversed(worker.pending))
                     if index is not None:
+                        done += 1
                         yield index, result
         except BaseException:
             self.close()  # Their late replies would pass for those of the next run.
@@ -102,14 +115,19 @@ class Pool:
     def _feed(
         self, waiting: deque[int], tasks: Sequence[Task], blocks: Mapping[bytes, Block]
     ) -> None:
+        # The last tasks go to whoever is free, and not behind one that may prove slow.
+        reserve = _RESERVE if len(waiting) > _RESERVE * len(self._workers) else 1
         for worker in self._workers:
-            if waiting and not worker.pending:
+            quick = bool(waiting) and tasks[waiting[0]].mode in (Mode.SIFT, Mode.QUICK)
+            # One that may still be starting must not hold up what the others could do.
+            if quick and worker.has_answered and len(worker.pending) < reserve:
                 count = min(_LARGEST_BATCH, 1 + len(waiting) // (2 * len(self._workers) + 1))
-                quick = tasks[waiting[0]].mode in (Mode.SIFT, Mode.QUICK)
-                # One that may still be starting must not hold up what the others could do.
-                count = count if quick and worker.has_answered else 1
-                batch = [waiting.popleft() for _ in range(count)]
-                worker.assign({index: tasks[index] for index in batch}, blocks)
+            elif waiting and not worker.pending:
+                count = 1
+            else:
+                continue
+            batch = [waiting.popleft() for _ in range(count)]
+            worker.assign({index: tasks[index] for index in batch}, blocks)
 
     def _reports(self, tasks: Sequence[Task]) -> list[tuple[_Worker, TaskResult]]:
         """The next reply. If none comes for a while, the workers that hang."""

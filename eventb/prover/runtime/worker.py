@@ -9,7 +9,14 @@ from eventb.prover.tactics.proofs import Solvers
 from eventb.prover.tactics.steps import decide
 from eventb.prover.tasks import Batch, TaskResult, failure
 from eventb.sequents import Assumptions, Sequent
+from eventb.smt import Solver
 from eventb.theories import uses_theories
+
+
+def _prepare_refuter() -> None:
+    """Every check of a model with axioms needs it, to find a model of them."""
+    import_module("eventb.refuter")
+    Solver({}).close()  # The next one reuses its memory, which is most of what it costs.
 
 
 def main() -> None:
@@ -33,4 +40,4 @@ def main() -> None:
             except Exception as error:
                 yield failure(f"the prover failed: {type(error).__name__}: {error}")
 
-    serve(answer, preparations=(solvers.prepare, lambda: import_module("eventb.refuter")))
+    serve(answer, preparations=(solvers.prepare, _prepare_refuter))

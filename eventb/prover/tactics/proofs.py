@@ -87,9 +87,14 @@ class ProofSearch:
         """The subgoals that are not proved, the one that resists first."""
         return self._parts[::-1] if self._parts else [self._whole]
 
-    def open(self) -> Answer:
-        """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
+    def open(self, *, hopeful: bool = False) -> Answer:
+        """The answer to a cheap attempt at the whole goal. SAT only suggests that it is false.
+
+        If `hopeful`, the nearest hypotheses are tried alone first, which is enough for most POs.
+        """
         few = self.shared.size <= FEW_HYPOTHESES
+        if few and hopeful and self._try(self._whole, OPENING, together=True) is Answer.UNSAT:
+            return Answer.UNSAT
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
 
     def advance(self, attempts: Sequence[ProofAttempt]) -> bool:

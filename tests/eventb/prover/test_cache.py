@@ -145,7 +145,7 @@ def test_the_version_covers_all_our_code_that_the_prover_loads():
     files = {Path(line) for line in loaded.splitlines() if "site-packages" not in line}
     ours = {file for file in files if file.is_relative_to(ROOT)}
     assert {"steps.py", "smt.py"} <= {file.name for file in ours}
-    assert ours <= set(cache.source_files())
+    assert ours <= set(map(Path, cache.source_files()))
 
 
 @pytest.mark.parametrize("on_disk", [True, False])

@@ -109,6 +109,21 @@ def test_verdicts_keep_their_order_and_each_is_reported_once():
     assert sorted(reported, key=lambda report: report[0]) == list(enumerate(verdicts))
 
 
+@pytest.mark.parametrize(
+    ("seconds", "done", "left", "workers"),
+    [
+        (0.001, 1, 1000, 1),  # too early to tell the pace
+        (0.1, 0, 1000, 1),  # the first is still starting
+        (0.06, 100, 100, 1),  # it will end before another worker has started
+        (0.06, 10, 1000, 2),
+        (0.3, 0, 2, 4),  # one hard task holds up another
+        (1.0, 100, 1000, 32),
+    ],
+)
+def test_the_pool_grows_only_for_work_that_will_last(seconds, done, left, workers):
+    assert pool._worth_having(seconds, done, left) == workers
+
+
 def test_a_worker_imports_nothing_that_reads_models_or_keeps_verdicts():
     program = "import sys, eventb.prover.runtime.worker, eventb.refuter; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
