@@ -35,9 +35,9 @@ class Positions:
         ends = list(accumulate(map(self._codec.client_num_units, line[0].rstrip("\r\n"))))
         return start + bisect_right(ends, position.character)
 
-    def edits(self, old: str, new: str) -> list[types.TextEdit]:
-        """The whole lines to replace, where `old` is this text as the reader has it."""
-        before, after = _LINE.findall(old), _LINE.findall(new)
+    def edits(self, new: str) -> list[types.TextEdit]:
+        """The whole lines to replace, so that the text becomes `new`."""
+        before, after = _LINE.findall(self._text), _LINE.findall(new)
         starts = [0, *accumulate(map(len, before))]
         return [
             types.TextEdit(self.range(starts[i], starts[j]), "".join(after[k:m]))

@@ -66,8 +66,8 @@ class Reading:
         self.slips: list[FormatError] = [s for each in self.sources.values() for s in each.slips]
         self.slips += faults
         read = {document.path.name: document.content for document in documents}
-        self.snapshot = replace(snapshot, contents=read or snapshot.contents)
-        """What was read, whatever happens to the disk from now on."""
+        self.snapshot = replace(snapshot, contents={**snapshot.contents, **read})
+        """It gives the same reading again, whatever happens to those files on disk."""
 
     def _load(self, snapshot: Snapshot) -> list[FormatError]:
         """The faults of the project as a whole. A link that leads nowhere is cut."""

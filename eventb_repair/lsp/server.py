@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import uuid
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "information": types.DiagnosticSeverity.Information,
 }
+_positions_in = lru_cache(maxsize=16)(Positions)
 
 
 def serve(settings: ProverSettings) -> int:
@@ -186,7 +187,7 @@ class _Server:
         return (buffer.uri, buffer.version) if buffer else (path.as_uri(), None)
 
     def _positions(self, path: Path) -> Positions:
-        return Positions(self.workspace.text(path), self.lsp.workspace.position_codec)
+        return _positions_in(self.workspace.text(path), self.lsp.workspace.position_codec)
 
     def _location(self, place: Place) -> types.Location:
         span = self._positions(place.path).range(place.start, place.end)
@@ -257,6 +258,7 @@ class _Server:
         offers = await session.offers()
         if self._current(path) is not session or session.number != number:
             return []
+        offers = [offer for offer in offers if self._fits(offer)]
         self._offered = {key: old for key, old in self._offered.items() if old[1].number == old[2]}
         is_lazy = "edit" in (
             self._can("text_document.code_action.resolve_support.properties") or ()
@@ -276,6 +278,9 @@ class _Server:
             actions.append(action)
         return actions
 
+    def _fits(self, offer: Offer) -> bool:
+        return all(old == self.workspace.text(path) for path, (old, _) in offer.texts.items())
+
     def _resolve(self, action: types.CodeAction) -> types.CodeAction:
         """The action with its edit, unless any file of the project has changed since."""
         if offered := self._offered.get(str(action.data)):
@@ -287,8 +292,8 @@ class _Server:
 
     def _edit(self, offer: Offer) -> types.WorkspaceEdit:
         changes = {
-            self._document(path): self._positions(path).edits(old, new)
-            for path, (old, new) in offer.texts.items()
+            self._document(path): self._positions(path).edits(new)
+            for path, (_, new) in offer.texts.items()
         }
         versioned = [
             types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(*document), edits)

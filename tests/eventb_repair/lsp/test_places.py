@@ -169,6 +169,13 @@ def test_a_guard_that_a_refinement_must_keep_has_that_po(tmp_path):
     assert about == ["event pass", "@grd1 car ∉ inside"]
 
 
+def test_a_buffer_that_is_left_out_does_not_come_back_from_the_disk(tmp_path):
+    (tmp_path / "b.eventb").write_text("context b extends a end")
+    buffers = {"a.eventb": b"context a end", "b.eventb": b"context b extends gone end"}
+    reading = Reading(Snapshot(tmp_path / "a.eventb", buffers))
+    assert Reading(reading.snapshot).paths == reading.paths == {tmp_path / "a.eventb"}
+
+
 def test_a_buffer_keeps_the_encoding_of_its_file(tmp_path):
     path = tmp_path / "m.eventb"
     path.write_bytes("// café\ncontext c end".encode("cp1252"))
