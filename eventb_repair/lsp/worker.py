@@ -1,6 +1,7 @@
 """The process that analyses one project, so that the server stays quick and outlives any crash."""
 
 import _thread
+import inspect
 import os
 import signal
 import threading
@@ -26,7 +27,9 @@ _T = TypeVar("_T")
 
 _PAUSE_SECONDS = 0.15
 """How long the typing must stop before a check starts, and again before its causes are sought."""
-_REMINDER_SECONDS = 0.05
+_REMINDER_SECONDS = 0.01
+_CLEARING_SECONDS = 0.5
+"""How long a cancelled job may clear up, before we take it that a destructor swallowed that."""
 _GRACE_SECONDS = 3.0
 _MOST_JOBS = 200
 """Caches here and in the solvers keep formulas that were typed over long ago."""
@@ -41,6 +44,9 @@ class _Worker:
         self._jobs: deque[Job] = deque()
         self._arrival = threading.Condition()
         self._newest = 0
+        self._cancelled = 0.0
+        self._typed = 0.0
+        """When the newest job came."""
         self._running: int | None = None
         """The number of the job that may be interrupted now."""
         self._outbox: SimpleQueue[News] = SimpleQueue()
@@ -53,6 +59,7 @@ class _Worker:
         with self._arrival:
             if job.number > self._newest:
                 self._jobs.clear()
+                self._typed = time.monotonic()
             self._newest = job.number
             self._jobs.append(job)
             self._arrival.notify_all()
@@ -74,52 +81,57 @@ class _Worker:
             while number is not None and self._running == number:
                 if time.monotonic() > end:
                     os._exit(1)  # It is stuck in a solver. The server starts another.
-                _thread.interrupt_main()  # Again and again, as a destructor may swallow it.
+                _thread.interrupt_main()
                 time.sleep(_REMINDER_SECONDS)
 
     def _interrupt(self, _: int, frame: FrameType | None) -> None:
+        files = {each.f_code.co_filename for each, _ in traceback.walk_stack(frame)}
         # A module that was imported by half can't be imported again.
-        files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
-        if self._is_outdated() and not any("importlib._bootstrap" in name for name in files):
+        is_importing = any("importlib._bootstrap" in name for name in files)
+        # To stop a proof ends the solvers. Most proofs take less time than their restart.
+        may_end = inspect.getfile(Prover) in files and self._pause_left() > 0
+        is_clearing = time.monotonic() < self._cancelled + _CLEARING_SECONDS
+        if self._is_outdated() and not (is_importing or may_end or is_clearing):
+            self._cancelled = time.monotonic()
             raise _Cancelled
+
+    def _pause_left(self) -> float:
+        return self._typed + _PAUSE_SECONDS - time.monotonic()
 
     def _next(self) -> Job:
         with self._arrival:
             self._arrival.wait_for(lambda: self._jobs)
             return self._jobs.popleft()
 
-    def _typing_has_stopped(self, job: Job) -> bool:
+    def _typing_has_stopped(self, job: Job, seconds: float) -> bool:
         with self._arrival:
-            return not self._arrival.wait_for(lambda: self._newest > job.number, _PAUSE_SECONDS)
+            return not self._arrival.wait_for(lambda: self._newest > job.number, seconds)
 
     def run(self) -> None:
         job, served = self._next(), 0
         with Prover(job.settings) as prover:
             analysis = Analysis(prover, self._outbox.put)
             while True:
-                if job.repair or not served or self._typing_has_stopped(job):
+                if job.repair or not served or self._typing_has_stopped(job, self._pause_left()):
                     served += 1
-                    self._serve(job, analysis, prover, worn=served >= _MOST_JOBS)
+                    self._serve(job, analysis, worn=served >= _MOST_JOBS)
                 if served >= 2 * _MOST_JOBS:  # The typing never left time for a quiet change.
                     os._exit(1)
                 job = self._next()
 
-    def _serve(self, job: Job, analysis: Analysis, prover: Prover, *, worn: bool) -> None:
+    def _serve(self, job: Job, analysis: Analysis, *, worn: bool) -> None:
         offers, findings = [], []
         try:
             if job.repair:
                 offers = self._attempt(job, analysis.offers)
             else:
                 self._attempt(job, analysis.verdicts)
-                if analysis.has_causes and self._typing_has_stopped(job):
+                if analysis.has_causes and self._typing_has_stopped(job, _PAUSE_SECONDS):
                     self._attempt(job, analysis.causes)
-        except (_Cancelled, Exception) as error:
+        except _Cancelled:
             self._running = None
-            # Solvers that were left in mid-proof would answer the next job's questions.
-            prover.__exit__()
-            prover.__enter__()
-            if isinstance(error, _Cancelled):
-                return
+            return
+        except Exception as error:
             findings = [_failure(job, error)]
         last = News(job.number, findings=findings, checked=not job.repair, worn=worn)
         self._outbox.put(replace(last, offers=offers) if job.repair else last)
@@ -129,7 +141,7 @@ class _Worker:
             with self._arrival:
                 if self._newest > job.number:
                     raise _Cancelled
-                self._running = job.number
+                self._running, self._cancelled = job.number, 0.0
             return work(job)
         finally:
             self._running = None

@@ -89,6 +89,8 @@ class Pool:
         self, tasks: Sequence[Task], blocks: Mapping[bytes, Block]
     ) -> Generator[tuple[int, TaskResult], None, None]:
         """Each task's index and result, as they come."""
+        if any(worker.pending for worker in self._workers):
+            self.close()  # A second interruption cut the last run's clearing up short.
         waiting, start, done = deque(range(len(tasks))), time.monotonic(), 0
         try:
             while waiting or any(worker.pending for worker in self._workers):

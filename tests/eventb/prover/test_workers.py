@@ -10,6 +10,7 @@ import pytest
 from eventb import processes
 from eventb.prover import Prover, ProverSettings
 from eventb.prover.runtime import pool
+from eventb.prover.tasks import Mode
 from tests.eventb.prover.sequents import sequent
 from tests.shared_data import ROOT
 
@@ -128,3 +129,11 @@ def test_a_worker_imports_nothing_that_reads_models_or_keeps_verdicts():
     program = "import sys, eventb.prover.runtime.worker, eventb.refuter; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
     assert {"eventb.model", "eventb.static", "eventb.pog", "sqlite3"}.isdisjoint(loaded)
+
+
+def test_replies_to_a_run_that_was_never_cleared_up_do_not_pass_for_later_ones():
+    with Prover(ProverSettings(jobs=1, cache=False)) as prover:
+        true = [prover._task(sequent(f"x>{n} ⊢ x≥{n}"), Mode.QUICK, False) for n in range(9)]
+        abandoned = prover._pool.run(true, prover._digests.blocks)
+        next(abandoned)
+        assert prover.prove(sequent("x>0 ⊢ x>1")).refuted
