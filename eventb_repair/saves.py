@@ -1,6 +1,7 @@
 """Waits for the saves that bear on a check."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +44,8 @@ class Saves:
 
     def __iter__(self) -> Iterator[Save]:
         while True:
-            yield from self._while_folders_last()
+            with suppress(FileNotFoundError):  # a folder went just as its watch began
+                yield from self._while_folders_last()
 
     def _while_folders_last(self) -> Iterator[Save]:
         """A watch ends with its folder, which a checkout or an import may make anew."""
@@ -78,7 +80,9 @@ class Saves:
             return not path.is_dir()
         notation = notation_of(path.name)
         if notation is Notation.CAMILLE:  # any text, such as a log of our own output
-            changed = self._files.changed_on_disk() if self._files else []
+            changed = (
+                self._files.changed_on_disk() if self._files and not self._files.is_zip else []
+            )
             was_model = any(each.name == path.name for each in changed)
             return was_model or is_model(DiskFolder(path.parent), path.name)
         return not path.name.startswith(".") and bool(notation or path.suffix in _OF_THEORIES)

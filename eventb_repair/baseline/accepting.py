@@ -1,6 +1,6 @@
 """A check's open POs, held against a baseline or made into one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -81,9 +81,7 @@ def write_baseline(report: "CheckReport", path: Path) -> "CheckReport":
             notes.append(
                 f"{'/'.join(po.key)} keeps its reason, but {_MESSAGES[why]}: read it again"
             )
-    in_use = {(entry.sequent, entry.reason) for entry in entries}
-    retired = [each for each in left if each.reason and (each.sequent, each.reason) not in in_use]
-    new = Baseline(accepted=_in_order(entries), retired=_in_order(retired))
+    new = Baseline(accepted=_in_order(entries), retired=_in_order(_left_behind(old, entries)))
     save_baseline(path, new)
     notes += [
         f'{"/".join(entry.key)} is no longer open; its reason is kept under "retired"'
@@ -91,6 +89,17 @@ def write_baseline(report: "CheckReport", path: Path) -> "CheckReport":
         if entry not in old.retired
     ]
     return accept(replace(report, notes=(*report.notes, *notes)), new)
+
+
+def _left_behind(old: Baseline, entries: Sequence[Entry]) -> list[Entry]:
+    """The old entries whose reasons the new ones don't carry on, under their name or another."""
+    carried = {(mark, each.reason) for each in entries for mark in (each.key, each.sequent)}
+    return [
+        each
+        for each in dict.fromkeys((*old.retired, *old.accepted))
+        if each.reason
+        and carried.isdisjoint({(each.key, each.reason), (each.sequent, each.reason)})
+    ]
 
 
 def _is_judged(entry: Entry, report: "CheckReport", results: dict[Key, Result]) -> bool:

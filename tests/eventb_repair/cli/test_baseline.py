@@ -207,6 +207,14 @@ def test_writing_again_keeps_the_reasons(project):
     assert (project.reasons(), project.reasons("retired")) == ({"arrive/inv2/INV": REASON}, {})
 
 
+def test_no_reason_is_lost_when_a_merge_leaves_two_for_one_po(project):
+    document = json.loads(project.file.read_text("utf-8"))
+    document["retired"] = [document["accepted"][0] | {"reason": "another"}]
+    project.file.write_text(json.dumps(document))
+    project.write()
+    assert (project.reasons(), project.reasons("retired")) == ({ENTER: REASON}, {ENTER: "another"})
+
+
 def test_reasons_come_from_the_baseline_that_was_read_too(project, tmp_path):
     assert project.check("--write-baseline", tmp_path / "new.json").code == 0
     assert (tmp_path / "new.json").read_bytes() == project.file.read_bytes()
