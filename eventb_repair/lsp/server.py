@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import os
 import re
 import uuid
@@ -44,6 +45,8 @@ _positions_in = lru_cache(maxsize=16)(Positions)
 
 def serve(settings: ProverSettings) -> int:
     """The exit status, once the client has gone."""
+    # The client is told of errors. One that doesn't read standard error would stall us there.
+    logging.getLogger("pygls").addHandler(logging.NullHandler())
     server = _Server(settings)
     try:
         server.lsp.start_io(*standard_streams())

@@ -236,6 +236,16 @@ async def test_projects_stay_apart_and_a_buffer_needs_no_file(tank, tmp_path):
         new = tank.with_name("new.txt").as_uri()
         editor.write(new, "machine new sees limits variables x invariants @i x < cup end")
         assert await editor.diagnostics(new, "did you mean 'cap'")
+        start = cursor(new, "machine new sees limits variables x invariants @i x < cup", "up")[1]
+        span = types.Range(start, types.Position(0, start.character + 1))
+        editor.versions[new] = 2
+        editor.text_document_did_change(
+            types.DidChangeTextDocumentParams(
+                types.VersionedTextDocumentIdentifier(2, new),
+                [types.TextDocumentContentChangePartial(span, "a")],
+            )
+        )
+        assert [each.code for each in await editor.diagnostics(new)] == ["no-initialisation"]
         assert editor.complaints == []
 
 
@@ -259,6 +269,7 @@ async def test_malformed_messages_do_not_end_it_but_a_client_that_goes_does(tank
         await editor.diagnostics(uri, "po-refuted")
         workers = psutil.Process(editor.process.pid).children(recursive=True)
     assert editor.process.returncode == 1 and len(workers) == 2
+    assert await editor.process.stderr.read() == b""
 
     def is_running(process):
         try:
