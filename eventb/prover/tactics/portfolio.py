@@ -17,6 +17,8 @@ class ProofAttempt(NamedTuple):
     options: Options | None = None
     """With options of its own an attempt gets a new solver, which no earlier query has swayed."""
     simplify: bool = False
+    apart: bool = False
+    """Whether it keeps out of the shared solver, so as not to sway the attempts after it."""
 
 
 USUAL: Options = {"auto_config": False}
@@ -25,6 +27,7 @@ _MATCHING: Options = {"auto_config": False, "mbqi": False}
 FEW_HYPOTHESES = 64
 OPENING_WITH_ALL = ProofAttempt(View(None, instances=0, sets=0), 30_000)
 OPENING = ProofAttempt(View(1, instances=0, sets=0), 30_000)
+GLANCE = OPENING._replace(apart=True)
 
 QUICK = (
     ProofAttempt(View(1, copies=1, sets=8), 60_000),

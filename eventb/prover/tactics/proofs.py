@@ -12,6 +12,7 @@ from eventb.prover.tactics.goals import Splitter, Subgoal
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.portfolio import (
     FEW_HYPOTHESES,
+    GLANCE,
     OPENING,
     OPENING_WITH_ALL,
     USUAL,
@@ -34,12 +35,12 @@ class Solvers:
 
     def __init__(self) -> None:
         self.watchdog = Watchdog()
-        self._shared: tuple[Solver, Script] | None = None
+        self._shared: dict[bool, tuple[Solver, Script]] = {}
+        """By whether they are for the attempts that keep apart."""
 
-    def prepare(self) -> tuple[Solver, Script]:
-        """The shared solver, which is made if there is none."""
-        self._shared = self._shared or (Solver(USUAL), Script())
-        return self._shared
+    def prepare(self) -> None:
+        """Makes the solver that most sequents meet first."""
+        self._shared[GLANCE.apart] = Solver(USUAL), Script()
 
     @contextmanager
     def for_attempt(self, attempt: ProofAttempt) -> Iterator[tuple[Solver, Script]]:
@@ -48,13 +49,14 @@ class Solvers:
             with closing(Solver({**attempt.options, **limit}, simplify=attempt.simplify)) as solver:
                 yield solver, Script()
             return
-        shared, self._shared = self.prepare(), None
+        shared = self._shared.pop(attempt.apart, None) or (Solver(USUAL), Script())
         solver = shared[0]
         solver.configure(limit)
         solver.push()
         yield shared
         solver.pop()
-        self._shared = shared  # Not reached after an error, which leaves the solver in any state.
+        # Not reached after an error, which leaves the solver in any state.
+        self._shared[attempt.apart] = shared
 
 
 class ProofSearch:
@@ -93,7 +95,7 @@ class ProofSearch:
         If `hopeful`, the nearest hypotheses are tried alone first, which is enough for most POs.
         """
         few = self.shared.size <= FEW_HYPOTHESES
-        if few and hopeful and self._try(self._whole, OPENING, together=True) is Answer.UNSAT:
+        if few and hopeful and self._try(self._whole, GLANCE, together=True) is Answer.UNSAT:
             return Answer.UNSAT
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
 
