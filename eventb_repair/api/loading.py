@@ -1,6 +1,5 @@
 """Opening a project, and setting up what diagnoses it."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -31,8 +30,7 @@ def load(project: ProjectSource, *, theories: Folders = ()) -> ProjectFiles:
         if given:
             raise EventBError("this project is loaded already, so give `theories` to `load`")
         return project
-    usual = filter(None, os.environ.get("EVENTB_REPAIR_THEORIES", "").split(os.pathsep))
-    return load_project(Path(project), theories=[Path(each) for each in (*given, *usual)])
+    return load_project(Path(project), theories=[Path(each) for each in given])
 
 
 def load_for(

@@ -11,7 +11,15 @@ from tests.eventb_repair.cli.test_command_line import commands
 from tests.shared_data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN = ["api.md", "ci.md", "commands.md", "invariants.md", "projects.md", "tutorial.md"]
+RUN = [
+    "api.md",
+    "ci.md",
+    "commands.md",
+    "invariants.md",
+    "projects.md",
+    "theories.md",
+    "tutorial.md",
+]
 _BLOCK = re.compile(r"(?ms)^(?:Save this as `([^`]+)`:\n\n)?```(\w*)\n(.*?)^```$")
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,8 @@ class TheoryPath:
     """The deployed theories that a project sees, and why it can't see the others."""
 
     def __init__(self, folder: Folder, listing: Listing, given: Sequence[Path]) -> None:
-        self._folder, self._given = folder, given
+        usual = filter(None, os.environ.get("EVENTB_REPAIR_THEORIES", "").split(os.pathsep))
+        self._folder, self._given = folder, (*given, *map(Path, usual))
         self.theories: tuple[Theory, ...] = ()
         self.faults: list[str] = []
         self.notes: list[str] = []
@@ -62,13 +64,20 @@ class TheoryPath:
         except FormatError as error:
             self.faults.append(str(error))
             return
+        found, clashing = [], set[Theory]()
         for reference in listed:
             try:
-                theories = (*self.theories, self._theory(reference, self._folder, ()))
-                language_with(theories)
-                self.theories = theories
+                found.append(self._theory(reference, self._folder, ()))
             except (FormatError, TheoryError) as error:
                 self.faults.append(str(error))
+        # Of two that define one name, neither is used: the model may mean the other.
+        for pair in combinations(found, 2):
+            try:
+                language_with(pair)
+            except TheoryError as error:
+                self.faults.append(str(error))
+                clashing.update(pair)
+        self.theories = tuple(each for each in found if each not in clashing)
 
     def _theory(self, wanted: Reference, near: Folder, importers: tuple[Reference, ...]) -> Theory:
         from eventb.formats.rodin import theory_reader

@@ -8,9 +8,11 @@ import pytest
 import eventb_repair
 from benchmarks.random_theories import LISTS
 from eventb.formats import FormatError, load_project
+from eventb.formats.rodin.theory_reader import path_file
 from eventb.pog import all_obligations
 from eventb.prover import Prover, ProverSettings
 from eventb.static import check_project
+from eventb.theories import Theory
 from eventb.theories.source import Operator
 from tests.theory_files import QUEUE, STACK, deploy, project
 
@@ -106,6 +108,19 @@ def test_two_versions_of_a_theory_are_not_chosen_between(workspace):
     deploy(workspace / "new" / "Library", with_body("size", "0"))
     with pytest.raises(FormatError, match="different versions of Lists"):
         load_project(project(workspace, QUEUE))
+
+
+def test_two_theories_that_define_one_name_are_not_chosen_between(workspace):
+    other = Theory("Other", operators=(Operator("size", (("s", "ℤ"),), "ℤ", body="0"),))
+    folder = project(workspace, QUEUE, PLAIN)
+    for theory in LISTS, other:
+        deploy(workspace / "Library", theory)
+    (folder / "path.tul").write_bytes(
+        path_file(replace(t, project="Library") for t in (LISTS, other))
+    )
+    (problem,) = load_project(folder).problems
+    assert problem.component == "queue"
+    assert "Lists and Other both define 'size'" in problem.message
 
 
 def test_a_source_that_differs_from_what_is_deployed_is_noted(workspace):
