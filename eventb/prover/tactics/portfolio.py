@@ -17,32 +17,33 @@ class ProofAttempt(NamedTuple):
     options: Options | None = None
     """With options of its own an attempt gets a new solver, which no earlier query has swayed."""
     simplify: bool = False
-    apart: bool = False
-    """Whether it keeps out of the shared solver, so as not to sway the attempts after it."""
+    glance: bool = False
+    """Glances share a solver of their own, so that they sway no attempt after them."""
 
 
 USUAL: Options = {"auto_config": False}
-_MATCHING: Options = {"auto_config": False, "mbqi": False}
+MATCHING: Options = {"auto_config": False, "mbqi": False}
 
 FEW_HYPOTHESES = 64
+GLANCE = ProofAttempt(View(1, instances=0, sets=0), 15_000, glance=True)
+NARROW_GLANCE = ProofAttempt(View(1, narrow=True, instances=0, sets=0), 15_000, glance=True)
 OPENING_WITH_ALL = ProofAttempt(View(None, instances=0, sets=0), 30_000)
 OPENING = ProofAttempt(View(1, instances=0, sets=0), 30_000)
-GLANCE = OPENING._replace(apart=True)
 
 QUICK = (
     ProofAttempt(View(1, copies=1, sets=8), 60_000),
     ProofAttempt(View(3, unfold=True, defined=True), 50_000),
 )
 STEADY = (
-    ProofAttempt(View(1, copies=1, defined=True), 200_000, _MATCHING),
+    ProofAttempt(View(1, copies=1, defined=True), 200_000, MATCHING),
     ProofAttempt(View(2), 300_000, USUAL),
-    ProofAttempt(View(2, copies=1, defined=True, sets=20), 300_000, _MATCHING),
+    ProofAttempt(View(2, copies=1, defined=True, sets=20), 300_000, MATCHING),
     ProofAttempt(View(2, copies=1, unfold=True), 300_000, {}, simplify=True),
-    ProofAttempt(View(None, copies=1, sets=24, instances=10), 300_000, _MATCHING),
+    ProofAttempt(View(None, copies=1, sets=24, instances=10), 300_000, MATCHING),
     ProofAttempt(View(1, broad=True, arrays=True), 300_000, USUAL),
 )
 THOROUGH = (
-    ProofAttempt(View(2, copies=1), 2_000_000, _MATCHING),
+    ProofAttempt(View(2, copies=1), 2_000_000, MATCHING),
     ProofAttempt(View(1, defined=True, unfold=True, sets=32, instances=12), 1_000_000, USUAL),
     ProofAttempt(View(None, defined=True, arrays=True, copies=512), 1_000_000, USUAL),
     ProofAttempt(View(None, unfold=True), 1_500_000, {}, simplify=True),
@@ -55,7 +56,7 @@ PLANNED = (
 )
 INSTANTIATED = (ProofAttempt(View(2, copies=1, instances=0, sets=0), 150_000, USUAL),)
 WITH_SETS = (
-    ProofAttempt(View(2, copies=1, defined=True, instances=8, sets=6), 300_000, _MATCHING),
+    ProofAttempt(View(2, copies=1, defined=True, instances=8, sets=6), 300_000, MATCHING),
     ProofAttempt(View(2, copies=1, instances=8, sets=0, arrays=True), 300_000, USUAL),
 )
 BY_REGIONS = (

@@ -40,6 +40,8 @@ class View(NamedTuple):
     """Through how many hypotheses a chosen one may be linked to the goal. None takes them all."""
     broad: bool = False
     """Whether any common name links a hypothesis, or only one that it is about."""
+    narrow: bool = False
+    """Whether links start at the goal alone, and not at the guards and actions too."""
     copies: int = 64
     """Into how many instances a quantifier over listed values may be expanded."""
     arrays: bool = False
@@ -103,7 +105,8 @@ def relevant(
 ) -> list[Formula]:
     """Shared hypotheses, those nearest to the goal first."""
     broad = view.broad or view.reach is None
-    frontier = dict.fromkeys(name for each in (*goal, *local) for name in shared.subjects(each))
+    sources = goal if view.narrow else (*goal, *local)
+    frontier = dict.fromkeys(name for each in sources for name in shared.subjects(each))
     reached: dict[str, None] = {}
     for _ in range(3 if view.reach is None else view.reach):
         reached |= frontier

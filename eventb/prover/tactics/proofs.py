@@ -13,6 +13,8 @@ from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.portfolio import (
     FEW_HYPOTHESES,
     GLANCE,
+    MATCHING,
+    NARROW_GLANCE,
     OPENING,
     OPENING_WITH_ALL,
     USUAL,
@@ -36,11 +38,11 @@ class Solvers:
     def __init__(self) -> None:
         self.watchdog = Watchdog()
         self._shared: dict[bool, tuple[Solver, Script]] = {}
-        """By whether they are for the attempts that keep apart."""
+        """By whether they are for glances."""
 
     def prepare(self) -> None:
         """Makes the solver that most sequents meet first."""
-        self._shared[GLANCE.apart] = Solver(USUAL), Script()
+        self._shared[True] = Solver(MATCHING), Script()
 
     @contextmanager
     def for_attempt(self, attempt: ProofAttempt) -> Iterator[tuple[Solver, Script]]:
@@ -49,14 +51,14 @@ class Solvers:
             with closing(Solver({**attempt.options, **limit}, simplify=attempt.simplify)) as solver:
                 yield solver, Script()
             return
-        shared = self._shared.pop(attempt.apart, None) or (Solver(USUAL), Script())
+        glance = attempt.glance
+        shared = self._shared.pop(glance, None) or (Solver(MATCHING if glance else USUAL), Script())
         solver = shared[0]
         solver.configure(limit)
         solver.push()
         yield shared
         solver.pop()
-        # Not reached after an error, which leaves the solver in any state.
-        self._shared[attempt.apart] = shared
+        self._shared[glance] = shared  # Not reached after an error, which leaves it in any state.
 
 
 class ProofSearch:
@@ -89,14 +91,15 @@ class ProofSearch:
         """The subgoals that are not proved, the one that resists first."""
         return self._parts[::-1] if self._parts else [self._whole]
 
-    def open(self, *, hopeful: bool = False) -> Answer:
-        """The answer to a cheap attempt at the whole goal. SAT only suggests that it is false.
-
-        If `hopeful`, the nearest hypotheses are tried alone first, which is enough for most POs.
-        """
+    def glance(self) -> bool:
+        """Whether the whole goal follows at once from the hypotheses that are nearest to it."""
         few = self.shared.size <= FEW_HYPOTHESES
-        if few and hopeful and self._try(self._whole, GLANCE, together=True) is Answer.UNSAT:
-            return Answer.UNSAT
+        attempt = GLANCE if few else NARROW_GLANCE
+        return self._try(self._whole, attempt, together=True) is Answer.UNSAT
+
+    def open(self) -> Answer:
+        """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
+        few = self.shared.size <= FEW_HYPOTHESES
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
 
     def advance(self, attempts: Sequence[ProofAttempt]) -> bool:
@@ -170,7 +173,8 @@ class ProofSearch:
         if not self._audit:
             return
         commands = Script().assume(problem.hypotheses, problem.goal) + deny(claims)
-        query = Query(part.premises, part.conclusion, attempt.options or USUAL, commands)
+        options = MATCHING if attempt.glance else attempt.options or USUAL
+        query = Query(part.premises, part.conclusion, options, commands)
         if answer is Answer.UNSAT:
             self.queries.append(query)
         else:

@@ -167,7 +167,7 @@ def _sift(search: _Search) -> Verdict | None:
 
 def _open(search: _Search) -> Verdict | None:
     """The verdict on an easy sequent. The solver's first answer says what to try first."""
-    answer = search.proof.open(hopeful=True)
+    answer = Answer.UNSAT if search.proof.glance() else search.proof.open()
     if answer is Answer.UNSAT:
         return PROVED
     if answer is Answer.SAT and operators(search.sequent.goal).isdisjoint(MEASURES):
