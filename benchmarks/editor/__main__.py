@@ -75,16 +75,16 @@ async def _run(path: Path, edits: int) -> None:
                 seconds.append(time.perf_counter() - start)
             rows.append((title, statistics.median(seconds), max(seconds)))
         print_table(["seconds to a", "median", "most"], rows)
-        sizes, quarters = [], []
+        sizes, fifths = [], []
         for number in range(1, edits + 1):
             kind = ("undeclared", "po-refuted", "", "po-refuted")[number % 4]
             editor.write(uri, _edited(text, kind, editor.versions[uri]))
             await (editor.diagnostics(uri, kind) if kind and number % 50 else editor.settled(uri))
             sizes.append(_megabytes(editor))
             if number % (edits // 5) == 0:
-                quarters.append((f"{number - len(sizes) + 1} to {number}", *map(max, *sizes)))
+                fifths.append((f"{number - len(sizes) + 1} to {number}", *map(max, *sizes)))
                 sizes.clear()
-        print_table(["edits", "most MB, server", "most MB, workers"], quarters)
+        print_table(["edits", "most MB, server", "most MB, workers"], fifths)
     print(f"Load average: {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores")
 
 

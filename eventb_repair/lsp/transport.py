@@ -1,4 +1,4 @@
-"""Standard input and output, made so that no malformed message ends or stalls the server."""
+"""Standard input and output, made so that no message ends, stalls or swells the server."""
 
 import os
 import re
@@ -18,6 +18,12 @@ class Protocol(LanguageServerProtocol):
             if "method" in data and isinstance(data.get("id"), int | str):
                 self._send_response(data["id"], error=JsonRpcInvalidParams().to_response_error())
             raise
+
+    def handle_message(self, message: Any) -> None:
+        """pygls would keep a future for each notification for good, and so grow with each edit."""
+        super().handle_message(message)
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
 
     @property
     def was_shut_down(self) -> bool:
