@@ -13,7 +13,7 @@ from agent.strategies.symbolic import search
 from agent.trace import records
 from agent.trace.events import Failed, Finished, Note, TraceEvent
 from agent.trace.writer import TraceWriter
-from eventb.causes import causes_of, doubts_about
+from eventb.causes import analyse, doubts_about
 from eventb.repair import Outcome, RepairTask, minimise
 
 if TYPE_CHECKING:
@@ -106,9 +106,10 @@ def apply_strategy(
         task = task.answered(*result.answers)
         # An intent may ask for more than the POs need.
         result = result if options.intent else _minimised(task, result, trace)
+    analysis = analyse(task)
     # A result that is the search's comes with its doubts.
-    doubts = result.doubts or tuple(doubts_about(task, result.assessment))
-    return replace(result, doubts=doubts, causes=tuple(causes_of(task)))
+    doubts = result.doubts or tuple(doubts_about(task, result.assessment, analysis))
+    return replace(result, doubts=doubts, causes=tuple(analysis.causes()))
 
 
 def _minimised(task: RepairTask, result: RepairResult, trace: TraceWriter) -> RepairResult:

@@ -55,9 +55,9 @@ class Analysis:
                 pos = tuple(each.key for each in situation.failing if each.key not in still_open)
                 yield replace(cause, errors=tuple(errors), pos=pos), after
 
-    def causes(self, budget: Budget) -> list[Cause]:
+    def causes(self, budget: Budget | None = None) -> list[Cause]:
         """Those with a remedy, then one for whatever still fails after the remedies."""
-        rest = Situation(self.task, self.mended, budget)
+        rest = Situation(self.task, self.mended, budget or Budget(SECONDS))
         return [*self.found, *blamed(rest)]
 
     def allowed(self) -> tuple[Assessment, dict[Cause, Remedy]]:
@@ -81,4 +81,4 @@ def analyse(task: RepairTask, start: Assessment | None = None) -> Analysis:
 
 def causes_of(task: RepairTask, start: Assessment | None = None) -> list[Cause]:
     """The causes of the task's targets, or of those that are left at `start`."""
-    return analyse(task, start).causes(Budget(SECONDS))
+    return analyse(task, start).causes()

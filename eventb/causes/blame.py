@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eventb.causes.cause import Cause, CauseKind
+from eventb.causes.failures import explanations
 from eventb.causes.requirements import too_strong
 from eventb.causes.situation import Situation
 from eventb.explore import Blame, Explanation
-from eventb.inference import explained, inferences
+from eventb.inference import inferences
 from eventb.model import Problem
 from eventb.repair import Result
 from eventb.static import Code
 
-_MOST_EXPLAINED = 3
-"""Of an event's open POs, how many are searched for a way to their failure."""
 _BY_CODE: dict[str, CauseKind] = {
     **dict.fromkeys([Code.SYNTAX, Code.TYPE], CauseKind.SYNTAX),
     **dict.fromkeys([Code.BAD_LABEL, Code.LABEL_CLASH], CauseKind.LABEL),
@@ -81,14 +80,7 @@ def _of_errors(situation: Situation, errors: Sequence[Problem], hidden: Sequence
 def _of_pos(situation: Situation, results: Sequence[Result]) -> Cause:
     """The one cause of the open POs of an event, or of a clause."""
     po = results[0].obligation
-    tried: list[Explanation] = []
-    for each in sorted(results, key=lambda result: not result.verdict.refuted)[:_MOST_EXPLAINED]:
-        if situation.budget.spent or any(found.blame is Blame.EVENT for found in tried):
-            break
-        refuted = each.verdict.refuted
-        tried.append(
-            explained(situation.checked, each.obligation, situation.prover, refuted=refuted)
-        )
+    tried = explanations(situation.checked, results, situation.prover, situation.budget)
     kind, message = _verdict(po.event or po.label or po.name, po.component, tried)
     element = None if kind is CauseKind.INVARIANTS else po.event or po.label
     return Cause(kind, po.component, element, message, pos=tuple(each.key for each in results))

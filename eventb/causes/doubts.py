@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from eventb.causes.analysis import SECONDS, Analysis, analyse
 from eventb.causes.axioms.trials import supports
 from eventb.causes.bug_signs import signs_of_a_bug
 from eventb.causes.cause import Cause, CauseKind
+from eventb.causes.failures import explanations
 from eventb.causes.requirements import too_strong
+from eventb.causes.situation import Situation
 from eventb.explore import Blame, sample
 from eventb.formula import (
     Apply,
@@ -20,8 +21,7 @@ from eventb.formula import (
     neg,
     to_text,
 )
-from eventb.inference import explained
-from eventb.model import Edit, ElementKind, Severity, lemmas_in, removal
+from eventb.model import Edit, ElementKind, Severity, lemmas_in, removal, replacement
 from eventb.pog import obligations
 from eventb.questions import doubts_from
 from eventb.repair.additions import checked_facts
@@ -31,7 +31,6 @@ from eventb.repair.diagnosis import Result
 from eventb.repair.task import RepairTask
 from eventb.static import (
     CheckedProject,
-    Code,
     Role,
     check_project,
     errors_of,
@@ -41,12 +40,13 @@ from eventb.static import (
 
 _UNDERSTOOD: tuple[ElementKind, ...] = ("guard", "action", "invariant")
 """The kinds of edit whose cause is looked into. Any other is always in doubt."""
-_MOST_EXPLAINED = 3
-"""Of an event's open POs, how many are searched for a way to their failure."""
 
 
 def doubts_about(
-    task: RepairTask, assessment: Assessment, analysis: Analysis | None = None
+    task: RepairTask,
+    assessment: Assessment,
+    analysis: Analysis | None = None,
+    budget: Budget | None = None,
 ) -> list[str]:
     """The doubts that hold whoever chose the edits. With none, the edits mend their cause."""
     if not assessment.edits:
@@ -71,7 +71,8 @@ def doubts_about(
         found += _left_out(task, assessment, machine.name)
         found += _of_invariants(task, start, assessment, [e for e in own if e.event is None])
         for event in dict.fromkeys(edit.event for edit in own if edit.event is not None):
-            found += _of_event(task, start, assessment, [e for e in own if e.event == event])
+            situation = Situation(task, start, budget or Budget(SECONDS))
+            found += _of_event(situation, assessment, [e for e in own if e.event == event])
         found += _undecided(task, assessment, own)
         earlier += own
     return list(dict.fromkeys(found))
@@ -173,11 +174,9 @@ def _of_invariants(
         return
 
 
-def _of_event(
-    task: RepairTask, start: Assessment, end: Assessment, edits: Sequence[Edit]
-) -> Iterator[str]:
+def _of_event(situation: Situation, end: Assessment, edits: Sequence[Edit]) -> Iterator[str]:
+    task, start, checked = situation.task, situation.now, situation.checked
     name, label, place = edits[0].machine, edits[0].event, edits[0].place
-    checked = start.diagnosis.checked
     problems = [p for p in checked.machines[name].problems if p.event == label]
     failing = [
         result
@@ -186,15 +185,13 @@ def _of_event(
         and result.key not in task.ignore
     ]
     yield from _about_constants(end.diagnosis.checked, edits)
-    for problem in problems:
-        if problem.code == Code.MISSING_WITNESS and _needs_witness(checked, failing):
-            yield f"The cause may be a missing witness in {place}, which no guard or action mends."
     if any(problem.severity is Severity.ERROR for problem in problems):
         return  # An event with an error can't be run, and the error is cause enough.
-    yield from _other_causes(task, start, failing)
+    yield from _other_causes(situation, failing)
+    tried = explanations(checked, failing, situation.prover, situation.budget)
     if not failing:
         yield f"It changes {place}, though none of that event's POs fails."
-    elif not _is_at_fault(task, checked, failing):
+    elif all(each.blame is not Blame.EVENT for each in tried):
         yield (
             f"It changes {place}, though no run was found that reaches the failure: "
             "an invariant may be missing instead."
@@ -213,36 +210,18 @@ def _about_constants(checked: CheckedProject, edits: Sequence[Edit]) -> Iterator
                 yield f"{text} speaks of the constants alone: an axiom may be missing instead."
 
 
-def _other_causes(task: RepairTask, start: Assessment, failing: Sequence[Result]) -> Iterator[str]:
+def _other_causes(situation: Situation, failing: Sequence[Result]) -> Iterator[str]:
     """The signs that an invariant or the axioms are at fault, and not the event."""
-    checked, prover = start.diagnosis.checked, task.checker.prover
+    start, checked, prover = situation.now, situation.checked, situation.prover
     places = {(each.key[0], each.obligation.label) for each in failing}
     alike = [r for r in start.diagnosis.open if (r.key[0], r.obligation.label) in places]
     for each in too_strong(checked, alike, prover):
         yield f"@{each.label} itself may be wrong: {each.evidence}."
     for failure in failing[:1]:
-        for found in supports(checked, failure, failing, prover, Budget(SECONDS))[:1]:
+        for found in supports(checked, failure, failing, prover, situation.budget)[:1]:
             if len(found.closed) == len(failing):
                 text = to_text(found.guess.formula, spaced=True)
                 yield f"The POs hold if {text}: an axiom may be missing instead."
-
-
-def _needs_witness(checked: CheckedProject, failing: Sequence[Result]) -> bool:
-    for po in (result.obligation for result in failing):
-        event = checked.machines[po.component].events[po.event or ""]
-        if any(w.default and w.label in free_names(po.sequent.goal) for w in event.witnesses):
-            return True
-    return False
-
-
-def _is_at_fault(task: RepairTask, checked: CheckedProject, failing: Sequence[Result]) -> bool:
-    ordered = sorted(failing, key=lambda result: not result.verdict.refuted)[:_MOST_EXPLAINED]
-    prover = task.checker.prover
-    return any(
-        explained(checked, each.obligation, prover, refuted=each.verdict.refuted).blame
-        is Blame.EVENT
-        for each in ordered
-    )
 
 
 def _inverted_guards(
@@ -255,8 +234,8 @@ def _inverted_guards(
         if guard.inherited or guard.theorem or _is_declaration(guard.formula):
             continue
         old = removal(project, name, label, guard.label)
-        new = replace(old, op="add", text=to_text(neg(guard.formula)))
-        flipped, errors = try_edits(check_project(project, checked), [old, new])
+        turned = replacement(project, old, text=to_text(neg(guard.formula)))
+        flipped, errors = try_edits(check_project(project, checked), turned)
         if errors:
             continue
         pos = [po.sequent for po in obligations(flipped, name, label) if po.key not in task.ignore]

@@ -1,13 +1,15 @@
-"""One concrete failure in words that a reviewer can check: the step, the clause and the values."""
+"""How open POs fail: the runs that reach them, and one failure in words a reviewer can check."""
 
 from collections.abc import Sequence
 
 from eventb.evaluator import State, holds
-from eventb.explore import Trace, brief, explain
+from eventb.explore import Blame, Explanation, Trace, brief, explain
 from eventb.formula import Assignment, Formula, free_names, to_text
+from eventb.inference import explained
 from eventb.pog import Kind, Obligation
 from eventb.prover import Prover
 from eventb.repair import Result
+from eventb.repair.budget import Budget
 from eventb.static import CheckedMachine, CheckedProject
 
 _MOST_EXPLAINED = 3
@@ -21,9 +23,26 @@ _PHRASES = {
 }
 
 
+def worth_explaining(results: Sequence[Result]) -> list[Result]:
+    """The few of these open POs that are searched for a way to their failure, refuted first."""
+    return sorted(results, key=lambda each: not each.verdict.refuted)[:_MOST_EXPLAINED]
+
+
+def explanations(
+    checked: CheckedProject, results: Sequence[Result], prover: Prover, budget: Budget
+) -> list[Explanation]:
+    """Those of a few of these open POs. They end with the first that blames the event."""
+    found: list[Explanation] = []
+    for each in worth_explaining(results):
+        if budget.spent or (found and found[-1].blame is Blame.EVENT):
+            break
+        found.append(explained(checked, each.obligation, prover, refuted=each.verdict.refuted))
+    return found
+
+
 def failure_among(checked: CheckedProject, results: Sequence[Result], prover: Prover) -> str:
     """How one of these open POs fails: on a run if one is found, else in a counterexample."""
-    ordered = sorted(results, key=lambda each: not each.verdict.refuted)[:_MOST_EXPLAINED]
+    ordered = worth_explaining(results)
     for result in (each for each in ordered if each.obligation.event):
         found = explain(checked, result.obligation, prover, refuted=result.verdict.refuted)
         shown = found.sibling or found

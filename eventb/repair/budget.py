@@ -1,6 +1,7 @@
 """The time that a search may take. Its own limits are counts, so this is only the outer bound."""
 
 import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -51,6 +52,11 @@ class Budget:
         """
         worker, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
         turn, sent = threading.Lock(), threading.Event()
+        report = sys.unraisablehook
+
+        def report_others(swallowed: "sys.UnraisableHookArgs") -> None:
+            if swallowed.exc_type is not _OutOfTime:
+                report(swallowed)
 
         def interrupt() -> None:
             wait = min(self.left + _GRACE_SECONDS, threading.TIMEOUT_MAX)
@@ -59,6 +65,7 @@ class Budget:
                     if not done.is_set():
                         self.ran_short = True
                         sent.set()
+                        sys.unraisablehook = report_others  # Or a destructor prints a traceback.
                         ctypes.pythonapi.PyThreadState_SetAsyncExc(
                             worker, ctypes.py_object(_OutOfTime)
                         )
@@ -69,6 +76,7 @@ class Budget:
                 done.set()
                 if sent.is_set():  # Else Python 3.11 would hang under a profiler.
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, None)
+                    sys.unraisablehook = report
 
         try:
             try:

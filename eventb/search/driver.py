@@ -121,7 +121,7 @@ class _ProjectSearch:
         result.best, dropped = minimise(self._task, result.best, kept)
         result.causes = self._analysis.causes(self._clock)
         result.notes += [f"dropped, as not needed: {part}" for part in dropped]
-        result.flaws += doubts_about(self._task, result.best, self._analysis)
+        result.flaws += doubts_about(self._task, result.best, self._analysis, self._clock)
         rivals: list[Suggestion] = []
         if result.best.edits:
             result.reason = self._reasons(self._why_needed())

@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from eventb.causes.bug_signs import idle_events, signs_of_a_bug
+from eventb.causes.failures import explanations
 from eventb.causes.finders.invariants import inference_in
 from eventb.explore import Blame
-from eventb.inference import Inference, explained
+from eventb.inference import Inference
 from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.faults import Faults
 from eventb.search.plans import Fix, Plan, Planner
-
-_MOST_EXPLAINED = 3
 
 
 class InvariantPlans:
@@ -79,12 +78,8 @@ class InvariantPlans:
     def _blame(self, label: str) -> Blame:
         before = self._before
         own = [r for r in before.failing if (r.key[0], r.obligation.event) == (self._name, label)]
-        blames = set()
-        for result in sorted(own, key=lambda each: not each.verdict.refuted)[:_MOST_EXPLAINED]:
-            if self._budget.spent or Blame.EVENT in blames:
-                break
-            po, refuted = result.obligation, result.verdict.refuted
-            blames.add(explained(before.checked, po, before.prover, refuted=refuted).blame)
+        tried = explanations(before.checked, own, before.prover, self._budget)
+        blames = {each.blame for each in tried}
         if not own or Blame.EVENT in blames:
             return Blame.EVENT
         return Blame.INVARIANTS if blames == {Blame.INVARIANTS} else Blame.UNKNOWN

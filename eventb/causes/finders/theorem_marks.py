@@ -8,6 +8,7 @@ from itertools import islice
 from eventb.causes.axioms.placing import UNJUSTIFIED
 from eventb.causes.axioms.trials import supports
 from eventb.causes.cause import Cause, CauseKind, Remedy
+from eventb.causes.failures import worth_explaining
 from eventb.causes.finders.axioms import is_readable
 from eventb.causes.situation import Situation
 from eventb.explore import Blame, brief, explain, guards_of
@@ -30,7 +31,6 @@ from eventb.pog import Assumptions, Kind, Obligation, Sequent
 from eventb.repair import Result
 
 _MOST_USERS = 16
-_MOST_EXPLAINED = 3
 
 
 def theorem_marks(situation: Situation) -> Iterator[Cause]:
@@ -92,7 +92,7 @@ def _as_invariant(situation: Situation, result: Result, edit: Edit, typed: str |
     if broken:
         return (f"As an invariant, @{po.label} is not kept by every event.",) if typed else None
     others = [r for r in after.remaining if r.key[0] == po.component]
-    others = [r for r in others if r.obligation.kind is not Kind.THM][:_MOST_EXPLAINED]
+    others = worth_explaining([r for r in others if r.obligation.kind is not Kind.THM])
     checked = after.diagnosis.checked
     for other in others if not typed else ():
         found = explain(checked, other.obligation, situation.prover, refuted=other.verdict.refuted)
