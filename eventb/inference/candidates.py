@@ -55,6 +55,8 @@ _IRRELEVANT = 2.5
 """For reading none of its variables."""
 _COUNTING = 1.2
 """For the size of a set, in a model that takes none: it needs `finite`, and is hard to prove."""
+_MULTIPLYING = 2.5
+"""For a product of names, in a model that has none: a polynomial fits any few values."""
 _FROZEN = 1.5
 """For `x = c`: whoever declares a variable means it to change."""
 
@@ -70,6 +72,7 @@ class Candidates:
     def __init__(self, signature: Signature, runs: Runs, budget: Budget) -> None:
         self._signature, self._runs, self._budget = signature, runs, budget
         self._counts = any(_sizes_in(each.formula) for each in signature.phrases)
+        self._multiplies = any(_is_nonlinear(each.formula) for each in signature.phrases)
         self.wording = Wording(signature)
         self._vocabularies: dict[tuple[str, ...], Vocabulary] = {}
         self._facts: dict[Vocabulary, dict[Formula, float]] = {}
@@ -192,7 +195,17 @@ class Candidates:
                 cost += _FROZEN * free_names(value).keys().isdisjoint(self._signature.variables)
         if not self._counts:
             cost += _COUNTING * min(2, len(_sizes_in(formula)))
+        cost += _MULTIPLYING * (not self._multiplies and _is_nonlinear(formula))
         return Candidate(formula, cost, clause)
+
+
+def _is_nonlinear(formula: Formula) -> bool:
+    return any(
+        isinstance(node, Apply)
+        and node.op in (Op.TIMES, Op.DIV, Op.MOD, Op.EXP)
+        and all(map(free_names, node.args[-2:] if node.op is not Op.EXP else node.args[:1]))
+        for node in walk(formula)
+    )
 
 
 def _sizes_in(formula: Formula) -> set[Formula]:

@@ -14,15 +14,19 @@ from eventb.explore import stated_axioms
 from eventb.formula import (
     BOTTOM,
     Apply,
+    Binder,
     Formula,
+    GivenType,
     Name,
     Op,
     PowerType,
     canonical,
     empty_set,
+    forall,
     free_names,
     make,
     type_set,
+    walk,
 )
 from eventb.model import INITIALISATION
 from eventb.pog import Obligation, Sequent
@@ -155,7 +159,7 @@ def _is_degenerate(checked: CheckedProject, axiom: Formula, po: Obligation, prov
     models = prover.refute_all([Sequent(axioms, local, BOTTOM) for local in ((), (axiom,))])
     if models[0].refuted and not models[1].refuted:
         return True
-    for extreme in _extremes(list(free_names(axiom).values())):
+    for extreme in _extremes(axiom):
         if prover.prove(Sequent(axioms, (axiom,), extreme), quick=True).proved and not (
             prover.prove(Sequent(axioms, (), extreme), quick=True).proved
         ):
@@ -163,9 +167,13 @@ def _is_degenerate(checked: CheckedProject, axiom: Formula, po: Obligation, prov
     return False
 
 
-def _extremes(names: Sequence[Name]) -> Iterator[Formula]:
-    """That a set is empty or holds everything, or that two names stand for one thing."""
-    constants = [name for name in names if not name.is_carrier][:4]
+def _extremes(axiom: Formula) -> Iterator[Formula]:
+    """That a set is empty, holds everything or has one member, or that two names are one thing."""
+    bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
+    for type_ in dict.fromkeys(name.type for name in bound if isinstance(name.type, GivenType)):
+        pair = Name("a'", type_), Name("b'", type_)
+        yield forall(pair, make(Op.EQ, *pair))
+    constants = [name for name in free_names(axiom).values() if not name.is_carrier][:4]
     for name in constants:
         if isinstance(name.type, PowerType):
             yield make(Op.EQ, name, empty_set(name.type))

@@ -1,13 +1,13 @@
-"""The linear equations between numbers, sizes of sets and a few products that hold in a table."""
+"""The equations and congruences between numbers, sizes and a few products that hold in a table."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from math import gcd
 
 from eventb.evaluator import EvaluationError, State, compile_formula
-from eventb.formula import INT, Apply, Formula, Op, free_names, make
+from eventb.formula import INT, Apply, Formula, Number, Op, free_names, make
 from eventb.formula.linear import ONE, as_term, tidy_comparison
 from eventb.inference.language.tables import Table
 from eventb.inference.language.vocabulary import Vocabulary
@@ -41,8 +41,7 @@ def quantities(vocabulary: Vocabulary, table: Table) -> list[list[Formula]]:
     factors = [each for each in numbers if len(table.column(each, {})) > 3]
     if 0 < len(factors) <= _MOST_FACTORS:
         pairs = combinations_with_replacement(factors[::-1], 2)
-        products = [make(Op.TIMES, *pair) for pair in pairs if any(map(vocabulary.changes, pair))]
-        found.append([*numbers, *products])
+        found.append([*numbers, *(make(Op.TIMES, *pair) for pair in pairs)])
     return [terms for terms in found if any(map(vocabulary.changes, terms))]
 
 
@@ -61,6 +60,16 @@ def equations(terms: Sequence[Formula], table: Table, among: int) -> list[Formul
             break
         states += [table.states[mask.bit_length() - 1] for mask in wrong]
     return [each for each in found if not among & ~table.where(each) and free_names(each)]
+
+
+def congruences(numbers: Sequence[Formula], table: Table) -> Iterator[Formula]:
+    """That a number, or the sum of two, always leaves the same remainder."""
+    sums = (make(Op.PLUS, *pair) for pair in combinations(numbers[:_MOST_FACTORS], 2))
+    for term in (*numbers, *sums):
+        values = [int(value) for value in table.column(term, {})]
+        # Any two values are a step apart.
+        if values[2:] and min(values) >= 0 and (step := gcd(*(v - values[0] for v in values))) > 1:
+            yield make(Op.EQ, make(Op.MOD, term, Number(step)), Number(values[0] % step))
 
 
 def _null_space(terms: Sequence[Formula], states: Sequence[State]) -> Iterator[Formula]:

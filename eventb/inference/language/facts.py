@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from itertools import chain, combinations, permutations, product
 
 from eventb.evaluator import EvaluationError, Value, compile_formula, settled
 from eventb.formula import (
@@ -28,7 +28,8 @@ from eventb.formula import (
     size,
     type_set,
 )
-from eventb.inference.language.equations import equations, quantities
+from eventb.inference.language.equations import congruences, equations, quantities
+from eventb.inference.language.relaxations import relaxations
 from eventb.inference.language.signature import element_type, is_relation
 from eventb.inference.language.tables import Table
 from eventb.inference.language.vocabulary import Vocabulary
@@ -52,10 +53,10 @@ class Facts:
     def likely(self) -> dict[Formula, float]:
         """Those that hold in a few of the table's states, with their costs."""
         found: dict[Formula, float] = {}
-        for kind in self._typings, self._sums, self._unions, self._definitions:
-            for fact, cost in kind():
-                if self._vocabulary.changes(fact) and self._few.always(fact):
-                    found.setdefault(fact, cost)
+        kinds = self._typings(), self._sums(), self._unions(), self._definitions(), self._tallies()
+        for fact, cost in chain(*kinds, relaxations(self._vocabulary)):
+            if self._vocabulary.changes(fact) and self._few.always(fact):
+                found.setdefault(fact, cost)
         return found
 
     def _plain(self, type_: Type | None, most: float = 0.45) -> list[Formula]:
@@ -116,6 +117,8 @@ class Facts:
                         yield implies(condition, each), 2.1 + 0.08 * size(each)
         numbers = [t for t in self._plain(INT, 0.5) if not isinstance(t, Apply) or t.op is Op.CARD]
         changing = [each for each in numbers if self._vocabulary.changes(each)][:7]
+        for each in congruences(changing, table):
+            yield each, 0.7 + 0.1 * size(each)
         for parts in (*combinations(changing, 2), *combinations(changing, 3)):
             for limit in (each for each in numbers if each not in parts):
                 for op in Op.LE, Op.GE:
@@ -183,6 +186,23 @@ class Facts:
                         yield make(Op.SUBSET_EQ, term, built), cost + 1.0
                     if all(a >= b for a, b in pairs):
                         yield make(Op.SUBSET_EQ, built, term), cost + 1.0
+
+    def _tallies(self) -> Iterator[Costed]:
+        """That a table holds, for each key, what a relation has of that key, or its size."""
+        signature = self._signature
+        relations = list(filter(is_relation, self._variables))
+        for table, relation in permutations(relations, 2):
+            keys = make(Op.DOM, table)
+            key = Name(fresh_name("x", signature.machine.types), element_type(keys))
+            value = make(Op.CALL, table, key)
+            for way in (
+                (relation, make(Op.CONVERSE, relation)) if signature.is_function(table) else ()
+            ):
+                if make(Op.DOM, way).type == keys.type:
+                    image = make(Op.IMAGE, way, make(Op.SET, key))
+                    for tally in (t for t in (image, make(Op.CARD, image)) if t.type == value.type):
+                        claim = implies(make(Op.IN, key, keys), make(Op.EQ, value, tally))
+                        yield forall([key], claim), 1.2
 
     def _values(self, term: Formula) -> list[Value] | None:
         try:

@@ -98,7 +98,11 @@ class Vocabulary:
         known = {*names, *(name for name, node in signature.names.items() if node.is_carrier)}
         listed = (each for members in signature.members.values() for each in members)
         known.update(each.name for each in listed if isinstance(each, Name))
+        self._known = known
         self.phrases = [each for each in signature.phrases if each.names <= known]
+
+    def knows(self, formula: Formula) -> bool:
+        return free_names(formula).keys() <= self._known
 
     def changes(self, formula: Formula) -> bool:
         return not self.variables.isdisjoint(free_names(formula))
