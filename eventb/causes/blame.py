@@ -28,8 +28,11 @@ _BY_CODE: dict[str, CauseKind] = {
 def blamed(situation: Situation) -> Iterator[Cause]:
     """A cause for each error and open PO of the situation."""
     errors: dict[tuple[str, str | None], list[Problem]] = {}
+    untyped = {e.component for e in situation.errors if e.code == Code.UNTYPED and not e.event}
     for error in situation.errors:
-        errors.setdefault((error.component, error.event), []).append(error)
+        # Without a variable's type, no clause that uses it can be read.
+        follows = error.component in untyped and error.code in (Code.UNTYPED, Code.TYPE)
+        errors.setdefault((error.component, None if follows else error.event), []).append(error)
     groups: dict[tuple[str, str | None], list[Result]] = {}
     wrong = too_strong(situation.checked, situation.failing, situation.prover)
     for result in situation.failing:

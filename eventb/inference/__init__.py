@@ -3,6 +3,7 @@
 from eventb.inference.guesses import Review, review
 from eventb.inference.inference import Inference, Invariants, explained, infer, inferences
 from eventb.inference.runs import runs_of
+from eventb.inference.typings import typings
 
 __all__ = [
     "Inference",
@@ -13,4 +14,5 @@ __all__ = [
     "inferences",
     "review",
     "runs_of",
+    "typings",
 ]

@@ -95,7 +95,7 @@ class Runs:
     """The vanished variables move beside the concrete ones, so the states show the gluing too."""
 
     def __init__(self, signature: Signature, failing: Sequence[Obligation]) -> None:
-        self._signature, self._failing = signature, failing
+        self.signature, self._failing = signature, failing
         self._machine = machine = signature.machine
         self._system = system_of(machine, joint=True)
         self._axioms = [a for a in stated_axioms(machine.contexts).predicates if not is_lemma(a)]
@@ -128,9 +128,9 @@ class Runs:
     @cached_property
     def noise(self) -> Table:
         """States that the author's invariants allow, drawn at random. Most can't be reached."""
-        names = self._signature.names
+        names = self.signature.names
         stated = stated_invariants(self._machine.state).predicates
-        movable = {name: names[name] for name in self._signature.variables}
+        movable = {name: names[name] for name in self.signature.variables}
         walk = RandomWalk([f for f in stated if free_names(f).keys() <= names.keys()], movable)
         states = []
         for state in self.tables[0].states[:_NOISE] if movable else ():
@@ -157,7 +157,7 @@ class Runs:
 
     def concede(self, state: State) -> None:
         """Counts a state's successors as reachable, since no candidate tells it from those."""
-        if all(name in state for name in self._signature.names):
+        if all(name in state for name in self.signature.names):
             instance, variables = self._instance(state), self._system.variables
             search = Search(self._system, instance, _BRIEFLY)
             edges = search.visit(tuple(state[name] for name in variables)).edges
@@ -217,11 +217,11 @@ class Runs:
         return early or instance_for(self._machine, guards)
 
     def _is_listed(self, carrier: Name) -> bool:
-        return any(str(type_) == carrier.name for type_ in self._signature.members)
+        return any(str(type_) == carrier.name for type_ in self.signature.members)
 
     def _varied(self, instances: Sequence[Instance]) -> Iterator[State]:
         """Other values of the constants, so that no coincidence among them looks like a law."""
-        listed = {member for members in self._signature.members.values() for member in members}
+        listed = {member for members in self.signature.members.values() for member in members}
         movable = {n.name: n for n in self._constants if not n.is_carrier and n not in listed}
         walk = RandomWalk(self._axioms, movable)
         states: list[dict[str, Value]] = [each.values for each in instances[::-1][:4]]
@@ -264,7 +264,7 @@ class Runs:
 
         # Steps that must agree on a number seldom do, unless the numbers are few.
         numbers = [abs(value) for value in instance.values.values() if type(value) is int]
-        largest = max(_SMALL_NUMBER, *numbers, *map(abs, self._signature.numbers))
+        largest = max(_SMALL_NUMBER, *numbers, *map(abs, self.signature.numbers))
         is_narrow = isinstance(order, _AtRandom) and bounds is _AT_RANDOM
         skipped = False
 

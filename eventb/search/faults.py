@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from eventb.model import Edit
 from eventb.pog import Obligation
 from eventb.repair import Assessment
 from eventb.search.site import MachineSite
@@ -19,8 +18,6 @@ class Faults:
     failing: list[Obligation]
     placeholders: dict[str, str]
     """For an event, the label of a new guard that only types its parameters."""
-    typings: list[Edit]
-    """The new invariants that only type a variable."""
     verifier: Verifier
 
     @property

@@ -69,7 +69,7 @@ class InvariantPlans:
         for each in found.wordings:
             added = Fix(each.edits, tuning.PER_INVARIANT * len(each.edits), each.reason)
             reason = ". ".join(fix.reason for fix in (*fixes, added))
-            plans.append(planner.retyped(planner.plan([*fixes, added], reason)))
+            plans.append(planner.plan([*fixes, added], reason))
             if planner.closes_all(plans[-1]):
                 break
         best = min(plans, key=planner.work_left, default=None)

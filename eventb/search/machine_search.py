@@ -14,7 +14,7 @@ from eventb.repair.budget import Budget
 from eventb.search import tuning
 from eventb.search.event_search import EventSearch
 from eventb.search.faults import Faults
-from eventb.search.generators.static_fixes import mend_errors
+from eventb.search.generators.retyping import parameter_typings
 from eventb.search.generators.weakening import weakenings
 from eventb.search.invariant_plans import InvariantPlans
 from eventb.search.plans import Fix, Fixes, Plan, Planner
@@ -166,8 +166,8 @@ def _plausible(fixes: Iterable[Fix]) -> Iterator[Fix]:
 def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
     """The faults of the named machine after the edits of `start`. It runs the prover."""
     errors = [error for error in start.remaining_errors if error.component == name]
-    mended = mend_errors(start.diagnosis.checked, name, errors, task.refusal)
-    base = task.judge([*start.edits, *mended.edits], objections=False)
+    typings = parameter_typings(start.diagnosis.checked, errors, task.refusal)
+    base = task.judge([*start.edits, *typings], objections=False)
     whole = base.diagnosis.checked
     failing = [result.obligation for result in base.remaining if result.key[0] == name]
     # An ignored PO may not exist yet: a new action brings in those of its variable.
@@ -185,4 +185,5 @@ def find_faults(task: RepairTask, start: Assessment, name: str) -> Faults:
         answers=task.answers,
     )
     verifier = Verifier(task.checker, base.diagnosis)
-    return Faults(site, base, failing, mended.placeholders, mended.typings, verifier)
+    placeholders = {edit.event or "": edit.label for edit in typings}
+    return Faults(site, base, failing, placeholders, verifier)

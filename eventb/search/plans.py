@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice, product
+from dataclasses import dataclass
+from itertools import islice
 
 from eventb.causes.situation import Situation
 from eventb.evaluator import EvaluationError
@@ -74,19 +74,6 @@ class Planner:
         reasons = [f"{fix.edits[-1].event}: {fix.reason}" for fix in fixes]
         reason = reason or (fixes[0].reason if len(fixes) == 1 else ". ".join(reasons))
         return Plan(edits, cost, reason, tuple(fixes))
-
-    def retyped(self, plan: Plan) -> Plan:
-        """The plan with each new invariant in the place of one that only types its variable."""
-        for weak, strong in product(self._faults.typings, self.own_edits(plan)):
-            if weak in plan.edits and strong in plan.edits:
-                rest = (edit for edit in plan.edits if edit != strong)
-                edits = tuple(replace(e, text=strong.text) if e == weak else e for e in rest)
-                shorter = replace(plan, edits=edits)
-                plan = shorter if self._proved(shorter).rank >= self._proved(plan).rank else plan
-        return plan
-
-    def own_edits(self, plan: Plan) -> tuple[Edit, ...]:
-        return plan.edits[len(self._faults.base.edits) :]
 
     def draws_objection(self, plan: Plan) -> bool:
         """Whether it draws one that another choice in this machine could avoid."""

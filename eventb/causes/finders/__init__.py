@@ -13,6 +13,7 @@ from eventb.causes.finders.lemmas import missing_lemmas
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
 from eventb.causes.finders.theorem_marks import theorem_marks
+from eventb.causes.finders.variable_types import untyped_variables
 from eventb.causes.finders.variant import variant_causes
 from eventb.causes.finders.witness import witness_causes
 from eventb.causes.situation import Situation
@@ -25,6 +26,7 @@ FINDERS: tuple[Finder, ...] = (
     label_causes,
     untyped_constants,
     declaration_causes,
+    untyped_variables,
     refines_causes,
     missing_lemmas,
     theorem_marks,

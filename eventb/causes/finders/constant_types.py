@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from eventb.causes.axioms.declarations import Usage, enumerating
-from eventb.causes.axioms.inference import inferred_types
 from eventb.causes.axioms.placing import UNJUSTIFIED, stating
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
+from eventb.causes.usage_types import constant_types
 from eventb.drafting.spelling import declaration
 from eventb.explore import listed
 from eventb.formula import (
@@ -80,7 +80,7 @@ def _of_context(
 ) -> Iterator[Cause]:
     if not names:
         return
-    types = inferred_types(situation.checked, context)
+    types = constant_types(situation.checked, context)
     constants = [Name(name, types.get(name) or _guessed(context, name, types)) for name in names]
     # Of names that type each other, the one that accounts for most errors has lost its axiom.
     groups = [*_families(context, constants), *([each] for each in constants[:_MOST_ROOTS])]

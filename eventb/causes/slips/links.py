@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eventb.causes.situation import Situation
 from eventb.causes.slips.labels import relabelled
 from eventb.causes.slips.names import is_misspelling, likeness
 from eventb.causes.slips.trials import Trial
 from eventb.causes.slips.written import written_at
+from eventb.formula import free_names, neg
 from eventb.model import INITIALISATION, Edit, Event
-from eventb.pog import Kind
+from eventb.pog import Kind, Obligation
 from eventb.static import CheckedEvent, CheckedMachine, Code
 
 _MOST_TRIED = 12
@@ -98,7 +99,7 @@ class _Relinking:
         # A new event that changes an abstract variable must refine some event or other.
         forced = not kept and (
             not self._codes.isdisjoint(_OF_LINKS)
-            or any(po.kind is Kind.EQL for po in self._failing)
+            or any(po.kind is Kind.EQL or self._ungluing(po) for po in self._failing)
         )
         others = [each for each in others if forced or self._is_expected(each)]
         others.sort(key=lambda each: (not self._is_expected(each), -self._likeness(each)))
@@ -114,13 +115,28 @@ class _Relinking:
         if not kept and len(free) > 1:
             yield free, False
 
+    def _ungluing(self, po: Obligation) -> bool:
+        """Whether each step breaks a gluing invariant that no further action could restore."""
+        machine = self._machine
+        stated = (each.formula for each in machine.invariants if each.label == po.label)
+        names = {name for each in stated for name in free_names(each)}
+        if po.kind is not Kind.INV or names.isdisjoint(machine.state.vanished):
+            return False
+        broken = replace(po.sequent, goal=neg(po.sequent.goal))
+        return (
+            names & machine.variables.keys() <= self._assigned()
+            and self._situation.prover.prove(broken, quick=True).proved
+        )
+
     def _likeness(self, abstract: str) -> float:
         return max(likeness(each, abstract) for each in (self._event.label, *self._unknown))
 
     def _is_expected(self, abstract: str) -> bool:
         """It is not refined, or the event is named after it rather than after what it refines."""
         event = self._event
-        if abstract not in self._taken or any(is_misspelling(e, abstract) for e in self._unknown):
+        if abstract == event.label or abstract not in self._taken:
+            return True
+        if any(is_misspelling(e, abstract) for e in self._unknown):
             return True
         # Beside `tx_on`, `rx_on` is another event; so is `tx_on_done`, if it acts on new variables.
         is_part = abstract.casefold() in event.label.casefold()

@@ -66,18 +66,21 @@ class Facts:
     def _typings(self) -> Iterator[Costed]:
         yield from ((each, 1.5) for each in finiteness(self._vocabulary))
         for name in self._variables:
-            if name.type == INT:
-                yield make(Op.IN, name, make(Op.NATURAL)), 0.95
-                yield make(Op.IN, name, make(Op.NATURAL1)), 1.1
-                ends = [end for end in self._plain(INT) if name.name not in free_names(end)]
-                lows = [end for end in ends if self._few.always(make(Op.LE, end, name))]
-                highs = [end for end in ends if self._few.always(make(Op.LE, name, end))]
-                for low, high in product(lows[:4], highs[:4]):
-                    yield make(Op.IN, name, make(Op.UPTO, low, high)), 1.5
-            elif is_relation(name):
-                yield from self._arrows(name)
-            elif isinstance(name.type, PowerType):
-                yield from ((make(Op.SUBSET_EQ, name, b), 1.3) for b in self._bounds(name, name))
+            yield from self.typings(name)
+
+    def typings(self, name: Name) -> Iterator[Costed]:
+        """The sets that a variable may lie in."""
+        if name.type == INT:
+            yield make(Op.IN, name, make(Op.NATURAL)), 0.95
+            yield make(Op.IN, name, make(Op.NATURAL1)), 1.1
+            ends = [end for end in self._plain(INT) if name.name not in free_names(end)]
+            lows = [end for end in ends if self._few.always(make(Op.LE, end, name))]
+            highs = [end for end in ends if self._few.always(make(Op.LE, name, end))]
+            for low, high in product(lows[:4], highs[:4]):
+                yield make(Op.IN, name, make(Op.UPTO, low, high)), 1.5
+        elif isinstance(name.type, PowerType):
+            yield from self._arrows(name) if is_relation(name) else ()
+            yield from ((make(Op.SUBSET_EQ, name, b), 1.3) for b in self._bounds(name, name)[1:])
 
     def _bounds(self, part: Formula, name: Name) -> list[Formula]:
         """The sets that hold a part of a variable: its type, then the tightest."""

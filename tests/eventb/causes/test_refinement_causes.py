@@ -300,3 +300,20 @@ def test_a_fault_in_the_concrete_event_is_not_blamed_on_them(prover, text, old, 
     assert task.target_pos
     found = analyse(task).found
     assert not [c for c in found if c.kind in ("witness", "variant") or c.component == "m0"]
+
+
+@pytest.mark.parametrize(("label", "sure"), [("off", True), ("fuse", False)])
+def test_a_new_event_that_always_breaks_the_gluing_should_refine_one(prover, label, sure):
+    text = f"""
+    machine m0 variables on invariants @i on ∈ BOOL events
+      event INITIALISATION then @a on ≔ TRUE end
+      event off then @a on ≔ FALSE end
+    end
+    machine m1 refines m0 variables volt invariants @j volt ∈ 0‥5 @k on = TRUE ⇔ volt = 5 events
+      event INITIALISATION then @a volt ≔ 5 end
+      event dim refines off then @a volt ≔ 1 end
+      event {label} where @g volt = 5 then @a volt ≔ 0 end
+    end"""
+    found = search_repair(RepairTask(Checker(prover), parse_project_text(text)))
+    assert [(e.kind, e.event, e.label) for e in found.best.edits] == [("refines", label, "off")]
+    assert bool(found.doubts) is not sure

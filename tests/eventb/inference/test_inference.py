@@ -90,6 +90,48 @@ events
   event end_ any j where @g j ∈ running then @a running, done ≔ running ∖ {j}, done ∪ {j} end
 end"""
 
+STRIDES = """
+machine m variables x invariants @i1 x ∈ ℕ @safe x ≠ 77
+events
+  event INITIALISATION then @a x ≔ 0 end
+  event up then @a x ≔ x + 2 end
+  event down where @g x > 1 then @a x ≔ x − 2 end
+end"""
+
+DOUBLING = """
+context c constants a b axioms @a a ∈ ℕ @b b ∈ ℕ end
+machine m sees c variables x y z done
+invariants @i1 x ∈ ℕ @i2 y ∈ ℕ @i3 z ∈ ℕ @i4 done ∈ BOOL @safe done = TRUE ⇒ z = a ∗ b
+events
+  event INITIALISATION then @a x, y, z, done ≔ a, b, 0, FALSE end
+  event even where @g y > 0 @h y mod 2 = 0 then @a x, y ≔ 2 ∗ x, y ÷ 2 end
+  event odd where @g y mod 2 = 1 then @a z, y ≔ z + x, y − 1 end
+  event stop where @g y = 0 then @a done ≔ TRUE end
+end"""
+
+POWER = """
+context c constants b n axioms @a b ∈ ℕ1 @b n ∈ ℕ end
+machine m sees c variables i r done
+invariants @i1 i ∈ ℕ @i2 r ∈ ℕ @i3 done ∈ BOOL @safe done = TRUE ⇒ r = b ^ n
+events
+  event INITIALISATION then @a i, r, done ≔ 0, 1, FALSE end
+  event step where @g i ≠ n then @a i, r ≔ i + 1, r ∗ b end
+  event stop where @g i = n then @a done ≔ TRUE end
+end"""
+
+REFERENCES = """
+context c sets CELL REF axioms @a finite(REF) end
+machine m sees c variables to count freed
+invariants @i1 to ∈ REF ⇸ CELL @i2 count ∈ CELL → ℕ @i3 freed ⊆ CELL @safe ran(to) ∩ freed = ∅
+events
+  event INITIALISATION then @a to, count, freed ≔ ∅, CELL × {0}, ∅ end
+  event take any r c where @g r ∉ dom(to) @h c ∉ freed
+    then @a to(r) ≔ c @b count(c) ≔ count(c) + 1 end
+  event drop any r where @g r ∈ dom(to)
+    then @a to ≔ {r} ⩤ to @b count(to(r)) ≔ count(to(r)) − 1 end
+  event free any c where @g count(c) = 0 then @a freed ≔ freed ∪ {c} end
+end"""
+
 CUBES = """
 machine m variables x y a b
 invariants @i1 x ∈ ℕ @i2 y ∈ ℕ @i3 a ∈ ℕ @i4 b ∈ ℕ @odd y ≠ 1000001
@@ -113,8 +155,17 @@ def texts(found):
 
 @pytest.mark.parametrize(
     ("text", "most"),
-    [(PETERSON, 4), (ROOT_OF, 4), (MAXIMUM, 2), (SEATS, 2), (QUORUMS, 3)],
-    ids=["control states", "products", "array", "gluing", "existential"],
+    [
+        pytest.param(PETERSON, 4, id="control states"),
+        pytest.param(ROOT_OF, 4, id="products"),
+        pytest.param(MAXIMUM, 2, id="array"),
+        pytest.param(SEATS, 2, id="gluing"),
+        pytest.param(QUORUMS, 3, id="existential"),
+        pytest.param(STRIDES, 1, id="parity"),
+        pytest.param(DOUBLING, 1, id="product of constants"),
+        pytest.param(POWER, 1, id="postcondition"),
+        pytest.param(REFERENCES, 1, id="tally"),
+    ],
 )
 def test_a_correct_machine_is_proved_by_few_invariants(prover, text, most):
     found = repaired(prover, text)

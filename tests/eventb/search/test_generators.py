@@ -8,12 +8,12 @@ from eventb.search import tuning
 from eventb.search.generators.compound_guards import disjunctions
 from eventb.search.generators.guard_sources import GuardSources
 from eventb.search.generators.guards import Guards
+from eventb.search.generators.retyping import parameter_typings
 from eventb.search.generators.stages import stages
-from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.generators.weakening import weakenings
 from eventb.search.machine_search import find_faults
 from eventb.search.ranking.candidates import Placement
-from eventb.static import errors_of
+from eventb.static import errors_of, try_edits
 from tests.eventb.repair.models import task_for
 from tests.eventb.search.sites import clause_at, samples_of, site_of, tight
 
@@ -114,9 +114,9 @@ def test_a_weakening_is_the_nearest_invariant_that_holds(prover):
 
 def test_a_parameter_with_no_type_gets_a_placeholder():
     checked = site_of(model("any k then @a x ≔ k"), "step").checked
-    mended = mend_errors(checked, "m", list(errors_of(checked)), lambda _: "")
-    assert [edit.text.replace(" ", "") for edit in mended.edits] == ["k∈ℤ"]
-    assert mended.placeholders == {"step": "grd1"} and not errors_of(mended.checked)
+    (edit,) = parameter_typings(checked, errors_of(checked), lambda _: "")
+    assert (edit.event, edit.label, edit.text.replace(" ", "")) == ("step", "grd1", "k∈ℤ")
+    assert not errors_of(try_edits(checked, [edit])[0])
 
 
 def test_a_solver_call_for_states_that_runs_out_of_time_is_noted(monkeypatch):

@@ -1,0 +1,76 @@
+"""`invariants`: a variable has no type, because the invariant that declares it is lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from eventb.causes.cause import Cause, CauseKind, Remedy
+from eventb.causes.situation import Situation
+from eventb.causes.slips.written import written_in
+from eventb.causes.usage_types import fewest_to_type, variable_types
+from eventb.drafting.spelling import declaration, spelled
+from eventb.explore import listed
+from eventb.formula import INT, Name
+from eventb.inference import typings
+from eventb.model import Edit, apply_edits, free_label
+from eventb.pog import obligations
+from eventb.static import CheckedMachine, CheckedProject, Code, errors_of, try_edits
+
+_MOST_TRIED = 8
+
+
+def untyped_variables(situation: Situation) -> Iterator[Cause]:
+    codes = Code.UNTYPED, Code.TYPE
+    faulty = {e.component for e in situation.errors if e.event is None and e.code in codes}
+    for machine in (m for m in situation.checked.machines.values() if m.name in faulty):
+        types = variable_types(situation.checked, machine)
+        names = [Name(each.name, types.get(each.name, INT)) for each in machine.source.variables]
+        declaring = partial(_declaring, situation.checked, machine)
+        names = fewest_to_type(situation.checked, names, declaring)
+        edits = declaring(names)
+        guessed = any(each.name not in types for each in names)
+        if not edits or (guessed and try_edits(situation.checked, edits)[1]):
+            continue
+        for index, name in enumerate(names):
+            edits[index] = _strictest(situation, edits, index, name)
+        shown = listed([each.name for each in names])
+        have = (
+            "have no types: their invariants are" if names[1:] else "has no type: its invariant is"
+        )
+        reason = f"the model uses {names[0].name} at the type {names[0].type}, "
+        remedy = Remedy(tuple(edits), f"{reason}and every event keeps {edits[0].text}")
+        message = f"{shown} {have} missing."
+        yield Cause(CauseKind.INVARIANTS, machine.name, names[0].name, message, (remedy,))
+
+
+def _declaring(
+    checked: CheckedProject, machine: CheckedMachine, names: Sequence[Name]
+) -> list[Edit]:
+    """An invariant that types each name, before the first that uses it."""
+    stated = [each for each in written_in(checked, machine.name) if each.kind == "invariant"]
+    edits: list[Edit] = []
+    for name in names:
+        label = free_label(apply_edits(checked.project, edits), "invariant", machine.name, None)
+        before = next((each.clause.label for each in stated if name.name in each.names), None)
+        text = spelled(declaration(name), machine.source)
+        edits.append(Edit("add", "invariant", machine.name, None, label, text, before))
+    return edits
+
+
+def _strictest(situation: Situation, edits: Sequence[Edit], index: int, name: Name) -> Edit:
+    """The edit, with the strictest typing in its place that is proved."""
+    edit = edits[index]
+    typed = try_edits(situation.checked, edits)[0]
+    machine = typed.machines[edit.machine]
+    for typing in islice(typings(machine, name), _MOST_TRIED):
+        stricter = replace(edit, text=spelled(typing, machine.source))
+        after = try_edits(situation.checked, [*edits[:index], stricter, *edits[index + 1 :]])[0]
+        if situation.budget.spent or len(errors_of(after)) > len(errors_of(typed)):
+            continue
+        own = (po for po in obligations(after, edit.machine) if po.label == edit.label)
+        if all(situation.prover.prove(po.sequent, quick=True).proved for po in own):
+            return stricter
+    return edit
