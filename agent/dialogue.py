@@ -53,8 +53,12 @@ class Dialogue(Protocol):
         briefer: Briefer,
         rebrief: bool = False,
         until: Callable[[], bool] | None = None,
+        must_call: bool = False,
     ) -> Turn:
-        """Let the LLM reply and use its tools, until it answers or `until` holds."""
+        """Let the LLM reply and use its tools, until it answers or `until` holds.
+
+        With `must_call`, the endpoint is asked to allow only a tool call as the next reply.
+        """
 
 
 class DialogueFactory(Protocol):

@@ -32,7 +32,11 @@ from agent.wire import Exchange, Wire
 from tools.wording import shortened
 
 _CUT_OFF = re.compile(r"finish_reason='length'|response\.incomplete")
-_REFUSED = {"max_tokens": "max_completion_tokens", "include": "encrypted content is not supported"}
+_REFUSED = {
+    "max_tokens": "max_completion_tokens",
+    "include": "encrypted content is not supported",
+    "tool_choice": "tool_choice",
+}
 """Options that some models need and others refuse, with the words of the refusal."""
 _NOT_FOUND = "check --model, --api, and that --base-url ends as the server wants (often in /v1)"
 
@@ -78,6 +82,8 @@ class Endpoint:
         items: list[Item],
         tools: list[Tool],
         on_text: Callable[[str], None] | None = None,
+        *,
+        must_call: bool = False,
     ) -> ModelResponse:
         """With `on_text` the reply streams, and the timeout counts from its latest piece."""
         settings = self._settings
@@ -96,7 +102,7 @@ class Endpoint:
         try:
             async with asyncio.timeout(settings.llm_timeout) as deadline:
                 text = RedactedStream(redact, on_text) if on_text else None
-                response = await self._reply(request, text, deadline)
+                response = await self._reply(request, text, deadline, must_call)
             response.output = _redacted(response.output, redact)
             return response
         except RedirectError as error:
@@ -127,22 +133,26 @@ class Endpoint:
             ) from None
 
     async def _reply(
-        self, request: dict[str, Any], text: RedactedStream | None, deadline: asyncio.Timeout
+        self,
+        request: dict[str, Any],
+        text: RedactedStream | None,
+        deadline: asyncio.Timeout,
+        must_call: bool,
     ) -> ModelResponse:
         """The reply, asked for again without an option that the endpoint says it doesn't take."""
         exchange = self._wire.exchange = Exchange(details_by_call(request["input"], self._name))
-        request = request | {"model_settings": self._model_settings()}
+        request = request | {"model_settings": self._model_settings(must_call)}
         try:
             if text is None:
                 response = await self._model.get_response(**request)
             else:
                 response = await self._stream(request, text, deadline)
-        except openai.BadRequestError as error:
+        except (openai.BadRequestError, openai.NotFoundError) as error:  # OpenRouter says 404
             named = {option for option, words in _REFUSED.items() if words in str(error).lower()}
             if named <= self._refused:
                 raise
             self._refused |= named
-            return await self._reply(request, text, deadline)
+            return await self._reply(request, text, deadline, must_call)
         if exchange.details:
             _keep_details(response, {"model": self._name, DETAILS: exchange.details})
         return response
@@ -168,7 +178,7 @@ class Endpoint:
             usage.output_tokens = response.usage.output_tokens or 0
         return ModelResponse(output=response.output, usage=usage, response_id=None)
 
-    def _model_settings(self) -> ModelSettings:
+    def _model_settings(self, must_call: bool) -> ModelSettings:
         settings = self._settings
         effort: Any = settings.reasoning_effort
         # OpenAI keeps replies unless told not to. Other chat servers may not know the field.
@@ -181,6 +191,7 @@ class Endpoint:
         return ModelSettings(
             store=False if may_store else None,
             include_usage=True,
+            tool_choice="required" if must_call and "tool_choice" not in self._refused else None,
             response_include=["reasoning.encrypted_content"] if encrypted else None,
             max_tokens=None if renamed else settings.reply_tokens,
             extra_args={"max_completion_tokens": settings.reply_tokens} if renamed else None,

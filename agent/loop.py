@@ -61,7 +61,7 @@ class Conversation:
         self._arguments: dict[str, str] = {}
         self._answer = Turn("", Stop.ANSWERED)
         self._fault: BaseException | None = None
-        self._edit_refused = self._used_tools = False
+        self._edit_refused = self._used_tools = self._must_call = False
         trace.write(Prompt(role="system", text=instructions))
 
     def renew_bounds(self) -> None:
@@ -75,6 +75,7 @@ class Conversation:
         briefer: Briefer,
         rebrief: bool = False,
         until: Callable[[], bool] | None = None,
+        must_call: bool = False,
     ) -> Turn:
         """`briefer` shows the model: at first, on `rebrief`, and when the machine changes."""
         if rebrief or not self.history.items:
@@ -83,6 +84,7 @@ class Conversation:
             self.history.say(text)
             self._trace.write(Prompt(role="user", text=text))
         self._answer, self._fault, self._used_tools = Turn("", Stop.ANSWERED), None, False
+        self._must_call = must_call
         try:
             stop = run_to_end(self._converse(briefer, until or (lambda: False)))
         except KeyboardInterrupt:
@@ -154,7 +156,9 @@ class Conversation:
         started = time.monotonic()
         try:
             items = self.history.request()
-            response = await endpoint.ask(self._instructions, items, tools, self._on_text)
+            response = await endpoint.ask(
+                self._instructions, items, tools, self._on_text, must_call=self._must_call
+            )
             self._answer = _answer_in(response)
         except CutOffError as error:
             response = ModelResponse([], error.usage, None)
@@ -169,7 +173,7 @@ class Conversation:
         spent = response.usage
         self._fitting.anchor(spent.input_tokens)
         self.history.extend(items)
-        self._edit_refused = False
+        self._edit_refused = self._must_call = False
         self._used_tools |= bool(calls)
         self._usage.calls += 1
         self._usage.input_tokens += spent.input_tokens

@@ -57,6 +57,24 @@ class LlamaCpp(Thinking):
         return None
 
 
+class Vllm(Thinking):
+    """The reply's tokens count against the context, and earlier calls must be valid JSON."""
+
+    field = "reasoning"
+
+    def refusal(self, path, headers, request):
+        if self.size(request) + request.get("max_tokens", 0) > self.context:
+            return failure(400, f"This model's maximum context length is {self.context} tokens.")
+        if request.get("tools") == []:
+            return failure(400, "`tools` must not be an empty array.")
+        for call in (call for message in with_calls(request) for call in message["tool_calls"]):
+            try:
+                json.loads(call["function"]["arguments"])
+            except ValueError as error:
+                return failure(400, str(error))
+        return None
+
+
 class Groq(Thinking):
     field = "reasoning"
 
@@ -70,6 +88,8 @@ class Kimi(LlamaCpp):
     def refusal(self, path, headers, request):
         if not all(message.get("reasoning_content") for message in with_calls(request)):
             return failure(400, "reasoning_content is missing in assistant tool call message")
+        if request.get("tool_choice") == "required":
+            return failure(400, "tool_choice 'required' is incompatible with thinking enabled")
         return super().refusal(path, headers, request)
 
 

@@ -96,6 +96,9 @@ def _converse(dialogue: Dialogue, toolbox: Toolbox, briefer: Briefer) -> Turn:
         written = re.search(rf"""\b({names})\b["'`]?\s*[(,:{{\[>}}]""", turn.text)
         retry = render("agent_retry", written=written and written[1], report=report)
         moved = workspace.machine != machine
-        turn = dialogue.send(retry, briefer=briefer, rebrief=moved, until=is_over)
+        # A small model that wrote its call as text does so again, whatever it is told.
+        turn = dialogue.send(
+            retry, briefer=briefer, rebrief=moved, until=is_over, must_call=bool(written)
+        )
         retries += 1
     return turn

@@ -105,6 +105,7 @@ class _Player:
         briefer: Briefer,
         rebrief: bool = False,
         until: Callable[[], bool] | None = None,
+        must_call: bool = False,
     ) -> Turn:
         said, used_tools = None, False
         while self._steps:

@@ -24,6 +24,7 @@ MODES = {
     "groq": (providers.Groq(), {}),
     "mistral": (providers.Mistral(), {}),
     "ollama": (providers.Ollama(4096), {}),
+    "vllm": (providers.Vllm(8192), {}),
     "llama.cpp": (providers.LlamaCpp(8192), {}),
 }
 ADAPTED = ("azure", "openai-older")

@@ -5,6 +5,7 @@ import pytest
 from agent.strategies.symbolic import task_left_by
 from agent.trace.reader import read_trace
 from agent.trace.replay import replay
+from tests import providers
 from tests.agent.rig import MEND, PROVE, guard, prover, removal, scripted, task_for
 from tests.eventb_repair.garage import CORRECT, FAULTY, REFINEMENT, TWICE_FAULTY
 from tests.scripted_server import Say, call, calls
@@ -29,6 +30,18 @@ def test_a_reply_with_no_call_is_asked_for_again(reply, advice):
     result, server = scripted(reply, MEND)
     assert advice in server.said("user")[-1]
     assert result.clean and replays(result)
+
+
+@pytest.mark.parametrize(("reply", "choice"), [("add_guard(…)", "required"), ("Hm.", None)])
+def test_only_a_call_written_as_text_makes_the_next_reply_a_call(reply, choice):
+    result, server = scripted(reply, call("list_pos"), MEND)
+    assert [each.get("tool_choice") for each in server.requests] == [None, choice, None]
+    assert result.clean
+
+
+def test_an_endpoint_that_takes_no_tool_choice_is_asked_without():
+    result, server = scripted("add_guard(…)", MEND, provider=providers.Kimi())
+    assert result.clean and len(server.refusals) == 1
 
 
 @pytest.mark.parametrize(("limit", "requests"), [(20, 3), (2, 2)])
