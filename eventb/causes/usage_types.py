@@ -83,7 +83,7 @@ def fewest_to_type(
     """As few of the names as mend the errors by their `typing`; none if that mends nothing."""
 
     def errors(chosen: Sequence[Name]) -> int:
-        return len(errors_of(try_edits(checked, typing(chosen))[0]))
+        return error_count(checked, typing(chosen))
 
     # Of two names that type each other, the one reported as untyped has lost its clause.
     blamed = {error.element.rpartition("/")[2] for error in errors_of(checked)}
@@ -93,6 +93,10 @@ def fewest_to_type(
         if (count := errors(rest)) <= least:
             names, least = rest, count
     return names if least < errors(()) else []
+
+
+def error_count(checked: CheckedProject, edits: Sequence[Edit]) -> int:
+    return len(errors_of(try_edits(checked, edits)[0]))
 
 
 def _machine_types(

@@ -268,9 +268,10 @@ class _ProjectSearch:
 
 def _lack_of_evidence(fix: Fix) -> str | None:
     """A doubt about a fix that has too little in its favour, even if it has no rival."""
-    if fix.candidate and fix.cost > tuning.LITTLE_SIGN * max(1, len(fix.candidate.clauses)):
-        return f"The model gives little sign of what {fix.edits[-1].place} should be."
     clauses = fix.candidate.clauses if fix.candidate else ()
+    most = tuning.SOME_SIGN if fix.candidate and fix.candidate.is_odd else tuning.LITTLE_SIGN
+    if clauses and fix.cost > most * len(clauses):
+        return f"The model gives little sign of what {fix.edits[-1].place} should be."
     if any(isinstance(each, Assignment) and each.kind is not Becomes.EQUAL for each in clauses):
         return f"It leaves a choice in {fix.edits[-1].place}, where you may have meant one value."
     return None

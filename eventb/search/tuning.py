@@ -6,13 +6,15 @@ to 0. So a cost of 3 means "20 times less likely than that" before a refit and a
 
 # When a repair is written unasked. `benchmarks.confidence` measures these.
 
-RIVAL_MARGIN = 2.75
+RIVAL_MARGIN = 2.0
 """A repair is unsure if one that behaves otherwise costs at most this much more."""
 CAUTION = 1.5
 """The further lead that an action needs over a guard. Where a guard was meant, the action lets the
 event occur when it shouldn't, and changes the state to cover that up."""
 LITTLE_SIGN = 6.0
 """A clause that costs more has too little in its favour, even with no rival."""
+SOME_SIGN = 3.0
+"""The same for a guard that is out of character, and that the abstract event doesn't have."""
 NEGLIGIBLE = 0.5
 """A rival's merit counts only if it is worth this much more than in the chosen guard."""
 

@@ -170,7 +170,8 @@ def _is_degenerate(checked: CheckedProject, axiom: Formula, po: Obligation, prov
 def _extremes(axiom: Formula) -> Iterator[Formula]:
     """That a set is empty, holds everything or has one member, or that two names are one thing."""
     bound = (name for node in walk(axiom) if isinstance(node, Binder) for name in node.names)
-    for type_ in dict.fromkeys(name.type for name in bound if isinstance(name.type, GivenType)):
+    whole = (GivenType(name) for name, node in free_names(axiom).items() if node.is_carrier)
+    for type_ in dict.fromkeys([*whole, *(n.type for n in bound if isinstance(n.type, GivenType))]):
         pair = Name("a'", type_), Name("b'", type_)
         yield forall(pair, make(Op.EQ, *pair))
     constants = [name for name in free_names(axiom).values() if not name.is_carrier][:4]

@@ -16,6 +16,8 @@ from eventb.formula import (
     Level,
     Name,
     Number,
+    PowerType,
+    ProductType,
     Span,
     extension,
     is_predicate,
@@ -180,7 +182,12 @@ def _omissions(line: Line, at: int, error: Problem) -> Iterator[Change]:
 
 
 def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
-    """An element for its singleton, a set for its size, or a relation for its domain."""
+    """An element for its singleton or image, a set for its size, or a relation for its domain."""
+    for at in (i for i in range(1, len(line) - 1) if line.kinds[i] in ("∖", "−")):  # `f ∖ {key}`
+        start, stop = line.reach(at, -1, Level.SET), line.reach(at, 1, Level.SET) + 1
+        relation, keys = line.part(start, at), line.part(at + 1, stop)
+        yield Change(SLIP, line.replaced(start, stop, f"{keys} ⩤ {relation}"))
+        yield Change(SLIP, line.replaced(start, stop, f"{relation} ⩥ {keys}"))
     for at in (i for i in range(1, len(line) - 1) if line.kinds[i] == "↦"):  # `r ∪ a ↦ b`
         start, stop = line.reach(at, -1, Level.SET), line.reach(at, 1, Level.SET) + 1
         yield Change(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
@@ -199,3 +206,13 @@ def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
             if isinstance(node, Name):
                 yield Change(SLIP + 0.3, line.wrapped(start, stop, "dom(", ")"))
                 yield Change(SLIP + 0.4, line.wrapped(start, stop, "ran(", ")"))
+                for function in _functions_on(written, node.name):
+                    yield Change(GUESS, line.wrapped(start, stop, f"{function}(", ")"))
+
+
+def _functions_on(written: Written, name: str) -> Iterator[str]:
+    types = written.scope.types
+    for other, type_ in types.items():
+        pair = type_.element if isinstance(type_, PowerType) else None
+        if isinstance(pair, ProductType) and pair.left == types.get(name):
+            yield other

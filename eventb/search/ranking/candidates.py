@@ -55,6 +55,15 @@ class Candidate:
     def rewrites(self) -> bool:
         return self.placement is Placement.REWRITES
 
+    @property
+    def is_odd(self) -> bool:
+        """Whether it tests what no event tests, or forbids harmless steps, and is not inherited.
+
+        The author then mostly had another condition, which no PO points to.
+        """
+        has = self.traits.get
+        return bool(has("tests_untested") or has("steps_lost")) and not has("in_abstract_event")
+
     def behaviour_in(self, event: CheckedEvent) -> Behaviour:
         """What the event does with it."""
         guards = (g.formula for g in event.guards if not g.theorem and g.label != self.replaces)

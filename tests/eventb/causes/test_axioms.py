@@ -245,3 +245,10 @@ def test_an_invariant_that_several_events_break_is_the_cause(prover, text, weake
     assert f"every event keeps {weaker}" in cause.message
     found = search_repair(task)
     assert not found.best.edits or any("itself may be wrong" in each for each in found.doubts)
+
+
+def test_no_axiom_is_offered_that_leaves_a_set_one_member(prover):
+    context = "sets ACC constants bank axioms @a bank ∈ ACC"
+    text = model(context, "bal", "@i bal ∈ ACC → ℕ", "@a bal ≔ {bank ↦ 0}")
+    causes = causes_of(RepairTask(Checker(prover), parse_project_text(text)))
+    assert causes and all(cause.kind != "axiom" for cause in causes)

@@ -139,3 +139,18 @@ def test_no_weakening_is_always_true(prover):
     kinds = {o.kind for each in found.alternatives for o in each.assessment.objections}
     assert found.alternatives
     assert "tautology" not in kinds
+
+
+def test_a_guard_on_a_variable_that_no_event_tests_is_in_doubt(prover):
+    text = """context c constants n f v
+    axioms @a n ∈ ℕ1 @b f ∈ 1‥n → ℕ @c v ∈ ran(f)
+      @d ∀i,j·i ∈ 1‥n ∧ j ∈ 1‥n ∧ i ≤ j ⇒ f(i) ≤ f(j) end
+    machine m sees c variables p q r
+    invariants @i p ∈ 1‥n @j q ∈ 1‥n @k r ∈ p‥q @l v ∈ f[p‥q]
+    events
+      event INITIALISATION then @a p, q ≔ 1, n @b r :∈ 1‥n end
+      event up then @a p ≔ r + 1 @b r :∈ r + 1‥q end
+    end"""
+    found = search_repair(RepairTask(Checker(prover), parse_project_text(text)))
+    assert found.best.clean
+    assert "The model gives little sign of what m/up should be." in found.doubts

@@ -305,3 +305,21 @@ def test_an_invariant_with_a_prime_becomes_guards(prover):
     assert found.best.clean
     assert found.doubts
     assert task.judge([gone]).objections
+
+
+@pytest.mark.parametrize(
+    ("action", "meant", "sure"),
+    [
+        ("room ≔ room ∖ {g}", "room ≔ {g} ⩤ room", True),
+        ("dirty ≔ dirty ∪ {g}", "dirty ≔ dirty ∪ {room(g)}", False),
+    ],
+)
+def test_a_key_is_not_taken_for_its_pair_or_its_value(prover, action, meant, sure):
+    text = f"""context c sets GUEST ROOM end
+    machine m sees c variables room dirty invariants @i room ∈ GUEST ⇸ ROOM @j dirty ⊆ ROOM
+    events event INITIALISATION then @a room, dirty ≔ ∅, ∅ end
+      event come any g r where @g g ∈ GUEST @h r ∈ ROOM then @a room(g) ≔ r end
+      event go any g where @g g ∈ dom(room) then @a {action} end end"""
+    (cause,) = analyse(task_for(prover, text)).found
+    assert cause.remedies[0].edits[-1].text == meant
+    assert bool(cause.remedies[0].doubts) is not sure

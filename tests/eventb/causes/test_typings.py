@@ -45,7 +45,7 @@ def test_a_type_that_only_a_refinement_shows_is_found(prover):
     assert [(edit.machine, edit.text) for edit in found.best.edits] == [("m0", "done ⊆ JOB")]
 
 
-def test_a_type_that_nothing_shows_is_one_cause_and_is_not_guessed(prover):
+def test_a_type_that_nothing_shows_is_one_cause_and_a_guess(prover):
     task = task_for(
         prover,
         """context c sets JOB end
@@ -53,4 +53,6 @@ def test_a_type_that_nothing_shows_is_one_cause_and_is_not_guessed(prover):
         event finish any j where @g j ∉ done then @a done ≔ done ∪ {j} end end""",
     )
     assert [(cause.kind, cause.element) for cause in causes_of(task)] == [("invariants", "done")]
-    assert not search_repair(task).best.edits
+    found = search_repair(task)
+    assert [edit.text for edit in found.best.edits] == ["done ⊆ JOB"]
+    assert "is a guess" in found.reason and found.doubts

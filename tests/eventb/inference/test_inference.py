@@ -137,7 +137,7 @@ machine m variables x y a b
 invariants @i1 x ∈ ℕ @i2 y ∈ ℕ @i3 a ∈ ℕ @i4 b ∈ ℕ @odd y ≠ 1000001
 events
   event INITIALISATION then @a x, y, a, b ≔ 0, 0, 0, 0 end
-  event grow then @a x, y ≔ x + 1, y + 6 ∗ x ∗ x + 2 end
+  event grow then @a x, y ≔ x + 1, y + 6 ∗ x ∗ x + 3 end
   event leap then @a x, y ≔ x + 2, y + 12 ∗ x + 10 end
   event up then @a a, b ≔ a + 1, b + 1 end
   event down where @g a > 0 then @a a, b ≔ a − 1, b − 1 end
