@@ -59,7 +59,7 @@ def _usual_types(machine: CheckedMachine) -> list[Type]:
     carriers = [name for context in machine.contexts for name in context.sets]
     sets = [GivenType(name) for name in sorted(carriers, key=used.__contains__)[:_MOST_CARRIERS]]
     scalars: list[Type] = [INT, BOOL, *sets]
-    members = [*sets, INT]
+    members: list[Type] = [*sets, INT]
     pairs = [*permutations(members, 2), *((each, each) for each in members)]
     return [*scalars, *map(PowerType, members), *(relation_type(*pair) for pair in pairs)]
 
