@@ -41,6 +41,8 @@ STEADY = (
     ProofAttempt(View(2, copies=1, unfold=True), 300_000, {}, simplify=True),
     ProofAttempt(View(None, copies=1, sets=24, instances=10), 300_000, MATCHING),
     ProofAttempt(View(1, broad=True, arrays=True), 300_000, USUAL),
+    # On non-linear goals the last quick attempt succeeds or not by what its solver has seen before.
+    ProofAttempt(QUICK[-1].view, 50_000, {}, simplify=True),
 )
 THOROUGH = (
     ProofAttempt(View(2, copies=1), 2_000_000, MATCHING),
