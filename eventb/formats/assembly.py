@@ -9,12 +9,13 @@ from eventb.formats import limits
 from eventb.formats.document import Document, Notation
 from eventb.formats.errors import FormatError
 from eventb.formats.text.labels import with_labels
-from eventb.formats.text.reader import read_text
 from eventb.model import Component, Context, Machine, Project
 
 
 def parse_project_text(text: str, name: str = "project") -> Project:
     """A project from one text that holds all its components."""
+    from eventb.formats.text.reader import read_text  # A Rodin project has no use for it.
+
     content = text.encode(errors="replace")
     return assemble(name, [read_text(Path(name), content, Notation.CAMILLE)])
 

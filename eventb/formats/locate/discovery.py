@@ -11,7 +11,7 @@ from eventb.formats.encoding import skim
 from eventb.formats.errors import FormatError, SeveralProjects, reason
 from eventb.formats.locate.sources import DiskFolder, Folder, Listing
 from eventb.formats.text import keywords
-from eventb.formats.text.parser import PROB_EXPORT, is_prob_export
+from eventb.formats.text.prob import PROB_EXPORT, is_prob_export
 
 _EXPECTED = "Rodin's .bum and .buc, or text in .eventb, .bumx, .bucx or .txt"
 _NEAR_MISS = (

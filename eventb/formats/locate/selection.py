@@ -9,7 +9,6 @@ from eventb.formats.document import Document, Notation, notation_of
 from eventb.formats.errors import FormatError, NotCoreEventB
 from eventb.formats.locate.discovery import model_files
 from eventb.formats.locate.sources import Folder, Listing, too_large
-from eventb.formats.text.reader import read_text
 from eventb.model import Machine
 
 _IN_RODIN_PROJECTS = (Notation.RODIN, Notation.CAMILLEX)
@@ -24,6 +23,8 @@ def is_in_rodin_family(name: str) -> bool:
 def read_document(path: Path, content: bytes) -> Document:
     notation = notation_of(path.name) or Notation.CAMILLE
     if notation is not Notation.RODIN:
+        from eventb.formats.text.reader import read_text
+
         return read_text(path, content, notation)
     from eventb.formats.rodin.reader import read_rodin  # lxml is slow to import
 

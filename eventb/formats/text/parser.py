@@ -12,12 +12,9 @@ from typing import NamedTuple
 from eventb.formats.document import Notation
 from eventb.formats.errors import FormatError, NotCoreEventB
 from eventb.formats.text import keywords
+from eventb.formats.text.prob import PROB_EXPORT, is_prob_export
 from eventb.formats.text.scanner import Scanner, unquoted
 
-PROB_EXPORT = (
-    "is a ProB export (a Prolog term), not a model's source; "
-    "give the Rodin project that it was exported from"
-)
 _PRETTY_PRINT = (
     "is Rodin's pretty print, which does not show what is a theorem and what is inherited; "
     "give the Rodin project itself"
@@ -82,10 +79,6 @@ def parse_syntax(path: Path, source: str, notation: Notation) -> Syntax:
         except FormatError as error:
             failures.append((scanner.position, error))
     raise max(failures, key=lambda failure: failure[0])[1]
-
-
-def is_prob_export(source: str) -> bool:
-    return bool(re.match(r"\s*package\s*\(", source))
 
 
 class Parser:
