@@ -34,6 +34,9 @@ QUICK = (
     ProofAttempt(View(1, copies=1, sets=8), 60_000),
     ProofAttempt(View(3, unfold=True, defined=True), 50_000),
 )
+AFRESH = (ProofAttempt(QUICK[-1].view, 50_000, {}, simplify=True),)
+"""Where the shared solver gave up. z3 then picks a tactic to suit the problem, which decides linear
+arithmetic under quantifiers; and a non-linear proof no longer hangs on the queries before it."""
 STEADY = (
     ProofAttempt(View(1, copies=1, defined=True), 200_000, MATCHING),
     ProofAttempt(View(2), 300_000, USUAL),
@@ -41,8 +44,6 @@ STEADY = (
     ProofAttempt(View(2, copies=1, unfold=True), 300_000, {}, simplify=True),
     ProofAttempt(View(None, copies=1, sets=24, instances=10), 300_000, MATCHING),
     ProofAttempt(View(1, broad=True, arrays=True), 300_000, USUAL),
-    # On non-linear goals the last quick attempt succeeds or not by what its solver has seen before.
-    ProofAttempt(QUICK[-1].view, 50_000, {}, simplify=True),
 )
 THOROUGH = (
     ProofAttempt(View(2, copies=1), 2_000_000, MATCHING),

@@ -174,7 +174,7 @@ def _open(search: _Search) -> Verdict | None:
         return search.refute(0) or search.prove(portfolio.QUICK)
     # Under many hypotheses even a small search is slow, and the goal is more often just hard.
     few = search.index.size <= portfolio.FEW_HYPOTHESES
-    return search.prove(portfolio.QUICK) or (search.refute(0) if few else None)
+    return search.prove(portfolio.QUICK + portfolio.AFRESH) or (search.refute(0) if few else None)
 
 
 def _by_methods(proof: ProofSearch) -> bool:

@@ -39,3 +39,8 @@ def test_counting_rests_on_its_source_of_lemmas(solvers, monkeypatch):
     assert decide(solvers, claim, Mode.QUICK).proved
     monkeypatch.setattr(lemmas, "LEMMA_SOURCES", ())
     assert decide(solvers, claim, Mode.QUICK).status is Status.UNKNOWN
+
+
+def test_a_quick_attempt_decides_linear_arithmetic_under_a_quantifier(solvers):
+    absurd = "n∈ℕ1 ;; ∀a,b,k·a≤n ∧ a+b≤n ⇒ a+b+k≤n ⊢ n=7"
+    assert decide(solvers, absurd, Mode.QUICK).proved
