@@ -34,6 +34,10 @@ class Corpus:
     def project(self, name: str) -> Path:
         return self.root / "corpus" / name
 
+    def more(self) -> list[Path]:
+        """The further projects, for which there are no answers of Rodin's."""
+        return sorted((self.root / "more").glob("*/"))
+
     def texts(self) -> list[Path]:
         """The projects that are there in a text notation only."""
         index = json.loads((self.root / "text" / "index.json").read_text(encoding="utf-8"))

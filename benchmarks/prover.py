@@ -16,6 +16,7 @@ from benchmarks.harness import Corpus, Measurement, argument_parser, print_table
 PEER_SECONDS = {"abrial-cars": 7.6, "abrial-brp": 5.8, "abrial-doors": 6.8}
 """The peer's whole process on two idle cores."""
 _COUNTS = ("POs", "proved", "refuted", "unknown", "peer open", "only peer", "disputed")
+_CHANGES = ("POs", "unknown before", "unknown", "lost", "disputed")
 
 
 def _check(project: Path, jobs: int, *options: str, home: Path | None = None) -> Measurement:
@@ -54,6 +55,36 @@ def verdicts(corpus: Corpus, names: Sequence[str], jobs: int, verbose: bool) -> 
     return not total["disputed"]
 
 
+def compared(corpus: Corpus, other: Path, keep: Path, timeout: float) -> bool:
+    """Whether no PO of any project is proved by one checkout, and refuted by the other."""
+    rows: list[list[object]] = []
+    total: Counter[str] = Counter()
+    for project in (*map(corpus.project, corpus.names()), *corpus.more()):
+        before = _statuses(project, other, keep / "before", timeout)
+        now = _statuses(project, None, keep / "now", timeout)
+        counts = Counter({"POs": len(now), "unknown before": [*before.values()].count("unknown")})
+        for key, status in now.items():
+            counts[status] += 1
+            if before.get(key, "unknown") not in (status, "unknown"):
+                counts["lost" if status == "unknown" else "disputed"] += 1
+        total += counts
+        if any(counts[key] for key in _CHANGES[1:]):
+            rows.append([project.name, *(counts[key] for key in _CHANGES)])
+    print_table(["project", *_CHANGES], [*rows, ["all", *(total[key] for key in _CHANGES)]])
+    return not total["disputed"]
+
+
+def _statuses(project: Path, checkout: Path | None, keep: Path, timeout: float) -> dict[str, str]:
+    file = keep / f"{project.name}.json"
+    if not file.exists():
+        options = "--json", "--ignore-rodin-proofs", "--jobs", "1", "--timeout", str(timeout)
+        keep.mkdir(parents=True, exist_ok=True)
+        answer = run_cli("check", project, *options, checkout=checkout).stdout
+        file.write_text(answer, encoding="utf-8")
+    listed = json.loads(file.read_bytes())["obligations"]
+    return {f"{each['component']}/{each['name']}": each["status"] for each in listed}
+
+
 def timings(corpus: Corpus, jobs: int, repeats: int) -> None:
     rows = []
     for name, peer in PEER_SECONDS.items():
@@ -86,8 +117,13 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=5, help="runs for each median time")
     parser.add_argument("--verbose", action="store_true", help="name the unknown POs")
+    parser.add_argument("--against", type=Path, help="only compare verdicts with this checkout's")
+    parser.add_argument("--keep", type=Path, default=Path("verdicts"), help="a folder for those")
+    parser.add_argument("--timeout", type=float, default=2, help="for each of those")
     options = parser.parse_args()
     corpus: Corpus = options.corpus
+    if options.against:
+        sys.exit(not compared(corpus, options.against, options.keep, options.timeout))
     if not options.project:
         timings(corpus, options.jobs, options.repeats)
     if not options.textbook:

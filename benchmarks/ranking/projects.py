@@ -20,7 +20,7 @@ def fitted_projects(corpus: Corpus) -> list[Path]:
 
 
 def held_out_projects(corpus: Corpus) -> list[Path]:
-    return [*map(corpus.project, _HELD_OUT), *sorted((corpus.root / "more").glob("*/"))]
+    return [*map(corpus.project, _HELD_OUT), *corpus.more()]
 
 
 def kept_lessons(folder: Path) -> list[Lesson]:
