@@ -25,7 +25,7 @@ FILE_NAME = "eventb-repair.toml"
 
 
 @dataclass(frozen=True)
-class Kind:
+class SettingKind:
     """The values that a setting takes."""
 
     metavar: str
@@ -35,21 +35,23 @@ class Kind:
     """Arguments of pydantic's `Field`."""
 
 
-def _one_of(metavar: str, names: Any) -> Kind:
-    return Kind(metavar, f"one of {', '.join(get_args(names))}", names)
+def _one_of(metavar: str, names: Any) -> SettingKind:
+    return SettingKind(metavar, f"one of {', '.join(get_args(names))}", names)
 
 
-_NAME = Kind("NAME", "a name", str, {"min_length": 1})
-_URL = Kind(
+_NAME = SettingKind("NAME", "a name", str, {"min_length": 1})
+_URL = SettingKind(
     "URL", "a URL such as http://localhost:11434/v1", str, {"pattern": "^(?i)https?://[^/]"}
 )
 _API = _one_of("chat|responses", Literal["chat", "responses"])
 _EFFORT = _one_of("LEVEL", Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"])
-_COUNT = Kind("N", "a whole number above 0", int, {"gt": 0})
-_SECONDS = Kind("SECONDS", "a number of seconds above 0", float, {"gt": 0, "allow_inf_nan": False})
+_COUNT = SettingKind("N", "a whole number above 0", int, {"gt": 0})
+_SECONDS = SettingKind(
+    "SECONDS", "a number of seconds above 0", float, {"gt": 0, "allow_inf_nan": False}
+)
 
 
-def _setting(kind: Kind, text: str) -> Any:
+def _setting(kind: SettingKind, text: str) -> Any:
     return field(default=None, metadata={"kind": kind, "help": text})
 
 
@@ -183,7 +185,7 @@ def _parsed(name: str, given: object, source: str) -> Any:
     # Every command reads the declarations above for its flags, and pydantic is slow to import.
     from pydantic import Field, HttpUrl, TypeAdapter
 
-    kind: Kind = SETTINGS[name].metadata["kind"]
+    kind: SettingKind = SETTINGS[name].metadata["kind"]
     limited: Any = Annotated[kind.type, Field(**kind.limits)]
     parser = TypeAdapter(limited)
     try:

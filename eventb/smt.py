@@ -27,7 +27,7 @@ class SolverError(Exception):
     """z3 refused a command or ran out of memory. The solver can't be used again."""
 
 
-class Answer(Enum):
+class Satisfiability(Enum):
     UNSAT = -1
     UNKNOWN = 0
     SAT = 1
@@ -101,13 +101,13 @@ class Solver:
         self._solver.pop()
 
     @_raising_solver_error
-    def check(self, assumed: Sequence[str] = ()) -> Answer:
+    def check(self, assumed: Sequence[str] = ()) -> Satisfiability:
         """Whether the assertions can hold, with the boolean constants named in `assumed` true."""
         z3, solver, known = _z3(), self._solver, self._literals
         known.update({name: z3.Bool(name, solver.ctx) for name in assumed if name not in known})
         # `solver.check` would check the sort of each literal, which takes longer than solving.
         literals = (z3.Ast * len(assumed))(*[known[name].ast for name in assumed])
-        return Answer(
+        return Satisfiability(
             z3.Z3_solver_check_assumptions(solver.ctx.ref(), solver.solver, len(assumed), literals)
         )
 

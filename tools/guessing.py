@@ -6,7 +6,7 @@ from pydantic import Field
 
 from eventb.causes.analysis import SECONDS
 from eventb.formula import Formula, FormulaError, to_unicode
-from eventb.inference import Review, review
+from eventb.inference import GuessReview, review
 from eventb.model import Edit, EditError, free_label
 from eventb.repair.additions import checked_facts
 from eventb.repair.budget import Budget
@@ -36,7 +36,7 @@ class TryInvariants(Tool):
         checked = now.diagnosis.checked
         texts = {_read(checked, name, text): text.strip() for text in self.predicates}
         failing = [each.obligation for each in now.remaining if each.key[0] == name]
-        prover, clock, found = workspace.task.checker.prover, Budget(SECONDS), list[Review]()
+        prover, clock, found = workspace.task.checker.prover, Budget(SECONDS), list[GuessReview]()
         clock.enforce(lambda: found.append(review(checked, name, failing, [*texts], prover, clock)))
         if not found:
             raise ToolError("There was no time to try them. Give fewer, or simpler ones.")
@@ -57,7 +57,7 @@ def _read(checked: CheckedProject, name: str, text: str) -> Formula:
     return read[0]
 
 
-def _lines(found: Review, texts: dict[Formula, str]) -> list[str]:
+def _lines(found: GuessReview, texts: dict[Formula, str]) -> list[str]:
     if found.reached:
         po, trace = found.reached
         return [f"No invariant can close {po.name}, since a run breaks it: {trace.summary()}."]
@@ -76,5 +76,5 @@ def _lines(found: Review, texts: dict[Formula, str]) -> list[str]:
         lines.append("The solver completed the guesses. Add these, and no others, to close all:")
         lines += [f"- `{edit.text}`" for edit in found.completion.wordings[0].edits]
     elif found.completion.reached:
-        lines += _lines(Review(found.completion.reached), texts)
+        lines += _lines(GuessReview(found.completion.reached), texts)
     return lines

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from eventb.search.generators.static_fixes import mend_errors
+
 from eval.mutants.changes import Change, apply_changes
 from eval.mutants.operators import PAPER_OPERATORS, mutations
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.evaluator import EvaluationError, State, Value, successors
 from eventb.formula import Assignment, conj, to_text
 from eventb.model import Project
@@ -17,7 +19,6 @@ from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
 from eventb.repair.budget import Budget
 from eventb.search.event_search import EventSearch
-from eventb.search.generators.static_fixes import mend_errors
 from eventb.search.masks import mask_of
 from eventb.search.po_tests import glance
 from eventb.search.ranking.candidates import Candidate
@@ -114,12 +115,12 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
     if not search.samples.enabled:
         return []
     event = original.machines[name].events[change.event]
-    written: dict[str, Clause] = {guard.label: guard.formula for guard in event.guards}
+    written: dict[str, ClauseTree] = {guard.label: guard.formula for guard in event.guards}
     written |= {action.label: action.assignment for action in event.actions}
     return _judged(search, written[change.label], change)
 
 
-def _judged(search: EventSearch, meant: Clause, change: Change) -> list[Option]:
+def _judged(search: EventSearch, meant: ClauseTree, change: Change) -> list[Option]:
     meanings: dict[object, int] = {}
     options: list[Option] = []
     candidates = search.candidates(CLOSE if change.mutated is None else float("inf"))
@@ -152,7 +153,7 @@ def _option(candidate: Candidate, meaning: int) -> Option:
     return Option(text, candidate.kind, traits, meaning, False)
 
 
-def _effect(clauses: list[Clause], samples: Samples) -> object:
+def _effect(clauses: list[ClauseTree], samples: Samples) -> object:
     """A value that is the same for clauses that the sampled states can't tell apart."""
     if not (actions := actions_among(clauses)):
         return mask_of(conj(guards_among(clauses)), samples.good)

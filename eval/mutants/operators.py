@@ -11,7 +11,7 @@ from random import Random
 from eval.mutants import rewrites
 from eval.mutants.changes import Change
 from eval.mutants.rewrites import Operands, Rewrite
-from eval.mutants.sites import CheckedComponent, Site, sites
+from eval.mutants.sites import CheckedComponent, MutationSite, sites
 from eval.mutants.slips import slip
 from eventb.errors import EventBError
 from eventb.formula import (
@@ -114,7 +114,7 @@ def _lost_helpers(machine: CheckedComponent, _: Random) -> Iterator[Mutation]:
         yield tuple(each for each in properties if each is not kept)
 
 
-def _is_typing(site: Site, machine: CheckedMachine) -> bool:
+def _is_typing(site: MutationSite, machine: CheckedMachine) -> bool:
     """It is the first to use a variable, or it only puts variables in sets of constants."""
 
     def puts_in_a_constant_set(part: Formula) -> bool:
@@ -174,7 +174,9 @@ def chosen_operators(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in OPERATORS if name in wanted or "all" in wanted)
 
 
-def _near_misses(site: Site, rewrite: Rewrite, names: Operands) -> Iterator[Formula | Assignment]:
+def _near_misses(
+    site: MutationSite, rewrite: Rewrite, names: Operands
+) -> Iterator[Formula | Assignment]:
     if not isinstance(site.formula, Assignment):
         yield from rewrite(site.formula, names)
         return
@@ -184,7 +186,7 @@ def _near_misses(site: Site, rewrite: Rewrite, names: Operands) -> Iterator[Form
             yield replace(site.formula, values=(*values[:index], new, *values[index + 1 :]))
 
 
-def _stays_typed(new: Formula | Assignment, site: Site) -> bool:
+def _stays_typed(new: Formula | Assignment, site: MutationSite) -> bool:
     """Dropping a part of a predicate can take away all that gave a name its type."""
     if isinstance(new, Assignment):
         return True
@@ -198,7 +200,7 @@ def _stays_typed(new: Formula | Assignment, site: Site) -> bool:
     return True
 
 
-def _vocabulary(machine: CheckedMachine, site: Site) -> Operands:
+def _vocabulary(machine: CheckedMachine, site: MutationSite) -> Operands:
     parts = site.formula.values if isinstance(site.formula, Assignment) else (site.formula,)
     binders = [node for part in parts for node in walk(part) if isinstance(node, Binder)]
     bound = {name.name for binder in binders for name in binder.names}

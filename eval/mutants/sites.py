@@ -13,7 +13,7 @@ _Owner = CheckedComponent | CheckedEvent
 
 
 @dataclass(frozen=True)
-class Site:
+class MutationSite:
     """A well-formed clause, written in the component itself."""
 
     deletion: Change
@@ -26,7 +26,7 @@ class Site:
 
 def sites(
     component: CheckedComponent, kinds: Iterable[ElementKind], *, theorems: bool = False
-) -> Iterator[Site]:
+) -> Iterator[MutationSite]:
     events = component.events.values() if isinstance(component, CheckedMachine) else ()
     for kind in kinds:
         for event in (None, *events):
@@ -37,7 +37,7 @@ def sites(
 
 def _sites_in(
     component: CheckedComponent, event: CheckedEvent | None, kind: ElementKind
-) -> Iterator[Site]:
+) -> Iterator[MutationSite]:
     label = event.label if event else None
     typed = _typed_clauses(event or component, kind)
     abstract = [
@@ -59,7 +59,7 @@ def _sites_in(
                 theorem=clause.theorem,
             )
             types = introduced.get(clause.label, set())
-            yield Site(deletion, typed[clause.label], event, types, scope)
+            yield MutationSite(deletion, typed[clause.label], event, types, scope)
 
 
 def _introduced(owner: _Owner) -> dict[str, set[str]]:

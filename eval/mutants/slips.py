@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from eval.mutants.changes import Change
-from eval.mutants.sites import Site
+from eval.mutants.sites import MutationSite
 from eventb.formula import (
     Assignment,
     FormulaError,
@@ -138,7 +138,7 @@ _FAMILIES: tuple[tuple[int, _Family], ...] = (
 _LABEL_WEIGHT = 1
 
 
-def slip(site: Site, earlier_labels: Sequence[str], random: Random) -> Change | None:
+def slip(site: MutationSite, earlier_labels: Sequence[str], random: Random) -> Change | None:
     """One slip in the clause or its label. `earlier_labels` are those that its label may repeat."""
     change = site.deletion
     text = to_unicode(change.original).strip()
@@ -163,7 +163,7 @@ def slip(site: Site, earlier_labels: Sequence[str], random: Random) -> Change | 
     return None
 
 
-def _is_ill_formed(text: str, site: Site) -> bool:
+def _is_ill_formed(text: str, site: MutationSite) -> bool:
     scope = dict(site.scope)
     formulas = site.formula.values if isinstance(site.formula, Assignment) else [site.formula]
     language = language_in(formulas)

@@ -32,7 +32,7 @@ from eventb.static import CheckedClause, CheckedProject, check_project, new_erro
 _VARIANT_POS = (Kind.VWD, Kind.FIN, Kind.NAT, Kind.VAR)
 
 
-class Place(NamedTuple):
+class ClausePlace(NamedTuple):
     """Clauses that have a meaning together. An event's guards and actions are one place."""
 
     component: str
@@ -40,12 +40,15 @@ class Place(NamedTuple):
     kind: ElementKind
 
 
-def place_of(component: str, event: str | None, kind: ElementKind) -> Place:
-    return Place(component, event, "guard" if kind == "action" else kind)
+def place_of(component: str, event: str | None, kind: ElementKind) -> ClausePlace:
+    return ClausePlace(component, event, "guard" if kind == "action" else kind)
 
 
 def restored(
-    original: Project, repaired: Project, prover: Prover, places: Collection[Place] | None = None
+    original: Project,
+    repaired: Project,
+    prover: Prover,
+    places: Collection[ClausePlace] | None = None,
 ) -> bool:
     """Whether the two are proved to mean the same. Given `places`, they may differ only there.
 
@@ -93,8 +96,8 @@ def _owners(project: Project) -> Iterator[tuple[str, str | None, Owner]]:
             yield component.name, owner.label if isinstance(owner, Event) else None, owner
 
 
-def _clauses(project: Project) -> dict[Place, list[Clause]]:
-    found: dict[Place, list[Clause]] = {}
+def _clauses(project: Project) -> dict[ClausePlace, list[Clause]]:
+    found: dict[ClausePlace, list[Clause]] = {}
     for name, event, owner in _owners(project):
         for kind, clause in clauses_in(owner):
             found.setdefault(place_of(name, event, kind), []).append(clause)
@@ -130,7 +133,7 @@ def _types(checked: CheckedProject) -> list[object]:
     ]
 
 
-def _theorems(checked: CheckedProject, place: Place) -> set[object]:
+def _theorems(checked: CheckedProject, place: ClausePlace) -> set[object]:
     facts: tuple[CheckedClause, ...] = ()
     if place.kind == "axiom":
         facts = checked.contexts[place.component].axioms
@@ -142,7 +145,9 @@ def _theorems(checked: CheckedProject, place: Place) -> set[object]:
     return {canonical(clause.formula) for clause in facts if clause.theorem}
 
 
-def _same_meaning(before: CheckedProject, after: CheckedProject, place: Place) -> list[Sequent]:
+def _same_meaning(
+    before: CheckedProject, after: CheckedProject, place: ClausePlace
+) -> list[Sequent]:
     name = place.component
     if place.kind == "axiom":
         ours, theirs = before.contexts[name], after.contexts[name]

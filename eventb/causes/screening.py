@@ -23,7 +23,7 @@ _MOST_UNDECIDED = 3
 _Place = tuple[str, str | None]
 
 
-class Screen:
+class EditScreen:
     """For the POs of edits that leave the axioms and the invariants as they are."""
 
     def __init__(self, situation: Situation, machine: str) -> None:

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from eventb.formula import Assignment, Formula, Name, substitute
 
-Clause = Formula | Assignment
+ClauseTree = Formula | Assignment
 """A guard or an action."""
 
 
-def formulas_in(clause: Clause) -> tuple[Formula, ...]:
+def formulas_in(clause: ClauseTree) -> tuple[Formula, ...]:
     return clause.values if isinstance(clause, Assignment) else (clause,)
 
 
-def renamed(clause: Clause, values: Mapping[str, Formula]) -> Clause:
+def renamed(clause: ClauseTree, values: Mapping[str, Formula]) -> ClauseTree:
     if not isinstance(clause, Assignment):
         return substitute(clause, values)
     targets = tuple(values.get(target.name, target) for target in clause.targets)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from eventb.drafting.clauses import Clause, formulas_in, renamed
+from eventb.drafting.clauses import ClauseTree, formulas_in, renamed
 from eventb.drafting.simplification import is_roundabout, negated
 from eventb.formula import (
     INT,
@@ -49,7 +49,7 @@ _KIN_OF = {op: group for group in _KIN for op in group}
 _MOST = 600
 
 
-def neighbours(clause: Clause, scope: dict[str, Name]) -> list[Clause]:
+def neighbours(clause: ClauseTree, scope: dict[str, Name]) -> list[ClauseTree]:
     found = dict.fromkeys(islice(_near_clauses(clause, scope), _MOST))
     if any(map(is_roundabout, formulas_in(clause))):
         return list(found)
@@ -70,7 +70,7 @@ def opposites(predicate: Formula) -> list[Formula]:
     return found
 
 
-def _near_clauses(clause: Clause, scope: dict[str, Name]) -> Iterator[Clause]:
+def _near_clauses(clause: ClauseTree, scope: dict[str, Name]) -> Iterator[ClauseTree]:
     if not isinstance(clause, Assignment):
         yield from _near(clause, scope)
         return

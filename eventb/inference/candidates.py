@@ -21,11 +21,11 @@ from eventb.formula import (
     implies,
     walk,
 )
-from eventb.inference.language.clauses import PER_VARIABLE, Clause, Effort, Template
+from eventb.inference.language.clauses import PER_VARIABLE, ClauseTemplate, Effort, UniversalClause
 from eventb.inference.language.facts import Facts, finiteness
-from eventb.inference.language.signature import Signature
-from eventb.inference.language.tables import Table
-from eventb.inference.language.vocabulary import Vocabulary
+from eventb.inference.language.signature import MachineSignature
+from eventb.inference.language.tables import StateTable
+from eventb.inference.language.vocabulary import AtomVocabulary
 from eventb.inference.language.wording import Wording
 from eventb.inference.runs import Runs
 from eventb.pog import Sequent
@@ -62,37 +62,37 @@ _FROZEN = 1.5
 
 
 @dataclass(frozen=True)
-class Candidate:
+class InvariantCandidate:
     formula: Formula
     cost: float = field(compare=False)
-    clause: Clause | None = field(default=None, compare=False)
+    clause: UniversalClause | None = field(default=None, compare=False)
 
 
 class Candidates:
-    def __init__(self, signature: Signature, runs: Runs, budget: Budget) -> None:
+    def __init__(self, signature: MachineSignature, runs: Runs, budget: Budget) -> None:
         self._signature, self._runs, self._budget = signature, runs, budget
         self._counts = any(_sizes_in(each.formula) for each in signature.phrases)
         self._multiplies = any(_is_nonlinear(each.formula) for each in signature.phrases)
         self.wording = Wording(signature)
-        self._vocabularies: dict[tuple[str, ...], Vocabulary] = {}
-        self._facts: dict[Vocabulary, dict[Formula, float]] = {}
-        self._templates: dict[tuple[Vocabulary, tuple[Formula, ...]], Template] = {}
+        self._vocabularies: dict[tuple[str, ...], AtomVocabulary] = {}
+        self._facts: dict[AtomVocabulary, dict[Formula, float]] = {}
+        self._templates: dict[tuple[AtomVocabulary, tuple[Formula, ...]], ClauseTemplate] = {}
 
     def against(
         self, sequent: Sequent, bad: Sequence[State], usable: Callable[[Formula], bool]
-    ) -> Candidate | None:
+    ) -> InvariantCandidate | None:
         """The best that is false in the first bad state. The others are like it."""
         focus = _read_by(sequent)
         vocabulary = self._vocabulary(focus, bad[0])
-        first, batch = Table(bad[:1]), Table(bad)
+        first, batch = StateTable(bad[:1]), StateTable(bad)
         aside = vocabulary.variables - focus
         best, least = None, inf
 
-        def prior(each: Candidate) -> float:
+        def prior(each: InvariantCandidate) -> float:
             names = vocabulary.variables.intersection(free_names(each.formula))
             return each.cost + _ASIDE * len(names & aside) + _IRRELEVANT * (names <= aside)
 
-        def consider(found: Sequence[Candidate], *, tested: bool) -> None:
+        def consider(found: Sequence[InvariantCandidate], *, tested: bool) -> None:
             nonlocal best, least
             compared = 0
             for each in sorted(found, key=prior):
@@ -126,13 +126,13 @@ class Candidates:
         ruled_out = noise.where(formula, False).bit_count()
         return _PER_HALVING * log2((len(noise.states) + 2) / (ruled_out + 2))
 
-    def finite(self, sequent: Sequent) -> list[Candidate]:
+    def finite(self, sequent: Sequent) -> list[InvariantCandidate]:
         """That the sets are finite whose size a sequent needs. No small state shows the lack."""
         names = [name for name in self._signature.variables if name in _read_by(sequent)]
-        found = finiteness(Vocabulary(self._signature, names))
-        return [Candidate(each, 1.5) for each in found if self._runs.hold(each)]
+        found = finiteness(AtomVocabulary(self._signature, names))
+        return [InvariantCandidate(each, 1.5) for each in found if self._runs.hold(each)]
 
-    def from_goal(self, sequent: Sequent) -> Candidate | None:
+    def from_goal(self, sequent: Sequent) -> InvariantCandidate | None:
         """That the guards imply the goal, with as few guards as the reachable states allow."""
         names = free_names(conj([*sequent.local, sequent.goal]))
         chosen = [name for key, name in names.items() if key not in self._signature.machine.types]
@@ -149,9 +149,9 @@ class Candidates:
             fewer = [each for each in kept if each is not guard]
             kept = fewer if self._runs.hold(claim(fewer)) else kept
         changes = not free_names(claim(kept)).keys().isdisjoint(self._signature.variables)
-        return Candidate(claim(kept), 8.0) if changes else None
+        return InvariantCandidate(claim(kept), 8.0) if changes else None
 
-    def _vocabulary(self, focus: Collection[str], state: State) -> Vocabulary:
+    def _vocabulary(self, focus: Collection[str], state: State) -> AtomVocabulary:
         signature = self._signature
         listed = {member for members in signature.members.values() for member in members}
         known = [n for n in signature.names.values() if n.name in state and n not in listed]
@@ -162,41 +162,43 @@ class Candidates:
         variables = signature.nearest(focus, variables, _MOST_VARIABLES)
         names = (*variables, *signature.nearest([*focus, *variables], constants, _MOST_CONSTANTS))
         if names not in self._vocabularies:
-            self._vocabularies[names] = Vocabulary(signature, names)
+            self._vocabularies[names] = AtomVocabulary(signature, names)
         return self._vocabularies[names]
 
-    def _facts_of(self, vocabulary: Vocabulary) -> list[Candidate]:
+    def _facts_of(self, vocabulary: AtomVocabulary) -> list[InvariantCandidate]:
         if vocabulary not in self._facts:
             self._facts[vocabulary] = Facts(vocabulary, self._runs.tables[0]).likely()
         return [self._candidate(*entry) for entry in self._facts[vocabulary].items()]
 
     def _clauses(
         self,
-        vocabulary: Vocabulary,
-        bad: Table,
+        vocabulary: AtomVocabulary,
+        bad: StateTable,
         count: int,
         length: int,
         without: Collection[str],
         effort: Effort,
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[InvariantCandidate]:
         for sorts in combinations_with_replacement(vocabulary.sorts, count):
             if (count > 3 and max(map(sorts.count, sorts)) > 2) or self._budget.spent:
                 continue
             if (vocabulary, sorts) not in self._templates:
-                self._templates[vocabulary, sorts] = Template(vocabulary, sorts)
+                self._templates[vocabulary, sorts] = ClauseTemplate(vocabulary, sorts)
             template = self._templates[vocabulary, sorts]
             found = template.separating(self._runs.tables, bad, length, without, effort)
             for clause, cost in sorted(found, key=lambda entry: entry[1])[:_MOST_COMPARED]:
                 yield self._candidate(self.wording.of(clause), cost, clause)
 
-    def _candidate(self, formula: Formula, cost: float, clause: Clause | None = None) -> Candidate:
+    def _candidate(
+        self, formula: Formula, cost: float, clause: UniversalClause | None = None
+    ) -> InvariantCandidate:
         match formula:
             case Apply(Op.EQ, (Name(), value)):
                 cost += _FROZEN * free_names(value).keys().isdisjoint(self._signature.variables)
         if not self._counts:
             cost += _COUNTING * min(2, len(_sizes_in(formula)))
         cost += _MULTIPLYING * (not self._multiplies and _is_nonlinear(formula))
-        return Candidate(formula, cost, clause)
+        return InvariantCandidate(formula, cost, clause)
 
 
 def _is_nonlinear(formula: Formula) -> bool:

@@ -9,8 +9,8 @@ from eventb.explore import Trace, system_of
 from eventb.formula import Formula, free_names
 from eventb.inference.candidates import Candidates
 from eventb.inference.inference import Inference, infer
-from eventb.inference.language.signature import Signature
-from eventb.inference.proof import Goal, Lemma, Proof
+from eventb.inference.language.signature import MachineSignature
+from eventb.inference.proof import Goal, HelperLemma, Proof
 from eventb.inference.remainder import counterexample_text, values_text
 from eventb.inference.runs import Reached, Runs
 from eventb.inference.strengthening import Strengthening
@@ -21,7 +21,7 @@ from eventb.static import CheckedProject
 
 
 @dataclass
-class Review:
+class GuessReview:
     reached: tuple[Obligation, Trace] | None = None
     """A run that breaks one of the POs. Then no guess can help, and none is reviewed."""
     false: dict[Formula, str] = field(default_factory=dict)
@@ -44,16 +44,16 @@ def review(
     guesses: Sequence[Formula],
     prover: Prover,
     budget: Budget,
-) -> Review:
+) -> GuessReview:
     """The review of guesses for the named machine, whose open POs are `failing`."""
-    machine, found = checked.machines[name], Review()
-    signature = Signature(machine, failing)
+    machine, found = checked.machines[name], GuessReview()
+    signature = MachineSignature(machine, failing)
     runs = Runs(signature, failing)
     try:
         if system_of(machine).faithful:
             runs.start()
     except Reached as reached:
-        return Review((reached.obligation, reached.trace))
+        return GuessReview((reached.obligation, reached.trace))
     for guess in guesses:
         for table in runs.tables:
             if where := table.where(guess, False):
@@ -65,7 +65,7 @@ def review(
     search.assume(standing)
     kept = search.inductive(budget)
 
-    def failure(goal: Goal, lemmas: Sequence[Lemma]) -> str:
+    def failure(goal: Goal, lemmas: Sequence[HelperLemma]) -> str:
         state = next(proof.known_failures(goal, lemmas), None)
         if state is None:
             return "is undecided."

@@ -19,9 +19,9 @@ from eventb.explore import (
 )
 from eventb.formula import Formula, to_text
 from eventb.inference.candidates import Candidates
-from eventb.inference.language.signature import Signature
+from eventb.inference.language.signature import MachineSignature
 from eventb.inference.language.wording import Wording, partiality
-from eventb.inference.proof import Goal, Lemma, Proof
+from eventb.inference.proof import Goal, HelperLemma, Proof
 from eventb.inference.remainder import counterexample_text
 from eventb.inference.runs import Reached, Runs
 from eventb.inference.strengthening import Strengthening
@@ -129,7 +129,7 @@ def _infer(
 ) -> Inference:
     if not system_of(machine).faithful or any(po.event == INITIALISATION for po in failing):
         return Inference()
-    signature = Signature(machine, failing)
+    signature = MachineSignature(machine, failing)
     runs = Runs(signature, failing)
     runs.start()
     if not runs.tables:
@@ -179,7 +179,9 @@ def _seek_failure(
             runs.pursue(goal.counterexamples[0])
 
 
-def _merged(lemmas: Sequence[Lemma], wording: Wording) -> Iterator[tuple[Formula, list[Lemma]]]:
+def _merged(
+    lemmas: Sequence[HelperLemma], wording: Wording
+) -> Iterator[tuple[Formula, list[HelperLemma]]]:
     for place in dict.fromkeys(lemma.place for lemma in lemmas):
         here = [lemma for lemma in lemmas if lemma.place == place]
         yield from ((each.formula, [each]) for each in here if not each.candidate.clause)
@@ -189,9 +191,11 @@ def _merged(lemmas: Sequence[Lemma], wording: Wording) -> Iterator[tuple[Formula
 
 
 def _written(
-    checked: CheckedProject, machine: CheckedMachine, groups: list[tuple[Formula, list[Lemma]]]
+    checked: CheckedProject,
+    machine: CheckedMachine,
+    groups: list[tuple[Formula, list[HelperLemma]]],
 ) -> Invariants:
-    project, labels = checked.project, dict[Lemma, str]()
+    project, labels = checked.project, dict[HelperLemma, str]()
     edits = []
     groups = sorted(groups, key=lambda group: (group[1][0].place, partiality(group[0])))
     for formula, lemmas in groups:
@@ -217,7 +221,7 @@ def _written(
 
 
 def _remainder(
-    signature: Signature, runs: Runs, goal: Goal, state: State, spare: Sequence[Formula]
+    signature: MachineSignature, runs: Runs, goal: Goal, state: State, spare: Sequence[Formula]
 ) -> str:
     assert isinstance(goal.owner, Obligation)
     text = (

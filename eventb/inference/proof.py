@@ -10,7 +10,7 @@ from functools import lru_cache
 from eventb.evaluator import EvaluationError, State, holds
 from eventb.explore import RandomWalk
 from eventb.formula import TOP, Formula, free_names, well_definedness
-from eventb.inference.candidates import Candidate
+from eventb.inference.candidates import InvariantCandidate
 from eventb.inference.language.wording import partiality
 from eventb.pog import Assumptions, Obligation, Sequent, axioms_of, invariants_of
 from eventb.pog.transition import Transition
@@ -25,10 +25,10 @@ _block = lru_cache(maxsize=256)(Assumptions)
 
 
 @dataclass(eq=False)
-class Lemma:
+class HelperLemma:
     """A new invariant."""
 
-    candidate: Candidate
+    candidate: InvariantCandidate
     place: int
     """How many of the author's invariants stand before it."""
     serves: Goal | None
@@ -49,14 +49,14 @@ class Lemma:
 class Goal:
     """A PO of the author's, or one that a lemma will have. Its sequent assumes no lemma."""
 
-    owner: Obligation | Lemma
+    owner: Obligation | HelperLemma
     event: str | None
     sequent: Sequent
     before: tuple[int, int] | None = None
     """It may only assume the lemmas whose turn is earlier than this."""
     optional: bool = False
     """It was undecided and not asked for, so little is spent on it."""
-    proved_from: frozenset[Lemma] | None = None
+    proved_from: frozenset[HelperLemma] | None = None
     counterexamples: list[State] = field(default_factory=list)
 
     def may_assume(self, turn: tuple[int, int]) -> bool:
@@ -77,12 +77,12 @@ class Proof:
             for po in sorted(failing, key=lambda po: po.event is not None)
         ]
 
-    def lemma(self, candidate: Candidate, serves: Goal | None) -> Lemma:
+    def lemma(self, candidate: InvariantCandidate, serves: Goal | None) -> HelperLemma:
         """The candidate with its goals, placed where the goal that it serves can assume it."""
-        lemma = Lemma(candidate, self.place_for(serves), serves)
+        lemma = HelperLemma(candidate, self.place_for(serves), serves)
         machine, formula = self._machine, candidate.formula
         # Beside the lemma that it helps, it may well do that one's job too.
-        if serves and isinstance(serves.owner, Lemma) and not partiality(formula):
+        if serves and isinstance(serves.owner, HelperLemma) and not partiality(formula):
             later = machine.invariants[serves.owner.place :]
             earlier = machine.invariants[: serves.owner.place]
             typed = {name for clause in earlier for name in free_names(clause.formula)}
@@ -111,15 +111,15 @@ class Proof:
             return self.end
         return goal.before[0] - isinstance(goal.owner, Obligation)
 
-    def sequent(self, goal: Goal, lemmas: Sequence[Lemma]) -> Sequent:
+    def sequent(self, goal: Goal, lemmas: Sequence[HelperLemma]) -> Sequent:
         facts = tuple(each.formula for each in _assumed(goal, lemmas))
         shared = _block(goal.sequent.shared, facts) if facts else goal.sequent.shared
         return replace(goal.sequent, shared=shared)
 
-    def is_proved(self, goal: Goal, lemmas: Sequence[Lemma]) -> bool:
+    def is_proved(self, goal: Goal, lemmas: Sequence[HelperLemma]) -> bool:
         return goal.proved_from is not None and goal.proved_from.issubset(lemmas)
 
-    def known_failures(self, goal: Goal, lemmas: Sequence[Lemma]) -> Iterator[State]:
+    def known_failures(self, goal: Goal, lemmas: Sequence[HelperLemma]) -> Iterator[State]:
         """The counterexamples that were met before, and that these lemmas allow."""
         facts = [each.formula for each in _assumed(goal, lemmas)]
         return (s for s in goal.counterexamples if all(self._allows(f, s) for f in facts))
@@ -133,7 +133,7 @@ class Proof:
                 self._truth[key] = False
         return self._truth[key]
 
-    def attempt(self, goal: Goal, lemmas: Sequence[Lemma], *, hard: bool = False) -> Status:
+    def attempt(self, goal: Goal, lemmas: Sequence[HelperLemma], *, hard: bool = False) -> Status:
         """The goal's status. The prover is asked only if no earlier answer settles it."""
         if self.is_proved(goal, lemmas):
             return Status.PROVED
@@ -150,7 +150,7 @@ class Proof:
         self._keep(goal, lemmas, state)
         return Status.REFUTED
 
-    def widen(self, goal: Goal, lemmas: Sequence[Lemma], instance: State) -> bool:
+    def widen(self, goal: Goal, lemmas: Sequence[HelperLemma], instance: State) -> bool:
         """Whether the goal fails on that instance too. The counterexamples are kept."""
         sequent = self.sequent(goal, lemmas)
         wanted = [*sequent.hypotheses, sequent.failure[-1]]
@@ -159,7 +159,7 @@ class Proof:
             self._keep(goal, lemmas, state)
         return bool(found)
 
-    def _keep(self, goal: Goal, lemmas: Sequence[Lemma], state: State) -> None:
+    def _keep(self, goal: Goal, lemmas: Sequence[HelperLemma], state: State) -> None:
         goal.counterexamples += self._like(self.sequent(goal, lemmas), state)
         # The solver may know of an infinite set what the evaluator can't tell.
         self._truth.update(((each.formula, id(state)), True) for each in _assumed(goal, lemmas))
@@ -184,5 +184,5 @@ class Proof:
         return found
 
 
-def _assumed(goal: Goal, lemmas: Sequence[Lemma]) -> list[Lemma]:
+def _assumed(goal: Goal, lemmas: Sequence[HelperLemma]) -> list[HelperLemma]:
     return sorted((each for each in lemmas if goal.may_assume(each.turn)), key=lambda x: x.turn)

@@ -10,7 +10,7 @@ from textwrap import shorten
 from eventb.evaluator import EvaluationError, State, element_names, value_text
 from eventb.explore import stated_axioms
 from eventb.formula import free_names
-from eventb.inference.language.signature import Signature
+from eventb.inference.language.signature import MachineSignature
 from eventb.inference.runs import Runs
 from eventb.pog import Sequent
 from eventb.refuter import enumerated_constants
@@ -21,7 +21,9 @@ _LONGEST_VALUE = 120
 _MOST_VARIABLES = 12
 
 
-def counterexample_text(signature: Signature, runs: Runs, sequent: Sequent, state: State) -> str:
+def counterexample_text(
+    signature: MachineSignature, runs: Runs, sequent: Sequent, state: State
+) -> str:
     """The values that a sequent reads, and the fewest of them that no run brought together."""
     machine = signature.machine
     read = list(

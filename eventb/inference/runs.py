@@ -35,8 +35,8 @@ from eventb.explore.engine.frontiers import ByNovelty, Frontier
 from eventb.explore.engine.instances import instance_starting_with
 from eventb.explore.engine.search import Edge
 from eventb.formula import INT, Formula, Name, Number, Op, free_names, make
-from eventb.inference.language.signature import Signature
-from eventb.inference.language.tables import Table
+from eventb.inference.language.signature import MachineSignature
+from eventb.inference.language.tables import StateTable
 from eventb.pog import Obligation
 from eventb.refuter import enumerated_constants
 from eventb.static import CheckedEvent, CheckedMachine
@@ -94,7 +94,7 @@ class _AtRandom:
 class Runs:
     """The vanished variables move beside the concrete ones, so the states show the gluing too."""
 
-    def __init__(self, signature: Signature, failing: Sequence[Obligation]) -> None:
+    def __init__(self, signature: MachineSignature, failing: Sequence[Obligation]) -> None:
         self.signature, self._failing = signature, failing
         self._machine = machine = signature.machine
         self._system = system_of(machine, joint=True)
@@ -108,7 +108,7 @@ class Runs:
         self.occurred: set[str] = set()
         self.changed: set[str] = set()
         """With `occurred`, the variables and the events that some step has stirred."""
-        self.tables: list[Table] = []
+        self.tables: list[StateTable] = []
         """The first is of the runs at the start. A second has the states that were added later."""
 
     def start(self) -> None:
@@ -123,10 +123,10 @@ class Runs:
         for values in islice(self._varied(instances), _MOST_VARIED):
             states += self._run(values, _BRIEFLY)
         Random(0).shuffle(states)
-        self.tables = [Table(states)] if states else []
+        self.tables = [StateTable(states)] if states else []
 
     @cached_property
-    def noise(self) -> Table:
+    def noise(self) -> StateTable:
         """States that the author's invariants allow, drawn at random. Most can't be reached."""
         names = self.signature.names
         stated = stated_invariants(self._machine.state).predicates
@@ -138,7 +138,7 @@ class Runs:
                 for _ in range(min(2 * len(movable), 24)):
                     state = walk.step(state, list(movable)) or state
                 states.append(state)
-        return Table(states)
+        return StateTable(states)
 
     def hold(self, predicate: Formula) -> bool:
         return all(table.always(predicate) for table in self.tables)
@@ -177,7 +177,7 @@ class Runs:
     def _add(self, states: Sequence[State]) -> bool:
         if states:
             self._extra += states
-            self.tables[1:] = [Table(list(self._extra))]
+            self.tables[1:] = [StateTable(list(self._extra))]
         return bool(states)
 
     def _key(self, state: State) -> tuple[str, ...]:
@@ -300,7 +300,7 @@ def runs_of(machine: CheckedMachine) -> Runs:
     """Runs that keep the invariants and watch no PO. They are kept on the machine."""
 
     def started() -> Runs:
-        runs = Runs(Signature(machine, ()), ())
+        runs = Runs(MachineSignature(machine, ()), ())
         runs.start()
         return runs
 

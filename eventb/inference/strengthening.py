@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from eventb.evaluator import State
 from eventb.formula import Apply, Formula, Op, canonical, walk
-from eventb.inference.candidates import Candidate, Candidates
+from eventb.inference.candidates import Candidates, InvariantCandidate
 from eventb.inference.language.wording import partiality
-from eventb.inference.proof import Goal, Lemma, Proof
+from eventb.inference.proof import Goal, HelperLemma, Proof
 from eventb.inference.runs import Runs
 from eventb.prover import Status
 from eventb.repair.budget import Budget
@@ -30,7 +30,7 @@ _HARD_SECONDS = 8.0
 class Strengthening:
     def __init__(self, proof: Proof, candidates: Candidates, runs: Runs, budget: Budget) -> None:
         self._proof, self._candidates, self._runs, self._budget = proof, candidates, runs, budget
-        self.lemmas: list[Lemma] = []
+        self.lemmas: list[HelperLemma] = []
         self.stuck: dict[Goal, State | None] = {}
         """The targets that were given up, each with the counterexample that stayed."""
         self._refused: set[Formula] = set()
@@ -41,7 +41,7 @@ class Strengthening:
         """Starts from someone's guesses."""
         needy = next((goal for goal in self._proof.targets if goal.before), None)
         for guess in guesses:
-            lemma = self._proof.lemma(Candidate(guess, 0.0), needy)
+            lemma = self._proof.lemma(InvariantCandidate(guess, 0.0), needy)
             lemma.serves = None
             self.lemmas.append(lemma)
 
@@ -103,7 +103,7 @@ class Strengthening:
             and formula not in assumed
         )
 
-    def _take_up(self, candidate: Candidate, goal: Goal) -> None:
+    def _take_up(self, candidate: InvariantCandidate, goal: Goal) -> None:
         self._taken_up += 1
         self.lemmas.append(self._proof.lemma(candidate, goal))
 
@@ -112,7 +112,7 @@ class Strengthening:
         owner = goal.owner
         if self._runs.visit(bad[0]) and self._drop_refuted() and goal not in self._open_goals():
             return
-        if isinstance(owner, Lemma):
+        if isinstance(owner, HelperLemma):
             helpers = sum(each.serves is goal for each in self.lemmas)
             is_initial = goal.event is not None and goal.before is not None
             if is_initial or helpers >= _MOST_HELPERS or _depth(owner) > _DEEPEST:
@@ -122,13 +122,13 @@ class Strengthening:
         if found and found.cost > _PLAIN and self._fails_on(goal, self._runs.roomy[:1]):
             bad = list(self._proof.known_failures(goal, self.lemmas))
             found = self._candidates.against(goal.sequent, bad, lambda f: self._is_usable(f, goal))
-        if found is None and not isinstance(owner, Lemma):
+        if found is None and not isinstance(owner, HelperLemma):
             found = self._candidates.from_goal(goal.sequent)
         if found and self._is_usable(found.formula, goal):
             self._take_up(found, goal)
         elif not self._budget.spent:
             self._give_up(goal, bad[0])
-            if isinstance(owner, Lemma) and goal.event:
+            if isinstance(owner, HelperLemma) and goal.event:
                 self._runs.concede(bad[0])
                 self._drop_refuted()
 
@@ -141,18 +141,18 @@ class Strengthening:
         return bool(false)
 
     def _give_up(self, goal: Goal, state: State | None) -> None:
-        if isinstance(goal.owner, Lemma):
+        if isinstance(goal.owner, HelperLemma):
             self._drop(goal.owner)
         elif state is None and not goal.optional and (last := self._last_resort(goal)):
             self._take_up(last, goal)
         else:
             self.stuck[goal] = state
 
-    def _last_resort(self, goal: Goal) -> Candidate | None:
+    def _last_resort(self, goal: Goal) -> InvariantCandidate | None:
         found = self._candidates.from_goal(goal.sequent)
         return found if found and self._is_usable(found.formula, goal) else None
 
-    def _drop(self, lemma: Lemma) -> None:
+    def _drop(self, lemma: HelperLemma) -> None:
         """Refuses it for good. Its helpers go too unless they are proved, and may come again."""
         self._refused.add(canonical(lemma.formula))
         gone = [lemma]
@@ -165,11 +165,11 @@ class Strengthening:
                 gone.append(each)
         self.lemmas = [each for each in self.lemmas if each not in gone]
 
-    def inductive(self, budget: Budget) -> list[Lemma]:
+    def inductive(self, budget: Budget) -> list[HelperLemma]:
         """The largest group of the lemmas that can be proved. The targets are tried with it."""
         lemmas = list(self.lemmas)
         while failed := self._failing(lemmas, (), None):
-            assert isinstance(failed.owner, Lemma)
+            assert isinstance(failed.owner, HelperLemma)
             if budget.spent:
                 return []
             lemmas.remove(failed.owner)
@@ -178,32 +178,36 @@ class Strengthening:
                 self._proof.attempt(goal, lemmas)
         return lemmas
 
-    def needed(self, lemmas: list[Lemma], targets: Sequence[Goal], budget: Budget) -> list[Lemma]:
+    def needed(
+        self, lemmas: list[HelperLemma], targets: Sequence[Goal], budget: Budget
+    ) -> list[HelperLemma]:
         """Those of some inductive lemmas that these targets can't do without."""
         for lemma in sorted(lemmas, key=lambda each: -each.candidate.cost):
             if lemma in lemmas and targets and not budget.spent:
                 lemmas = self._without(lemma, lemmas, targets)
         for lemma in lemmas if targets else ():
             owner = lemma.serves.owner if lemma.serves else None
-            if isinstance(owner, Lemma) and owner not in lemmas and not budget.spent:
+            if isinstance(owner, HelperLemma) and owner not in lemmas and not budget.spent:
                 rest = [each for each in lemmas if each is not lemma]
                 lemma.serves = self._failing(rest, targets, None)
         return lemmas if targets else []
 
-    def _without(self, lemma: Lemma, lemmas: list[Lemma], targets: Sequence[Goal]) -> list[Lemma]:
+    def _without(
+        self, lemma: HelperLemma, lemmas: list[HelperLemma], targets: Sequence[Goal]
+    ) -> list[HelperLemma]:
         """The lemmas less this one and those that need it; all of them if a target then fails."""
         rest = [each for each in lemmas if each is not lemma]
         first = None
         while failed := self._failing(rest, targets, lemma.serves):
             first = first or failed
-            if not isinstance(failed.owner, Lemma):
+            if not isinstance(failed.owner, HelperLemma):
                 lemma.serves = first
                 return lemmas
             rest.remove(failed.owner)
         return rest
 
     def _failing(
-        self, lemmas: Sequence[Lemma], targets: Sequence[Goal], likely: Goal | None
+        self, lemmas: Sequence[HelperLemma], targets: Sequence[Goal], likely: Goal | None
     ) -> Goal | None:
         proof = self._proof
         goals = [*targets, *(goal for lemma in lemmas for goal in lemma.goals)]
@@ -215,6 +219,6 @@ class Strengthening:
         return next((g for g in goals if proof.attempt(g, lemmas) is not Status.PROVED), None)
 
 
-def _depth(lemma: Lemma) -> int:
+def _depth(lemma: HelperLemma) -> int:
     owner = lemma.serves.owner if lemma.serves else None
-    return 1 + _depth(owner) if isinstance(owner, Lemma) else 1
+    return 1 + _depth(owner) if isinstance(owner, HelperLemma) else 1

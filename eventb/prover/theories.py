@@ -31,7 +31,7 @@ from eventb.prover.tactics.steps import decide
 from eventb.prover.tasks import Mode, Task, TaskResult
 from eventb.prover.verdict import Counterexample, Status, Verdict
 from eventb.sequents import Assumptions, Sequent
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 from eventb.theories import Theory, library_of, theories_in, uses_theories
 from eventb.theories.induction import conjectures, inductions
 from eventb.theories.instances import matching_instances, typed_instances, uses_in
@@ -138,7 +138,9 @@ class _Reasoner:
     def follows(self, core: Sequent, seconds: float = inf) -> bool:
         deadline = min(self.deadline, time.monotonic() + seconds)
         proof = ProofSearch(self._solvers, _index(core.shared), core.local, core.goal, deadline)
-        return proof.open() is Answer.UNSAT or proof.advance(portfolio.QUICK + portfolio.STEADY)
+        return proof.open() is Satisfiability.UNSAT or proof.advance(
+            portfolio.QUICK + portfolio.STEADY
+        )
 
     def _unfold(self, formula: Formula) -> Formula:
         return unfolded(formula, self._is_defined)

@@ -26,7 +26,7 @@ from eventb.refuter.encoding.unknowns import (
 from eventb.refuter.scopes.sizes import Scale, SetMode
 from eventb.refuter.scopes.skeletons import WITHIN_WINDOW
 from eventb.refuter.solver import Limits, Solver
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 WINDOW = "#window"
 """Stands beside the carrier sets for the most members of a set that no carrier set bounds."""
@@ -102,9 +102,9 @@ class ModelSearch:
         for turn in range(6 + 12 * self._limits.effort):
             assumed = [WITHIN_WINDOW, *self._assumed]
             answer = solver.check(assumed)
-            if answer is Answer.UNSAT:
+            if answer is Satisfiability.UNSAT:
                 return doubtful[0] if doubtful else self._blame(solver.core())
-            if answer is Answer.UNKNOWN:
+            if answer is Satisfiability.UNKNOWN:
                 if self._drop_quantifiers():
                     continue
                 # Too few elements are hard to rule out, and with more a model is easy to find.

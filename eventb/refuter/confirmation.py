@@ -27,7 +27,7 @@ from eventb.refuter.encoding.terms import Unencodable, render
 from eventb.refuter.encoding.unknowns import Known, encoder_over, names_in
 from eventb.refuter.induction import holds_by_induction
 from eventb.refuter.solver import Limits, Solver
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 definedness = lru_cache(maxsize=8192)(well_definedness)
 
@@ -161,6 +161,6 @@ def solve_exactly(predicate: Formula, used: tuple[Known, ...], limits: Limits) -
     for finding, contrary in ((Truth.TRUE, f"(not {text})"), (Truth.FALSE, text)):
         with closing(Solver(limits, simplify=True)) as solver:
             solver.add(f"(assert {contrary})")
-            if solver.check() is Answer.UNSAT:
+            if solver.check() is Satisfiability.UNSAT:
                 return finding
     return Truth.UNDECIDED

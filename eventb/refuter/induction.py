@@ -21,7 +21,7 @@ from eventb.refuter.encoding.symbolic import ImplicitSet, Space, Symbolic, sort_
 from eventb.refuter.encoding.terms import Compound, Term, Unencodable, all_of, both, negate, render
 from eventb.refuter.encoding.unknowns import Known, encoder_over
 from eventb.refuter.solver import Limits, Solver
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 _INTEGERS = PowerType(INT)
 _WELL_ORDERED = (
@@ -66,7 +66,7 @@ def holds_by_induction(predicate: Formula, used: tuple[Known, ...], limits: Limi
         for key, symbol in symbols.items():
             solver.add(f"(declare-fun {symbol} ({' '.join(_sorts(elements[key]))}) Bool)")
         solver.add(f"(assert {denial})")
-        return solver.check() is Answer.UNSAT
+        return solver.check() is Satisfiability.UNSAT
 
 
 def _arbitrary(space: Space, symbol: str, element: Type) -> ImplicitSet:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from eventb.formula.types import BoolType, GivenType, IntType, PowerType
-from eventb.refuter.encoding.symbolic import Table
+from eventb.refuter.encoding.symbolic import MemberTable
 from eventb.refuter.encoding.terms import any_of, render
 from eventb.refuter.encoding.unknowns import Free
 from eventb.refuter.solver import Solver
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 SMALLEST, SMALL, MEDIUM = None, 1, 0
 """The seeds that ask for the least there is, for sets of two, and for sets of three."""
@@ -53,7 +53,7 @@ def varied(unknowns: Sequence[Free], sizes: dict[str, int], seed: int) -> list[l
             carriers += [s if i < size else f"(not {s})" for i, s in enumerate(symbols, 1)]
             continue
         prominent = avoids_trivial_values and isinstance(unknown.symbolic, str)
-        if isinstance(unknown.symbolic, Table) and avoids_trivial_values:
+        if isinstance(unknown.symbolic, MemberTable) and avoids_trivial_values:
             filled.append(render(any_of(unknown.symbolic.entries.values())))
         for symbol, type_ in unknown.choices:
             if isinstance(type_, IntType):
@@ -99,10 +99,10 @@ class SoftConstraints:
                 if not wanted:
                     break
                 answer = self._solver.check(granted + wanted)
-                if answer is Answer.SAT:
+                if answer is Satisfiability.SAT:
                     granted += wanted
                     model = self._solver.model()
-                if answer is not Answer.UNSAT:
+                if answer is not Satisfiability.UNSAT:
                     break
                 core = self._solver.core()
                 conflict = [literal for literal in wanted if literal in core]

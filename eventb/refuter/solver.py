@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from eventb import smt
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 _TIMEOUT_SLACK = 0.1
 
@@ -65,13 +65,13 @@ class Solver(smt.Solver):
         self._limits = limits
         self._timeout = inf
 
-    def check(self, assumed: Sequence[str] = ()) -> Answer:
+    def check(self, assumed: Sequence[str] = ()) -> Satisfiability:
         seconds = min(self._limits.seconds_left(), 86_400)
         # Setting parameters costs more than most checks.
         if self._timeout - seconds > _TIMEOUT_SLACK:
             self._timeout = seconds
             self.configure({"timeout": int(seconds * 1000) + 2})
         answer = super().check(assumed)
-        if answer is Answer.UNKNOWN:
+        if answer is Satisfiability.UNKNOWN:
             self._limits.seconds_left()
         return answer

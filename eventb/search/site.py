@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.drafting.spelling import spelled
 from eventb.explore import is_lemma
 from eventb.formula import (
@@ -161,7 +161,7 @@ class Site:
         return None if errors else replace(self, checked=checked)
 
     def additions(
-        self, clauses: Iterable[Clause], before: str | None = None, after: Sequence[Edit] = ()
+        self, clauses: Iterable[ClauseTree], before: str | None = None, after: Sequence[Edit] = ()
     ) -> tuple[Edit, ...]:
         """`after`, then the edits that add the clauses. The first takes over a removed label."""
         edits = list(after)
@@ -175,7 +175,7 @@ class Site:
             edits.append(Edit("add", kind, self.machine_name, self.label, label, text, before))
         return tuple(edits)
 
-    def replacement(self, label: str, clauses: Iterable[Clause]) -> tuple[Edit, ...]:
+    def replacement(self, label: str, clauses: Iterable[ClauseTree]) -> tuple[Edit, ...]:
         """The edits that put clauses in the place of another."""
         gone = removal(self.checked.project, self.machine_name, self.label, label)
         _, heir = replacement(self.checked.project, gone)
@@ -238,16 +238,16 @@ def written_by(event: CheckedEvent) -> list[str]:
     return [t.name for a in event.actions if not a.default for t in a.assignment.targets]
 
 
-def clauses_in(event: CheckedEvent) -> list[Clause]:
+def clauses_in(event: CheckedEvent) -> list[ClauseTree]:
     actions = [action.assignment for action in event.actions if not action.default]
     return [*(guard.formula for guard in event.guards if not guard.theorem), *actions]
 
 
-def guards_among(clauses: Iterable[Clause]) -> list[Formula]:
+def guards_among(clauses: Iterable[ClauseTree]) -> list[Formula]:
     return [clause for clause in clauses if not isinstance(clause, Assignment)]
 
 
-def actions_among(clauses: Iterable[Clause]) -> list[Assignment]:
+def actions_among(clauses: Iterable[ClauseTree]) -> list[Assignment]:
     return [clause for clause in clauses if isinstance(clause, Assignment)]
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from eventb import smt
-from eventb.smt import Answer, Solver, SolverError
+from eventb.smt import Satisfiability, Solver, SolverError
 from tests.shared_data import ROOT
 
 DECLARED = "(declare-const x Int)(declare-const y Int)(declare-const z Int)"
@@ -24,25 +24,25 @@ def solver(request):
 def test_a_model_has_the_integers_and_booleans(solver):
     solver.add("(declare-const p Bool)(declare-const q.1 Bool)(declare-fun f (Int) Int)")
     solver.add(f"(assert (and (= x (- 3)) (= y {10**30}) (= z 0) p (not q.1) (= (f x) 7)))")
-    assert solver.check() is Answer.SAT
+    assert solver.check() is Satisfiability.SAT
     assert solver.model() == {"x": -3, "y": 10**30, "z": 0, "p": True, "q.1": False}
 
 
 def test_pop_forgets_assertions_but_not_declarations(solver):
     solver.push()
     solver.add("(declare-const w Int)(assert (< w w))")
-    assert solver.check() is Answer.UNSAT
+    assert solver.check() is Satisfiability.UNSAT
     solver.pop()
     solver.add("(assert (= w 1))")
-    assert solver.check() is Answer.SAT
+    assert solver.check() is Satisfiability.SAT
 
 
 def test_the_core_names_the_assumptions_in_conflict(solver):
     for name, claim in {"a.1": "(> x 0)", "b": "(< x 0)", "c": "(> y 0)"}.items():
         solver.add(f"(declare-const {name} Bool)(assert (=> {name} {claim}))")
-    assert solver.check(["a.1", "b", "c"]) is Answer.UNSAT
+    assert solver.check(["a.1", "b", "c"]) is Satisfiability.UNSAT
     assert solver.core() == {"a.1", "b"}
-    assert solver.check(["b", "c"]) is Answer.SAT
+    assert solver.check(["b", "c"]) is Satisfiability.SAT
 
 
 def test_solvers_share_no_declarations(solver):
@@ -58,7 +58,7 @@ def test_an_unknown_option_is_an_error():
 def test_a_resource_limit_gives_unknown(solver):
     solver.configure({"rlimit": 1000})
     solver.add(CUBES)
-    assert solver.check() is Answer.UNKNOWN
+    assert solver.check() is Satisfiability.UNKNOWN
 
 
 def test_another_thread_can_end_a_check(solver):
@@ -69,7 +69,7 @@ def test_another_thread_can_end_a_check(solver):
     for _ in range(600):
         solver.interrupt()
         checking.join(0.05)
-    assert answers == [Answer.UNKNOWN]
+    assert answers == [Satisfiability.UNKNOWN]
 
 
 def test_closing_frees_the_memory_at_once():

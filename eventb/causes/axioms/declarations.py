@@ -32,7 +32,7 @@ _MOST_RELATIONS = 16
 _NUMBERS = (Op.NATURAL, Op.NATURAL1)
 
 
-class Usage:
+class ConstantUsage:
     """What the project's formulas do with the constants that are in `scope`."""
 
     def __init__(self, checked: CheckedProject, scope: dict[str, Type]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations, product
 
-from eventb.causes.axioms.declarations import Usage, enumerating, is_about
+from eventb.causes.axioms.declarations import ConstantUsage, enumerating, is_about
 from eventb.formula import (
     ARROWS,
     INT,
@@ -79,7 +79,7 @@ class Constants:
                 near |= names
         own = [name for key, name in near.items() if self.types.get(key) == name.type]
         self._near = own[:_MOST_CONSTANTS]
-        self._usage = Usage(checked, self.types)
+        self._usage = ConstantUsage(checked, self.types)
 
     def guesses(self) -> Iterator[Guess]:
         """Those about one constant, then those that relate two."""

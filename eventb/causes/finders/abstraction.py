@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from eventb.causes.cause import Cause, CauseKind, Remedy
-from eventb.causes.screening import Screen
+from eventb.causes.screening import EditScreen
 from eventb.causes.situation import Situation
-from eventb.drafting.clauses import Clause, formulas_in
+from eventb.drafting.clauses import ClauseTree, formulas_in
 from eventb.drafting.neighbours import neighbours
 from eventb.drafting.spelling import spelled
 from eventb.explore import guards_of, is_damaged, sample, stated_invariants
@@ -62,7 +62,7 @@ class _Pair:
         self, situation: Situation, name: str, suspects: dict[str, list[Obligation]]
     ) -> None:
         self._situation = situation
-        self._screen = Screen(situation, name)
+        self._screen = EditScreen(situation, name)
         self._machine = self._screen.checked.machines[name]
         assert self._machine.abstract is not None
         self._above = self._machine.abstract
@@ -109,7 +109,7 @@ class _Pair:
         """The replacements, by a neighbour, of a clause that all the failures may be owed to."""
         event = machine.events[label]
         kinds = {po.kind for po in failing}
-        clauses: dict[str, Clause] = {}
+        clauses: dict[str, ClauseTree] = {}
         if kinds == {Kind.GRD}:
             clauses = {g.label: g.formula for g in event.guards if not (g.inherited or g.theorem)}
         elif Kind.GRD not in kinds:
@@ -237,7 +237,7 @@ class _Pair:
 _READABLE = (Role.CONSTANT, Role.VARIABLE)
 
 
-def _distance(old: Clause, new: Clause) -> tuple[int, int]:
+def _distance(old: ClauseTree, new: ClauseTree) -> tuple[int, int]:
     """Another operator or number comes before another name or shape."""
     was, now = conj(formulas_in(old)), conj(formulas_in(new))
     return len(free_names(was).keys() ^ free_names(now).keys()), abs(size(was) - size(now))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from eventb.causes.axioms.declarations import Usage, enumerating
+from eventb.causes.axioms.declarations import ConstantUsage, enumerating
 from eventb.causes.axioms.placing import UNJUSTIFIED, stating
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
@@ -93,7 +93,7 @@ def _of_context(
     if group[1:]:
         options = _listings(typed.contexts[context.name], group)
     else:
-        usual = Usage(typed, typed.contexts[context.name].types).declarations(group[0])
+        usual = ConstantUsage(typed, typed.contexts[context.name].types).declarations(group[0])
         options = [*usual, _bare(group)]
     remedies = [
         _remedy(edit, group, types) for edit in _ranked(situation, context, group, options, typed)

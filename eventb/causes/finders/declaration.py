@@ -7,7 +7,7 @@ from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.links import links
 from eventb.causes.slips.names import is_misspelling, near_names
-from eventb.causes.slips.trials import Trial
+from eventb.causes.slips.trials import EditTrial
 from eventb.causes.slips.uses import Undeclared, assigns, is_inherited, undeclared
 from eventb.causes.slips.written import culprit, written_at, written_in
 from eventb.formula import (
@@ -68,7 +68,7 @@ def _cause(situation: Situation, error: Problem, found: Undeclared) -> Iterator[
         each.code in (Code.NAME_CLASH, Code.BAD_NAME) and name in each.element for each in brought
     ):
         return
-    trial = Trial(situation, edits, error.component, found.event)
+    trial = EditTrial(situation, edits, error.component, found.event)
     doubts = []
     if found.is_abstract and kind == "variable":
         if not _is_initialised(trial, name):
@@ -120,25 +120,29 @@ def _is_carrier(found: Undeclared, errors: list[Problem]) -> bool:
     )
 
 
-def _is_initialised(trial: Trial, name: str) -> bool:
+def _is_initialised(trial: EditTrial, name: str) -> bool:
     """Whether the initialisation assigns the abstract variable, or inherits an action that does."""
     source = trial.checked.machines[trial.component].source.event(INITIALISATION)
     return _is_assigned_first(trial, name) or bool(source and source.extended)
 
 
-def _is_assigned_first(trial: Trial, name: str) -> bool:
+def _is_assigned_first(trial: EditTrial, name: str) -> bool:
     clauses = written_in(trial.checked, trial.component)
     return any(each.event == INITIALISATION and assigns(each, name) for each in clauses)
 
 
-def _initialisation(trial: Trial, name: str) -> tuple[Edit, ...]:
+def _initialisation(trial: EditTrial, name: str) -> tuple[Edit, ...]:
     """The first value of the variable most like it, or else the plainest of its type.
 
     Where a PO asks for a value, the search finds it. But no PO asks for a Boolean's.
     """
     situation, machine = trial.situation, trial.checked.machines[trial.component]
     event, type_ = machine.events.get(INITIALISATION), machine.variables.get(name)
-    if not event or not type_ or Trial(situation, trial.edits, machine.name, event.label).refuted:
+    if (
+        not event
+        or not type_
+        or EditTrial(situation, trial.edits, machine.name, event.label).refuted
+    ):
         return ()
     values = {
         target.name: to_text(value, spaced=True)

@@ -7,7 +7,7 @@ from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
 from eventb.causes.slips.primes import forgotten_primes, step_rule
 from eventb.causes.slips.readings import Reading, is_slip, readings, retypings
-from eventb.causes.slips.trials import Trial
+from eventb.causes.slips.trials import EditTrial
 from eventb.causes.slips.uses import is_inherited, types, undeclared
 from eventb.causes.slips.written import Written, culprit, written_at, written_in
 from eventb.formula import (
@@ -41,7 +41,7 @@ _FAULTS: dict[str, str] = {
 class _Option:
     written: Written
     reading: Reading
-    trial: Trial
+    trial: EditTrial
 
     @property
     def mends(self) -> int:
@@ -91,7 +91,7 @@ def _ranked(situation: Situation, written: Written, error: Problem) -> list[_Opt
         found += [(w, each) for w in _typings(situation, written) for each in retypings(w)]
     scope = written.event if all(w.event == written.event for w, _ in found) else None
     options = [
-        _Option(w, each, Trial(situation, w.rewritten(each.text), error.component, scope))
+        _Option(w, each, EditTrial(situation, w.rewritten(each.text), error.component, scope))
         for w, each in found
     ]
     fault = error.element, error.code

@@ -9,7 +9,7 @@ from itertools import chain, permutations
 
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.finders.measures import measures
-from eventb.causes.screening import Screen
+from eventb.causes.screening import EditScreen
 from eventb.causes.situation import Situation
 from eventb.drafting.spelling import spelled
 from eventb.evaluator import EvaluationError, State, evaluate, holds
@@ -77,7 +77,7 @@ class _Search:
         self._machine = machine
         self._events = [replace(each, convergence=each.source.convergence) for each in events]
         self._strict = [e.label for e in self._events if e.convergence is Convergence.CONVERGENT]
-        self._screen = Screen(situation, machine.name)
+        self._screen = EditScreen(situation, machine.name)
         self._tried: list[Variants] = []
 
     def missing(self) -> Cause | None:

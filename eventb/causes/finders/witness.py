@@ -8,8 +8,8 @@ from functools import cache
 from itertools import chain
 
 from eventb.causes.cause import Cause, CauseKind, Remedy
-from eventb.causes.finders.witness_candidates import Wanted
-from eventb.causes.screening import Screen
+from eventb.causes.finders.witness_candidates import WantedWitness
+from eventb.causes.screening import EditScreen
 from eventb.causes.situation import Situation
 from eventb.drafting.spelling import spelled
 from eventb.explore import guards_of, is_damaged, stated_axioms, stated_invariants
@@ -70,7 +70,7 @@ class _Event:
         self._situation = situation
         self._machine = machine
         self._label = event.label
-        self._screen = Screen(situation, machine.name)
+        self._screen = EditScreen(situation, machine.name)
         self._edited = cache(self._screen.edited)
         self._start = _Draft((), self._screen.checked)
         self._event = self._event_in(self._start)
@@ -299,11 +299,11 @@ class _Event:
         cause = Cause(CauseKind.WITNESS, name, self._label, message, tuple(remedies))
         return cause if remedies else None
 
-    def _wanted(self, draft: _Draft, name: str) -> Wanted:
+    def _wanted(self, draft: _Draft, name: str) -> WantedWitness:
         bare = self._without(draft, name)
         goals = [po.sequent.goal for po in self._pos(bare) if name in _names_in(po)]
         machine = bare.checked.machines[self._machine.name]
-        return Wanted(machine, self._event_in(bare), self._names[name], goals)
+        return WantedWitness(machine, self._event_in(bare), self._names[name], goals)
 
     def _with(self, draft: _Draft, name: str, witness: Formula) -> _Draft | None:
         text = spelled(witness, self._machine.source)

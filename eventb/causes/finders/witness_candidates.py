@@ -45,7 +45,7 @@ _SOLVED = 6
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedWitness:
     """A name that needs a witness, in an event that has none for it."""
 
     machine: CheckedMachine

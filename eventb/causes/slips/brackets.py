@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
-from eventb.causes.slips.line import CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
+from eventb.causes.slips.line import CLOSER, CLOSERS, GUESS, HABIT, SLIP, Line, TextChange
 from eventb.formula import Level
 from eventb.formula.lexer import NAME
 
 
-def balancings(line: Line, declared: Container[str]) -> Iterator[Change]:
+def balancings(line: Line, declared: Container[str]) -> Iterator[TextChange]:
     """Each way to add, drop or swap one bracket of a kind that doesn't pair up."""
     surplus = {o: line.kinds.count(o) - line.kinds.count(c) for o, c in CLOSER.items()}
     for opener, closer in CLOSER.items():
@@ -19,21 +19,23 @@ def balancings(line: Line, declared: Container[str]) -> Iterator[Change]:
         spare = opener if surplus[opener] > 0 else closer
         for at in reversed(range(len(line))):
             if spare == opener and line.ends_operand(at):
-                yield Change(SLIP, line.after(at, closer))
+                yield TextChange(SLIP, line.after(at, closer))
             if spare == closer and line.starts_operand(at):
-                yield Change(SLIP, line.before(at, opener))
+                yield TextChange(SLIP, line.before(at, opener))
             word = line.tokens[at].text
             if spare == closer and line.kinds[at] == NAME and word not in declared:
                 for cut in range(1, len(word)):  # `cardS)`
-                    yield Change(SLIP, line.replaced(at, at + 1, word[:cut] + opener + word[cut:]))
+                    yield TextChange(
+                        SLIP, line.replaced(at, at + 1, word[:cut] + opener + word[cut:])
+                    )
         for at in (i for i, kind in enumerate(line.kinds) if kind == spare):
-            yield Change(SLIP, line.replaced(at, at + 1, ""))
+            yield TextChange(SLIP, line.replaced(at, at + 1, ""))
             for other in (o for o in CLOSER if surplus[o] * surplus[opener] < 0):
                 swapped = other if spare == opener else CLOSER[other]
-                yield Change(HABIT, line.replaced(at, at + 1, swapped))
+                yield TextChange(HABIT, line.replaced(at, at + 1, swapped))
 
 
-def groupings(line: Line, at: int) -> Iterator[Change]:
+def groupings(line: Line, at: int) -> Iterator[TextChange]:
     """The ways to bracket operators that can't stand side by side, of which one is at `at`."""
     level = line.level(at)
     if line.kind(at) in line.tables.infix and line.ends_operand(at - 1):
@@ -46,21 +48,21 @@ def groupings(line: Line, at: int) -> Iterator[Change]:
                 if any(left < i < right for i in signs):
                     begin, end = line.tokens[left + 1].start, line.tokens[right - 1].end
                     text = f"{text[:begin]}({text[begin:end]}){text[end:]}"
-            yield Change(SLIP, text)
+            yield TextChange(SLIP, text)
         for left in (start - 1, *signs):
             for right in (*signs, stop):
                 if any(left < i < right for i in signs):
-                    yield Change(SLIP + 0.1, line.wrapped(left + 1, right))
+                    yield TextChange(SLIP + 0.1, line.wrapped(left + 1, right))
     elif line.starts_operand(at):  # `P ∧ ∀x·Q`, `a ∗ −b`, `card S`
         ends = (
             i for i in line.outermost(at, line.reach(at - 1, 1, -1) + 1) if line.ends_operand(i)
         )
         for end in reversed(list(ends)):
             if line.level(end + 1) < Level.POSTFIX or line.kind(end + 1) in ("", *CLOSERS):
-                yield Change(SLIP, line.wrapped(at, end + 1))
+                yield TextChange(SLIP, line.wrapped(at, end + 1))
 
 
-def swaps(line: Line, near: range) -> Iterator[Change]:
+def swaps(line: Line, near: range) -> Iterator[TextChange]:
     """The changes to a pair of brackets that reaches near the error."""
     for at in (i for i, kind in enumerate(line.kinds) if kind in CLOSER):
         end = line.reach(at, 1, -1) + 1
@@ -79,6 +81,6 @@ def swaps(line: Line, near: range) -> Iterator[Change]:
             bounds = line.part(at + 1, commas[0]), line.part(commas[0] + 1, end)
             forms.append((HABIT, "‥".join(bounds)))
         for cost, form in forms:
-            yield Change(
+            yield TextChange(
                 cost if form[0] != "{" or not applies else GUESS, line.replaced(at, end + 1, form)
             )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from eventb.causes.slips import brackets, habits
-from eventb.causes.slips.line import BECOMES, CLOSER, CLOSERS, GUESS, HABIT, SLIP, Change, Line
+from eventb.causes.slips.line import BECOMES, CLOSER, CLOSERS, GUESS, HABIT, SLIP, Line, TextChange
 from eventb.causes.slips.names import is_misspelling, keystrokes, likeness, near_names
 from eventb.causes.slips.written import NEXT_ACTION, Written
 from eventb.formula import (
@@ -36,7 +36,7 @@ _RETYPED = {"∈": "⊆", "⊆": "∈", "=": "∈", "×": "↔"}
 _INSERTED = {"·": HABIT, ",": SLIP, "∧": GUESS, "∗": GUESS}
 
 
-def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
+def changes(written: Written, line: Line, error: Problem) -> Iterator[TextChange]:
     """Those that undo a known habit or kind of mistake."""
     at, near = _place(line, error)
     if error.code != Code.TYPE:
@@ -54,7 +54,7 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
         yield from _namesakes(written, line, near)
         yield from _other_signs(line)  # A bound name's typing may lie far from the error.
     elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
-        yield Change(HABIT, _with_primes(line))
+        yield TextChange(HABIT, _with_primes(line))
     elif error.code == Code.SYNTAX:
         yield from habits.idioms(line, near)
         yield from brackets.groupings(line, at)
@@ -63,7 +63,7 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[Change]:
             yield from habits.action_idioms(line, written.event == INITIALISATION)
 
 
-def guesses(line: Line, error: Problem) -> Iterator[Change]:
+def guesses(line: Line, error: Problem) -> Iterator[TextChange]:
     """Those that drop, add or swap any one sign near the error."""
     at, near = _place(line, error)
     signs = [sign for sign in (*line.tables.infix, *BECOMES) if sign not in CLOSER]
@@ -71,27 +71,27 @@ def guesses(line: Line, error: Problem) -> Iterator[Change]:
         kind = line.kinds[index]
         if error.code == Code.SYNTAX and kind not in (*CLOSER, *CLOSERS):
             doubled = line.tokens[index - 1].text == line.tokens[index].text and index > 0
-            yield Change(SLIP if doubled else GUESS + 1, line.replaced(index, index + 1, ""))
+            yield TextChange(SLIP if doubled else GUESS + 1, line.replaced(index, index + 1, ""))
         if kind not in (NAME, NUMBER, *CLOSER, *CLOSERS):
             yield from (
-                Change(GUESS + 1, line.replaced(index, index + 1, s)) for s in sorted(signs)
+                TextChange(GUESS + 1, line.replaced(index, index + 1, s)) for s in sorted(signs)
             )
     if error.code == Code.SYNTAX and line.ends_operand(at - 1):
-        yield from (Change(GUESS + 1, line.after(at - 1, f" {sign}")) for sign in sorted(signs))
+        yield from (TextChange(GUESS + 1, line.after(at - 1, f" {sign}")) for sign in sorted(signs))
 
 
-def other_typings(line: Line) -> Iterator[Change]:
+def other_typings(line: Line) -> Iterator[TextChange]:
     """Those that make a typing, which is sound in itself, give another type."""
     yield from _other_signs(line)
     yield from brackets.swaps(line, range(len(line)))
     if line.kinds[:2] == ["partition", "("]:
         parts = re.sub(r",(\s*)(\w+)(?=\s*[,)])", r",\1{\2}", line.text)
-        yield Change(HABIT, parts)
+        yield TextChange(HABIT, parts)
 
 
-def _other_signs(line: Line) -> Iterator[Change]:
+def _other_signs(line: Line) -> Iterator[TextChange]:
     for at, kind in enumerate(line.kinds):
-        yield from (Change(HABIT, line.replaced(at, at + 1, s)) for s in _RETYPED.get(kind, ""))
+        yield from (TextChange(HABIT, line.replaced(at, at + 1, s)) for s in _RETYPED.get(kind, ""))
 
 
 def _place(line: Line, error: Problem) -> tuple[int, range]:
@@ -106,7 +106,7 @@ def _place(line: Line, error: Problem) -> tuple[int, range]:
     return first, range(max(0, begin - _AROUND), min(len(line), last + _AROUND + 1))
 
 
-def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
+def _names(written: Written, line: Line, near: range) -> Iterator[TextChange]:
     roles = written.scope.roles
     known = [name for name, role in roles.items() if role is not Role.GONE]
     known += [op.symbol for op in written.language.operators if extension(op)]
@@ -116,10 +116,12 @@ def _names(written: Written, line: Line, near: range) -> Iterator[Change]:
             continue
         bound = [t.text for t in line.tokens if t.kind == NAME and t.text not in roles]
         for name in near_names(wrong, {*known, *bound, *_WORDS, written.clause.label.rstrip("'")}):
-            yield Change(_spelling_cost(wrong, name), renamed(line, wrong, name))
+            yield TextChange(_spelling_cost(wrong, name), renamed(line, wrong, name))
         for cut in range(1, len(wrong)):  # `∀xx ∈ S`
             if line.kind(index - 1) in ("∀", "∃", "λ", "{", ","):
-                yield Change(SLIP, line.replaced(index, index + 1, f"{wrong[:cut]}·{wrong[cut:]}"))
+                yield TextChange(
+                    SLIP, line.replaced(index, index + 1, f"{wrong[:cut]}·{wrong[cut:]}")
+                )
 
 
 def _spelling_cost(wrong: str, name: str) -> float:
@@ -130,14 +132,14 @@ def _spelling_cost(wrong: str, name: str) -> float:
     return GUESS + 1 - likeness(wrong, name)
 
 
-def _namesakes(written: Written, line: Line, near: range) -> Iterator[Change]:
+def _namesakes(written: Written, line: Line, near: range) -> Iterator[TextChange]:
     """One declared name for another that looks like it: `P` for `p`, or `trucks` for `truck`."""
     for index in (i for i in near if line.kinds[i] == NAME):
         wrong = line.tokens[index].text
         names = {*written.scope.roles, *(t.text for t in line.tokens if t.kind == NAME)}
         for name in near_names(wrong, names):
             if is_misspelling(wrong, name) and keystrokes(wrong, name) == 1:
-                yield Change(_NAMESAKE, line.replaced(index, index + 1, name))
+                yield TextChange(_NAMESAKE, line.replaced(index, index + 1, name))
 
 
 def renamed(line: Line, wrong: str, name: str) -> str:
@@ -157,40 +159,40 @@ def _with_primes(line: Line) -> str:
     return text
 
 
-def _omissions(line: Line, at: int, error: Problem) -> Iterator[Change]:
+def _omissions(line: Line, at: int, error: Problem) -> Iterator[TextChange]:
     """A sign that was left out, or a Boolean taken for a predicate, or the reverse."""
     if line.ends_operand(at - 1) and line.starts_operand(at):
         for sign, cost in _INSERTED.items():
             is_factor = sign == "∗" and line.kind(at - 1) == NUMBER and line.kind(at) == NAME
             spaced = sign if sign in "·," or is_factor else f" {sign}"
-            yield Change(SLIP if is_factor else cost, line.after(at - 1, spaced))
+            yield TextChange(SLIP if is_factor else cost, line.after(at - 1, spaced))
     for binder in (i for i in range(at) if line.kinds[i] in ("∀", "∃", "λ", "{", "⋃", "⋂")):
         end = binder + 1
         while line.kind(end + 1) in (",", "↦") and line.kind(end + 2) == NAME:
             end += 2
         if line.kind(end) == NAME and line.starts_operand(end + 1):
-            yield Change(HABIT, line.after(end, "·"))
+            yield TextChange(HABIT, line.after(end, "·"))
     stop = line.index_at(error.span[1] - 1) + 1 if error.span else 0
     if at < stop <= len(line):
-        yield Change(SLIP, line.after(stop - 1, " = TRUE"))
-        yield Change(SLIP, line.wrapped(at, stop, "bool(", ")"))
+        yield TextChange(SLIP, line.after(stop - 1, " = TRUE"))
+        yield TextChange(SLIP, line.wrapped(at, stop, "bool(", ")"))
     for start in (i + 1 for i in range(len(line) - 1) if line.kinds[i] == "≔"):
-        yield Change(SLIP, line.wrapped(start, len(line), "bool(", ")"))
+        yield TextChange(SLIP, line.wrapped(start, len(line), "bool(", ")"))
         if line.kind(start) in ("¬", "∀", "∼"):
             value = line.part(start + 1, len(line))
-            yield Change(SLIP, line.replaced(start, len(line), f"bool({value} = FALSE)"))
+            yield TextChange(SLIP, line.replaced(start, len(line), f"bool({value} = FALSE)"))
 
 
-def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
+def _conversions(written: Written, line: Line, span: Span) -> Iterator[TextChange]:
     """An element for its singleton or image, a set for its size, or a relation for its domain."""
     for at in (i for i in range(1, len(line) - 1) if line.kinds[i] in ("∖", "−")):  # `f ∖ {key}`
         start, stop = line.reach(at, -1, Level.SET), line.reach(at, 1, Level.SET) + 1
         relation, keys = line.part(start, at), line.part(at + 1, stop)
-        yield Change(SLIP, line.replaced(start, stop, f"{keys} ⩤ {relation}"))
-        yield Change(SLIP, line.replaced(start, stop, f"{relation} ⩥ {keys}"))
+        yield TextChange(SLIP, line.replaced(start, stop, f"{keys} ⩤ {relation}"))
+        yield TextChange(SLIP, line.replaced(start, stop, f"{relation} ⩥ {keys}"))
     for at in (i for i in range(1, len(line) - 1) if line.kinds[i] == "↦"):  # `r ∪ a ↦ b`
         start, stop = line.reach(at, -1, Level.SET), line.reach(at, 1, Level.SET) + 1
-        yield Change(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
+        yield TextChange(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
     if NEXT_ACTION in line.text:
         return
     with suppress(FormulaError):
@@ -200,14 +202,14 @@ def _conversions(written: Written, line: Line, span: Span) -> Iterator[Change]:
             if is_predicate(node) or not node.span or node.span[1] < span[0]:
                 continue
             start, stop = line.index_at(node.span[0]), line.index_at(node.span[1] - 1) + 1
-            yield Change(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
+            yield TextChange(_NAMESAKE, line.wrapped(start, stop, "{", "}"))
             if not isinstance(node, Number):
-                yield Change(SLIP + 0.3, line.wrapped(start, stop, "card(", ")"))
+                yield TextChange(SLIP + 0.3, line.wrapped(start, stop, "card(", ")"))
             if isinstance(node, Name):
-                yield Change(SLIP + 0.3, line.wrapped(start, stop, "dom(", ")"))
-                yield Change(SLIP + 0.4, line.wrapped(start, stop, "ran(", ")"))
+                yield TextChange(SLIP + 0.3, line.wrapped(start, stop, "dom(", ")"))
+                yield TextChange(SLIP + 0.4, line.wrapped(start, stop, "ran(", ")"))
                 for function in _functions_on(written, node.name):
-                    yield Change(GUESS, line.wrapped(start, stop, f"{function}(", ")"))
+                    yield TextChange(GUESS, line.wrapped(start, stop, f"{function}(", ")"))
 
 
 def _functions_on(written: Written, name: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 
-from eventb.causes.slips.line import BECOMES, GUESS, HABIT, SLIP, Change, Line
+from eventb.causes.slips.line import BECOMES, GUESS, HABIT, SLIP, Line, TextChange
 from eventb.causes.slips.written import NEXT_ACTION
 from eventb.formula import Level
 from eventb.formula.lexer import NAME, NUMBER
@@ -113,7 +113,7 @@ def meanings(typed: str) -> list[str]:
     return _FOREIGN.get("".join(typed.lower().split()), [])
 
 
-def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[Change]:
+def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[TextChange]:
     """The changes of a sign near the error. A foreign one also changes wherever it stands."""
     for start in near:
         for stop in range(start + 1, min(start + _LONGEST, len(line)) + 1):
@@ -121,22 +121,22 @@ def respellings(line: Line, near: range, declared: Container[str]) -> Iterator[C
             if typed in declared:
                 continue
             for meant in meanings(typed):
-                yield Change(HABIT, _everywhere(line, typed, stop - start, meant))
-                yield Change(HABIT, line.replaced(start, stop, meant))
+                yield TextChange(HABIT, _everywhere(line, typed, stop - start, meant))
+                yield TextChange(HABIT, line.replaced(start, stop, meant))
         token = line.tokens[start]
         for meant in (*_CONFUSED.get(token.kind, ()), *_BY_VALUE.get(token.text, ())):
-            yield Change(
+            yield TextChange(
                 HABIT if token.kind != NUMBER else HABIT + 0.3,
                 line.replaced(start, start + 1, meant),
             )
         if token.kind == NAME and token.text.endswith("'"):
             is_target = line.kind(start + 1) in (*BECOMES, "=") and start == 0
-            yield Change(
+            yield TextChange(
                 HABIT if is_target else GUESS, line.replaced(start, start + 1, token.text[:-1])
             )
     visible = "".join(sign for sign in line.text if unicodedata.category(sign) != "Cf")
-    yield Change(HABIT, re.sub("[’′]", "'", visible))
-    yield Change(HABIT, line.text.rstrip().rstrip(";,.").rstrip())
+    yield TextChange(HABIT, re.sub("[’′]", "'", visible))
+    yield TextChange(HABIT, line.text.rstrip().rstrip(";,.").rstrip())
 
 
 def _everywhere(line: Line, typed: str, length: int, meant: str) -> str:
@@ -151,30 +151,30 @@ def _everywhere(line: Line, typed: str, length: int, meant: str) -> str:
     return text
 
 
-def idioms(line: Line, near: range) -> Iterator[Change]:
+def idioms(line: Line, near: range) -> Iterator[TextChange]:
     """The changes that put a phrase of mathematics near the error into Event-B."""
     for at in near:
         kind = line.kinds[at]
         left, right = line.reach(at, -1, Level.COMPARISON), line.reach(at, 1, Level.COMPARISON) + 1
         first, second = line.part(left, at), line.part(at + 1, right)
         if meant := _REVERSED.get(line.tokens[at].text):
-            yield Change(HABIT, line.replaced(left, right, f"{second} {meant} {first}"))
+            yield TextChange(HABIT, line.replaced(left, right, f"{second} {meant} {first}"))
         if line.level(at) == Level.COMPARISON and line.level(left - 1) == Level.COMPARISON:
-            yield Change(HABIT, line.before(at, f"∧ {first} "))  # 0 ≤ x ≤ 9
+            yield TextChange(HABIT, line.before(at, f"∧ {first} "))  # 0 ≤ x ≤ 9
         if kind in ("∈", "⊆") and line.kind(left - 1) == ",":  # x, y ∈ S
             while line.kind(left - 1) == "," and line.kind(left - 2) == NAME:
                 left -= 2
             each = (f"{line.part(i, i + 1)} {kind} {second}" for i in range(left, at, 2))
-            yield Change(HABIT, line.replaced(left, right, " ∧ ".join(each)))
+            yield TextChange(HABIT, line.replaced(left, right, " ∧ ".join(each)))
         if kind in ("∈", "⊆"):
             yield from _bounded_binder(line, at)
         if kind == "∣" and line.kind(end := line.reach(at, 1, 0) + 1) == "∣":
-            yield Change(HABIT, line.replaced(at, end + 1, f"card({line.part(at + 1, end)})"))
+            yield TextChange(HABIT, line.replaced(at, end + 1, f"card({line.part(at + 1, end)})"))
         if kind == "∃" and (end := line.reach(at, 1, Level.POWER) + 1) > at + 1:
-            yield Change(SLIP, line.replaced(at, end, f"card({line.part(at + 1, end)})"))
+            yield TextChange(SLIP, line.replaced(at, end, f"card({line.part(at + 1, end)})"))
 
 
-def _bounded_binder(line: Line, at: int) -> Iterator[Change]:
+def _bounded_binder(line: Line, at: int) -> Iterator[TextChange]:
     """`∀x ∈ S · P`."""
     start = at - 1
     while line.kind(start) == NAME and line.kind(start - 1) == ",":
@@ -186,24 +186,26 @@ def _bounded_binder(line: Line, at: int) -> Iterator[Change]:
     bound, body = line.part(at, dot), line.part(dot + 1, end)
     ranges = " ∧ ".join(f"{line.part(i, i + 1)} {bound}" for i in range(start, at, 2))
     head = f"{line.part(start, at)}·{ranges} {'⇒' if line.kind(start - 1) == '∀' else '∧'}"
-    yield Change(HABIT, line.replaced(start, end, f"{head} {body}"))
-    yield Change(HABIT + 0.1, line.replaced(start, end, f"{head} ({body})"))
+    yield TextChange(HABIT, line.replaced(start, end, f"{head} {body}"))
+    yield TextChange(HABIT + 0.1, line.replaced(start, end, f"{head} ({body})"))
 
 
-def action_idioms(line: Line, initial: bool) -> Iterator[Change]:
+def action_idioms(line: Line, initial: bool) -> Iterator[TextChange]:
     """The changes that make an assignment of a statement of a program."""
     signs = [i for i in line.outermost(0, len(line)) if line.kinds[i] in BECOMES]
     for at in line.outermost(signs[0], signs[1]) if signs[1:] else ():
         if line.kinds[at] in (";", ",", "∧", "∥"):
-            yield Change(HABIT, line.replaced(at, at + 1, NEXT_ACTION))
+            yield TextChange(HABIT, line.replaced(at, at + 1, NEXT_ACTION))
     for at in line.outermost(1, len(line) - 1):
         sign, target = line.kinds[at], line.part(0, at)
         if sign in ("+", "−") and line.kinds[at + 1 :] == [sign]:
-            yield Change(HABIT, f"{target} ≔ {target} {sign} 1")
+            yield TextChange(HABIT, f"{target} ≔ {target} {sign} 1")
         elif sign in ("+", "−", "∗", "÷", "∪", "∩", "∖") and line.kinds[at + 1] == "=":
             value = line.part(at + 2, len(line))
             simple = line.reach(at + 1, 1, Level.POWER) == len(line) - 1
-            yield Change(HABIT, f"{target} ≔ {target} {sign} {value if simple else f'({value})'}")
+            yield TextChange(
+                HABIT, f"{target} ≔ {target} {sign} {value if simple else f'({value})'}"
+            )
     if line.kind(0) == "∀" and "·" in line.kinds:
         yield from _for_all(line, initial)
     elif signs and line.kind(1) == "(" and line.kinds[signs[0]] == ":∈":
@@ -211,10 +213,10 @@ def action_idioms(line: Line, initial: bool) -> Iterator[Change]:
         value = next(each for n in range(len(line)) if (each := "v" * (n + 1)) not in line.text)
         update = f"{name}' = {name} \ue103 {{{point} ↦ {value}}}"
         members = line.part(signs[0] + 1, len(line))
-        yield Change(HABIT, f"{name} :∣ ∃{value}·{value} ∈ {members} ∧ {update}")
+        yield TextChange(HABIT, f"{name} :∣ ∃{value}·{value} ∈ {members} ∧ {update}")
 
 
-def _for_all(line: Line, initial: bool) -> Iterator[Change]:
+def _for_all(line: Line, initial: bool) -> Iterator[TextChange]:
     """`∀x·x ∈ S ⇒ f(x) ≔ E`."""
     start, stop = line.kinds.index("·") + 1, len(line)
     if line.kind(start) == "(" and line.outermost(start, stop) == [start, stop - 1]:
@@ -235,4 +237,4 @@ def _for_all(line: Line, initial: bool) -> Iterator[Change]:
         pairs = pairs if varies else f"{line.part(start + 2, arrow)} × {{{value}}}"
     if not initial:
         pairs = f"{name} \ue103 {pairs if pairs[0] == '{' else f'({pairs})'}"
-    yield Change(HABIT, f"{name.rstrip(chr(39))} ≔ {pairs}")
+    yield TextChange(HABIT, f"{name.rstrip(chr(39))} ≔ {pairs}")

@@ -19,7 +19,7 @@ CLOSERS = frozenset(CLOSER.values())
 BECOMES = frozenset({"≔", ":∈", ":∣"})
 
 
-class Change(NamedTuple):
+class TextChange(NamedTuple):
     cost: float
     text: str
     """The whole clause after it."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from eventb.causes.situation import Situation
 from eventb.causes.slips.labels import relabelled
 from eventb.causes.slips.names import is_misspelling, likeness
-from eventb.causes.slips.trials import Trial
+from eventb.causes.slips.trials import EditTrial
 from eventb.causes.slips.written import written_at
 from eventb.formula import free_names, neg
 from eventb.model import INITIALISATION, Edit, Event
@@ -25,7 +25,7 @@ _OF_REFINEMENT = (Kind.GRD, Kind.SIM, Kind.EQL, Kind.MRG)
 class Link:
     refines: tuple[str, ...]
     extended: bool
-    trial: Trial
+    trial: EditTrial
     expected: bool
     """Whether the model points to these abstract events by more than the POs."""
 
@@ -52,7 +52,7 @@ class _Relinking:
         self._machine = machine
         self._above = above
         self._event = event
-        self._now = Trial(situation, (), machine.name, event.label)
+        self._now = EditTrial(situation, (), machine.name, event.label)
         self._codes = {error.code for error in self._now.errors}
         self._failing = [
             each.obligation
@@ -199,12 +199,12 @@ class _Relinking:
                 edits.append(Edit("add", "refines", name, event.label, each, ""))
         if extended and not event.extended:
             edits.append(Edit("add", "extends", name, event.label, refines[0], ""))
-        trial = Trial(self._situation, tuple(edits), name, event.label)
+        trial = EditTrial(self._situation, tuple(edits), name, event.label)
         # Whoever forgets `extends` numbers the event's own clauses from 1.
         for error in [each for each in trial.errors if each.code == Code.LABEL_CLASH]:
             if extended and not event.extended:
                 edits += relabelled(written_at(trial.checked, error)[-1])
-                trial = Trial(self._situation, tuple(edits), name, event.label)
+                trial = EditTrial(self._situation, tuple(edits), name, event.label)
         new = [each for each in refines if each not in event.refined]
         return Link(refines, extended, trial, all(map(self._is_expected, new)))
 
@@ -224,7 +224,7 @@ class _Relinking:
         return link.expected and (changes or not self._codes.isdisjoint(_OF_LINKS))
 
 
-def _of_refinement(trial: Trial) -> bool:
+def _of_refinement(trial: EditTrial) -> bool:
     return any(po.kind in _OF_REFINEMENT for po in trial.refuted)
 
 

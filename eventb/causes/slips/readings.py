@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from eventb.causes.slips.changes import changes, guesses, other_typings
-from eventb.causes.slips.line import GUESS, HABIT, Change, Line
+from eventb.causes.slips.line import GUESS, HABIT, Line, TextChange
 from eventb.causes.slips.written import Written
 from eventb.formula import Assignment, canonical, to_text
 from eventb.formula.lexer import UNKNOWN
@@ -97,7 +97,7 @@ class _Faulty:
 class _Search:
     written: Written
     budget: Budget
-    _queue: list[tuple[float, int, Change, _Faulty]] = field(default_factory=list)
+    _queue: list[tuple[float, int, TextChange, _Faulty]] = field(default_factory=list)
     _order: count[int] = field(default_factory=count)
 
     def run(self, first: Problem) -> list[Reading]:

@@ -14,7 +14,7 @@ from eventb.static import CheckedProject, check_project, errors_of, try_edits
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class EditTrial:
     """The POs at stake are those of the event, or with none those of the component."""
 
     situation: Situation

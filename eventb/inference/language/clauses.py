@@ -17,8 +17,8 @@ from typing import NamedTuple
 from eventb.evaluator import Value, samples
 from eventb.formula import INT, Formula, Name, free_names
 from eventb.inference.language.signature import element_type
-from eventb.inference.language.tables import BOUND, Binding, Table
-from eventb.inference.language.vocabulary import Vocabulary
+from eventb.inference.language.tables import BOUND, Binding, StateTable
+from eventb.inference.language.vocabulary import AtomVocabulary
 
 _WIDEST_SORT = 7
 _FAR = -1009, 1009
@@ -35,7 +35,7 @@ class Literal(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class UniversalClause:
     """For all values of the variables in their sorts, one of the literals is true."""
 
     variables: tuple[tuple[Name, Formula], ...]
@@ -52,7 +52,9 @@ class Effort:
 class _Rows:
     """The rows of a table that share their values for the bound variables."""
 
-    def __init__(self, table: Table, binding: Binding, valid: int, literals: Sequence[Literal]):
+    def __init__(
+        self, table: StateTable, binding: Binding, valid: int, literals: Sequence[Literal]
+    ):
         self.table, self.binding, self.valid = table, binding, valid
         self._literals = literals
         self._masks: list[int | None] = [None] * len(literals)
@@ -65,10 +67,10 @@ class _Rows:
         return mask
 
 
-class Template:
+class ClauseTemplate:
     """The clauses over variables of some sorts."""
 
-    def __init__(self, vocabulary: Vocabulary, sorts: Sequence[Formula]) -> None:
+    def __init__(self, vocabulary: AtomVocabulary, sorts: Sequence[Formula]) -> None:
         self._vocabulary = vocabulary
         self._bound = {
             Name(f"{BOUND}{vocabulary.sorts.index(s)}.{sorts[:i].count(s)}", element_type(s)): s
@@ -85,20 +87,20 @@ class Template:
         for index, atom in enumerate(atoms):
             for name in free_names(atom.formula):
                 self._mentions[name] |= 3 << 2 * index
-        self._tables: dict[Table, list[_Rows]] = {}
+        self._tables: dict[StateTable, list[_Rows]] = {}
         self._good: list[_Rows] = []
         self._learnt: list[int] = []
         """For each row that refuted a guess, its true literals."""
-        self._bad: tuple[Table, list[int]] | None = None
+        self._bad: tuple[StateTable, list[int]] | None = None
 
     def separating(
         self,
-        good: Sequence[Table],
-        bad: Table,
+        good: Sequence[StateTable],
+        bad: StateTable,
         length: int,
         without: Collection[str],
         effort: Effort,
-    ) -> Iterator[tuple[Clause, float]]:
+    ) -> Iterator[tuple[UniversalClause, float]]:
         """Minimal clauses of at most that length that lack some names, each with its cost."""
         self._tables = {table: self._tables.get(table) or self._rows(table) for table in good}
         self._good = [rows for table in good for rows in self._tables[table]]
@@ -117,13 +119,13 @@ class Template:
                 if frozenset(chosen) not in seen:
                     seen.add(frozenset(chosen))
                     literals = tuple(self._literals[index] for index in sorted(chosen))
-                    yield Clause(tuple(self._bound.items()), literals), self._cost(chosen)
+                    yield UniversalClause(tuple(self._bound.items()), literals), self._cost(chosen)
             effort.steps += kept
 
     def _cost(self, chosen: Sequence[int]) -> float:
         return sum([self._costs[index] for index in chosen]) + PER_VARIABLE * len(self._bound)
 
-    def _false_in(self, bad: Table) -> list[int]:
+    def _false_in(self, bad: StateTable) -> list[int]:
         """For each way to bind the variables in the one bad state, the literals that are false."""
         if self._bad is None or self._bad[0] is not bad:
             found = []
@@ -141,7 +143,7 @@ class Template:
             last[sort] = value
         return True
 
-    def _rows(self, table: Table) -> list[_Rows]:
+    def _rows(self, table: StateTable) -> list[_Rows]:
         ranges = [list(self._range(table, sort).items()) for sort in self._bound.values()]
         while prod(map(len, ranges)) > _MOST_BINDINGS:
             max(ranges, key=len).pop()
@@ -155,7 +157,7 @@ class Template:
                 found.append(_Rows(table, binding, valid, self._literals))
         return found
 
-    def _range(self, table: Table, sort: Formula) -> dict[Value, int]:
+    def _range(self, table: StateTable, sort: Formula) -> dict[Value, int]:
         """The values that a variable takes, each with the states in which the sort has it."""
         sets = table.column(sort, {})
         counts: Counter[Value] = Counter()

@@ -9,8 +9,8 @@ from math import gcd
 from eventb.evaluator import EvaluationError, State, compile_formula
 from eventb.formula import INT, Apply, Formula, Number, Op, free_names, make
 from eventb.formula.linear import ONE, as_term, tidy_comparison
-from eventb.inference.language.tables import Table
-from eventb.inference.language.vocabulary import Vocabulary
+from eventb.inference.language.tables import StateTable
+from eventb.inference.language.vocabulary import AtomVocabulary
 
 _MOST_TERMS = 24
 _MOST_FACTORS = 6
@@ -21,7 +21,7 @@ _LARGEST_FACTOR = 12
 _MOST_TERMS_IN_ONE = 7
 
 
-def quantities(vocabulary: Vocabulary, table: Table) -> list[list[Formula]]:
+def quantities(vocabulary: AtomVocabulary, table: StateTable) -> list[list[Formula]]:
     """Lists of terms to seek equations among. An equation ties a term to those before it."""
     names = sorted(vocabulary.names, key=vocabulary.changes)
     numbers: list[Formula] = [name for name in names if name.type == INT]
@@ -45,7 +45,7 @@ def quantities(vocabulary: Vocabulary, table: Table) -> list[list[Formula]]:
     return [terms for terms in found if any(map(vocabulary.changes, terms))]
 
 
-def equations(terms: Sequence[Formula], table: Table, among: int) -> list[Formula]:
+def equations(terms: Sequence[Formula], table: StateTable, among: int) -> list[Formula]:
     """A basis of the equations that hold in the states of the mask."""
     terms = [term for term in terms if not among & ~sum(table.column(term, {}).values())]
     places = [index for index in range(len(table.states)) if among >> index & 1]
@@ -62,7 +62,7 @@ def equations(terms: Sequence[Formula], table: Table, among: int) -> list[Formul
     return [each for each in found if not among & ~table.where(each) and free_names(each)]
 
 
-def congruences(numbers: Sequence[Formula], table: Table) -> Iterator[Formula]:
+def congruences(numbers: Sequence[Formula], table: StateTable) -> Iterator[Formula]:
     """That a number, or the sum of two, always leaves the same remainder."""
     sums = (make(Op.PLUS, *pair) for pair in combinations(numbers[:_MOST_FACTORS], 2))
     for term in (*numbers, *sums):

@@ -31,8 +31,8 @@ from eventb.formula import (
 from eventb.inference.language.equations import congruences, equations, quantities
 from eventb.inference.language.relaxations import relaxations
 from eventb.inference.language.signature import element_type, is_relation
-from eventb.inference.language.tables import Table
-from eventb.inference.language.vocabulary import Vocabulary
+from eventb.inference.language.tables import StateTable
+from eventb.inference.language.vocabulary import AtomVocabulary
 
 _PROBES = 16
 _MOST_SETS = 16
@@ -43,12 +43,12 @@ Costed = tuple[Formula, float]
 
 
 class Facts:
-    def __init__(self, vocabulary: Vocabulary, table: Table) -> None:
+    def __init__(self, vocabulary: AtomVocabulary, table: StateTable) -> None:
         self._vocabulary, self._table = vocabulary, table
         self._signature = vocabulary.signature
         self._variables = [name for name in vocabulary.names if vocabulary.changes(name)]
         self._probes = table.states[:: 1 + len(table.states) // _PROBES]
-        self._few = Table(self._probes)
+        self._few = StateTable(self._probes)
 
     def likely(self) -> dict[Formula, float]:
         """Those that hold in a few of the table's states, with their costs."""
@@ -256,7 +256,7 @@ class Facts:
                     yield make(Op.UPTO, low, make(Op.MINUS, high, Number(1)))
 
 
-def finiteness(vocabulary: Vocabulary) -> Iterator[Formula]:
+def finiteness(vocabulary: AtomVocabulary) -> Iterator[Formula]:
     """That each set is finite, and each set that a function gives."""
     signature = vocabulary.signature
     for name in vocabulary.names:

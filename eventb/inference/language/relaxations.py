@@ -27,14 +27,14 @@ from eventb.formula import (
     size,
     substitute,
 )
-from eventb.inference.language.vocabulary import Vocabulary
+from eventb.inference.language.vocabulary import AtomVocabulary
 
 _LARGEST = 45
 _MOST_VARIABLES = 6
 _CUTS = (Op.LT, Op.GT, Op.LE, Op.GE)
 
 
-def relaxations(vocabulary: Vocabulary) -> Iterator[tuple[Formula, float]]:
+def relaxations(vocabulary: AtomVocabulary) -> Iterator[tuple[Formula, float]]:
     """Each with its cost, which is low for its size: the author wrote nearly all of it."""
     variables = [name for name in vocabulary.names if vocabulary.changes(name)]
     for invariant in vocabulary.signature.machine.invariants:
@@ -51,7 +51,7 @@ def _conclusions(invariant: Formula) -> Iterator[Formula]:
 
 
 def _with_variable(
-    claim: Formula, variables: Sequence[Name], vocabulary: Vocabulary
+    claim: Formula, variables: Sequence[Name], vocabulary: AtomVocabulary
 ) -> Iterator[Formula]:
     constants = [name for name in free_names(claim).values() if not vocabulary.changes(name)]
     for constant in (each for each in constants if not each.is_carrier):

@@ -56,7 +56,7 @@ class Phrase(NamedTuple):
     names: frozenset[str]
 
 
-class Signature:
+class MachineSignature:
     def __init__(self, machine: CheckedMachine, failing: Sequence[Obligation]) -> None:
         self.machine = machine
         roles = machine.state.roles

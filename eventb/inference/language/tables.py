@@ -51,7 +51,7 @@ _Members = tuple[Column, list[tuple[Value, int]]]
 """The members of a set's listed values, each with its states; and its other values."""
 
 
-class Table:
+class StateTable:
     """Some states. A formula is evaluated once for all that agree on the names that it reads."""
 
     def __init__(self, states: Sequence[State]) -> None:

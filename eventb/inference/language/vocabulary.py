@@ -34,7 +34,7 @@ from eventb.formula import (
     type_set,
 )
 from eventb.inference.language.signature import (
-    Signature,
+    MachineSignature,
     columns,
     element_type,
     halves,
@@ -90,8 +90,8 @@ class Atom(NamedTuple):
         return cost, cost
 
 
-class Vocabulary:
-    def __init__(self, signature: Signature, names: Sequence[str]) -> None:
+class AtomVocabulary:
+    def __init__(self, signature: MachineSignature, names: Sequence[str]) -> None:
         self.signature = signature
         self.names = [signature.names[name] for name in names]
         self.variables = frozenset(names).intersection(signature.variables)
@@ -174,7 +174,7 @@ def _is_open(formula: Formula) -> bool:
 
 
 class _Terms:
-    def __init__(self, vocabulary: Vocabulary, bound: Variables) -> None:
+    def __init__(self, vocabulary: AtomVocabulary, bound: Variables) -> None:
         self._vocabulary, self._signature, self._bound = vocabulary, vocabulary.signature, bound
         self.by_type: dict[Type, Costs] = defaultdict(dict)
         for name in (*bound, *vocabulary.names):

@@ -28,8 +28,8 @@ from eventb.formula import (
     substitute,
     walk,
 )
-from eventb.inference.language.clauses import Clause, Literal
-from eventb.inference.language.signature import Signature, columns
+from eventb.inference.language.clauses import Literal, UniversalClause
+from eventb.inference.language.signature import MachineSignature, columns
 
 _PARTIAL = (Op.CALL, Op.CARD, Op.MIN, Op.MAX, Op.DIV, Op.MOD, Op.EXP)
 
@@ -40,7 +40,7 @@ def partiality(formula: Formula) -> int:
 
 
 class Wording:
-    def __init__(self, signature: Signature) -> None:
+    def __init__(self, signature: MachineSignature) -> None:
         self._signature = signature
         machine = signature.machine
         self._taken = set(machine.types)
@@ -52,7 +52,7 @@ class Wording:
         for name, type_ in used:
             self._letters.setdefault(type_, []).append(name)
 
-    def of(self, clause: Clause) -> Formula:
+    def of(self, clause: UniversalClause) -> Formula:
         literals = sorted(clause.literals, key=lambda each: self._turn(each, clause))
         # A literal may guard a partial one, so it must stay before it.
         guarded = any(self._risk(each.atom) for each in literals)
@@ -63,7 +63,9 @@ class Wording:
             cut = 0
         return self._quantified(clause, literals[:cut], disj(map(self._text, literals[cut:])))
 
-    def merged(self, clauses: Sequence[Clause]) -> Iterator[tuple[Formula, list[Clause]]]:
+    def merged(
+        self, clauses: Sequence[UniversalClause]
+    ) -> Iterator[tuple[Formula, list[UniversalClause]]]:
         """Fewer formulas that say the same, each with the clauses that it stands for."""
         left = list(clauses)
         for one, other in combinations(clauses, 2):
@@ -81,7 +83,9 @@ class Wording:
                 own = [self._text(x) for each in group for x in each.literals if x not in premises]
                 yield self._quantified(group[0], premises, _all_of(own)), group
 
-    def _groups(self, clauses: Sequence[Clause]) -> Iterator[tuple[list[Literal], list[Clause]]]:
+    def _groups(
+        self, clauses: Sequence[UniversalClause]
+    ) -> Iterator[tuple[list[Literal], list[UniversalClause]]]:
         """The clauses that differ in their conclusion alone, after the literals that they share."""
         yield [], [clauses[0]]
         for clause in clauses:
@@ -97,13 +101,13 @@ class Wording:
                 ]
                 yield shared, group
 
-    def _equivalence(self, clause: Clause) -> Formula:
+    def _equivalence(self, clause: UniversalClause) -> Formula:
         first, second = sorted(clause.literals, key=lambda each: not _is_flag(each.atom))
         if first.positive:
             first, second = _opposite(first), _opposite(second)
         return self._quantified(clause, [], make(Op.IFF, first.atom, self._text(second)))
 
-    def _turn(self, literal: Literal, clause: Clause) -> tuple[int, bool, bool, bool]:
+    def _turn(self, literal: Literal, clause: UniversalClause) -> tuple[int, bool, bool, bool]:
         """Where a literal stands: what binds a variable or picks a control state comes first."""
         atom = literal.atom
         binds = isinstance(atom, Apply) and atom.op is Op.IN and not literal.positive
@@ -145,7 +149,9 @@ class Wording:
                     return make(MIRRORED[op], right, left)
         return formula
 
-    def _quantified(self, clause: Clause, before: Sequence[Literal], goal: Formula) -> Formula:
+    def _quantified(
+        self, clause: UniversalClause, before: Sequence[Literal], goal: Formula
+    ) -> Formula:
         premises = [self._text(_opposite(each)) for each in before]
         ranges = [
             make(Op.IN, name, sort)

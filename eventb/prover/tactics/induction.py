@@ -39,8 +39,8 @@ from eventb.prover.encoding.binders import type_of
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.plans import (
-    Plan,
-    Situation,
+    ProofPlan,
+    ProofSituation,
     instance,
     is_second_order,
     mentions,
@@ -53,13 +53,13 @@ _MOST_NAMES = 3
 _MOST_RECURRENCES = 6
 
 
-def over_integers(at: Situation) -> Iterator[Plan]:
+def over_integers(at: ProofSituation) -> Iterator[ProofPlan]:
     """Plans for a goal about a function or set that a hypothesis gives step by step."""
     for reading in at, *islice(_other_readings(at), _MOST_NAMES):
         yield from _over_names(reading)
 
 
-def _other_readings(at: Situation) -> Iterator[Situation]:
+def _other_readings(at: ProofSituation) -> Iterator[ProofSituation]:
     """The same subgoal, put so that its goal has a name that induction can vary."""
     goal, part = at.goal, at.part
     if isinstance(goal, Binder) and goal.op is Op.EXISTS:
@@ -75,7 +75,7 @@ def _other_readings(at: Situation) -> Iterator[Situation]:
             yield replace(at, part=Subgoal(earlier, part.premises, replaced(goal, {number: name})))
 
 
-def _over_names(at: Situation) -> Iterator[Plan]:
+def _over_names(at: ProofSituation) -> Iterator[ProofPlan]:
     steps = [
         each
         for each in at.hypotheses
@@ -134,7 +134,7 @@ def _is_arithmetical(goal: Formula) -> bool:
     return False
 
 
-def _bound(at: Situation, name: Name, side: Op) -> Formula | None:
+def _bound(at: ProofSituation, name: Name, side: Op) -> Formula | None:
     """A lower (`≥`) or upper (`≤`) bound that a hypothesis gives the name."""
     strict = Op.GT if side is Op.GE else Op.LT
     for hypothesis in at.hypotheses:
@@ -146,7 +146,7 @@ def _bound(at: Situation, name: Name, side: Op) -> Formula | None:
     return None
 
 
-def _claim(at: Situation, varied: Sequence[Name]) -> tuple[list[Formula], Formula]:
+def _claim(at: ProofSituation, varied: Sequence[Name]) -> tuple[list[Formula], Formula]:
     """The hypotheses that are to vary with the names, and the goal under them."""
 
     def varies(hypothesis: Formula) -> bool:
@@ -164,10 +164,10 @@ def _plus(term: Formula, amount: int) -> Formula:
 
 
 class _IntegerInduction:
-    def __init__(self, at: Situation, recurrences: Sequence[Binder]) -> None:
+    def __init__(self, at: ProofSituation, recurrences: Sequence[Binder]) -> None:
         self._at, self._recurrences = at, recurrences
 
-    def plan(self, name: Name, start: Formula, step: int, others: Sequence[Name]) -> Plan:
+    def plan(self, name: Name, start: Formula, step: int, others: Sequence[Name]) -> ProofPlan:
         """The two cases for the first counterexample on the way from `start` to the name's value.
 
         Either it is at `start`, or before it if the name's value is; or the claim holds before it.
@@ -203,7 +203,7 @@ class _IntegerInduction:
         weak = at.assuming(facts, goal)
         strong = forall([earlier], implies(up_to(earlier, last), held(earlier)))
         is_simple = not any(map(_jumps, self._recurrences))
-        return Plan([base, weak if is_simple else at.assuming([*facts, strong], goal)])
+        return ProofPlan([base, weak if is_simple else at.assuming([*facts, strong], goal)])
 
     def _instances(self, values: Sequence[Formula]) -> Iterator[Formula]:
         """The recurrences at these values, which the solver's patterns miss under `+`."""
@@ -232,7 +232,7 @@ def _near_misses(goal: Formula, before: Formula, claim: Formula) -> Iterator[For
                     yield instance(neg(goal.predicate), {goal.names[0].name: value})
 
 
-def over_finite_sets(at: Situation) -> Iterator[Plan]:
+def over_finite_sets(at: ProofSituation) -> Iterator[ProofPlan]:
     """Plans for a goal about a function on sets that a hypothesis gives member by member."""
     recursive = {
         read
@@ -247,7 +247,7 @@ def over_finite_sets(at: Situation) -> Iterator[Plan]:
         yield from _by_subsets(at, name)
 
 
-def _by_subsets(at: Situation, name: Name) -> Iterator[Plan]:
+def _by_subsets(at: ProofSituation, name: Name) -> Iterator[ProofPlan]:
     """Plans by a least subset where the goal fails: it is empty, or has a member to take out."""
     type_, fresh = type_of(name), at.splitter.fresh
     assert isinstance(type_, PowerType)
@@ -273,4 +273,4 @@ def _by_subsets(at: Situation, name: Name) -> Iterator[Plan]:
     ):
         held = unless_undefined(substitute(claim, {name.name: smaller}))
         facts = failing(least, place, make(Op.FINITE, smaller), held)
-        yield Plan([*start, at.assuming(facts, goal(least))], portfolio.WITH_SETS, False)
+        yield ProofPlan([*start, at.assuming(facts, goal(least))], portfolio.WITH_SETS, False)

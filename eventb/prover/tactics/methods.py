@@ -8,19 +8,19 @@ from eventb.formula import Apply, Formula, Name, Op, PowerType, ProductType, mak
 from eventb.prover.tactics import induction, portfolio, second_order, witnesses
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
-from eventb.prover.tactics.plans import Plan, Situation, is_second_order
+from eventb.prover.tactics.plans import ProofPlan, ProofSituation, is_second_order
 from eventb.prover.tactics.problems import View, relevant
 from eventb.prover.tactics.proofs import ProofSearch
 from eventb.prover.tactics.terms import operators
 
-Method = Callable[[Situation], Iterator[Plan]]
+Method = Callable[[ProofSituation], Iterator[ProofPlan]]
 
 _MOST_HYPOTHESES = 60
 
 
-def by_regions(at: Situation) -> Iterator[Plan]:
+def by_regions(at: ProofSituation) -> Iterator[ProofPlan]:
     if any(Op.CARD in operators(each) for each in (at.goal, *at.hypotheses)):
-        yield Plan([at.part], portfolio.BY_REGIONS, first_order=False)
+        yield ProofPlan([at.part], portfolio.BY_REGIONS, first_order=False)
 
 
 ON_THE_WHOLE: tuple[Method, ...] = (
@@ -49,21 +49,21 @@ class Methods:
         if not any(next(self._plans(each, ON_MEMBERS), None) for each in parts):
             return False
         return all(
-            (each != part and self._carry_out(Plan([each], portfolio.INSTANTIATED)))
+            (each != part and self._carry_out(ProofPlan([each], portfolio.INSTANTIATED)))
             or any(map(self._carry_out, self._plans(each, ON_MEMBERS)))
             for each in parts
         )
 
-    def _plans(self, part: Subgoal, methods: Sequence[Method]) -> Iterator[Plan]:
+    def _plans(self, part: Subgoal, methods: Sequence[Method]) -> Iterator[ProofPlan]:
         search = self._search
         far = relevant(search.shared, [part.conclusion, *part.premises], search.local, View(2))
         if search.shared.size <= portfolio.FEW_HYPOTHESES:
             far += search.shared.hypotheses()
         far = list(dict.fromkeys(far))[:_MOST_HYPOTHESES]
-        at = Situation(part, search.local, far, search.splitter)
+        at = ProofSituation(part, search.local, far, search.splitter)
         return (plan for method in methods for plan in method(at))
 
-    def _carry_out(self, plan: Plan) -> bool:
+    def _carry_out(self, plan: ProofPlan) -> bool:
         search = self._search
         shared, local = search.shared, search.local
         if plan.first_order:

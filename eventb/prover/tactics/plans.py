@@ -33,7 +33,7 @@ from eventb.prover.tactics.portfolio import ProofAttempt
 from eventb.prover.tactics.terms import all_ground_terms
 
 
-class Plan(NamedTuple):
+class ProofPlan(NamedTuple):
     cases: Sequence[Subgoal]
     attempts: Sequence[ProofAttempt] = portfolio.PLANNED
     first_order: bool = True
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Situation:
+class ProofSituation:
     """A subgoal that has resisted, with the hypotheses that bear on it."""
 
     part: Subgoal

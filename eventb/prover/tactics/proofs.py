@@ -24,7 +24,7 @@ from eventb.prover.tactics.problems import SmtProblem, pose
 from eventb.prover.tactics.query import Script, deny
 from eventb.prover.tactics.watchdog import Watchdog
 from eventb.prover.tasks import Query
-from eventb.smt import Answer, Solver
+from eventb.smt import Satisfiability, Solver
 
 _MOST_CHECKS = 8
 _LEAST_SECONDS = 0.15
@@ -95,9 +95,9 @@ class ProofSearch:
         """Whether the whole goal follows at once from the hypotheses that are nearest to it."""
         few = self.shared.size <= FEW_HYPOTHESES
         attempt = GLANCE if few else NARROW_GLANCE
-        return self._try(self._whole, attempt, together=True) is Answer.UNSAT
+        return self._try(self._whole, attempt, together=True) is Satisfiability.UNSAT
 
-    def open(self) -> Answer:
+    def open(self) -> Satisfiability:
         """The answer to one cheap attempt at the whole goal. SAT only suggests that it is false."""
         few = self.shared.size <= FEW_HYPOTHESES
         return self._try(self._whole, OPENING_WITH_ALL if few else OPENING, together=True)
@@ -107,7 +107,9 @@ class ProofSearch:
         if self._parts is None:
             self._parts = list(self.splitter.split(self._whole))[::-1]
         while self._parts:
-            if not any(self._try(self._parts[-1], each) is Answer.UNSAT for each in attempts):
+            if not any(
+                self._try(self._parts[-1], each) is Satisfiability.UNSAT for each in attempts
+            ):
                 return False
             self._parts.pop()
             self._proved.clear()
@@ -139,16 +141,18 @@ class ProofSearch:
             self.queries += side.queries
         return proved
 
-    def _try(self, part: Subgoal, attempt: ProofAttempt, *, together: bool = False) -> Answer:
+    def _try(
+        self, part: Subgoal, attempt: ProofAttempt, *, together: bool = False
+    ) -> Satisfiability:
         if time.monotonic() > self._deadline:
-            return Answer.UNKNOWN
+            return Satisfiability.UNKNOWN
         problem = pose(self.shared, self.local, part, attempt.view, self._deadline)
         if problem is None:
-            return Answer.UNKNOWN
+            return Satisfiability.UNKNOWN
         wanted = [each for each in problem.goal.parts if each not in self._proved]
         if not wanted:
-            self._record(problem, part, attempt, wanted, Answer.UNSAT)
-            return Answer.UNSAT
+            self._record(problem, part, attempt, wanted, Satisfiability.UNSAT)
+            return Satisfiability.UNSAT
         size = len(wanted) if together else -(-len(wanted) // _MOST_CHECKS)
         groups = [wanted[start : start + size] for start in range(0, len(wanted), size)]
         seconds = _LEAST_SECONDS + attempt.resources / _SLOWEST_RATE
@@ -157,10 +161,10 @@ class ProofSearch:
                 solver.add(script.assume(problem.hypotheses, problem.goal) + deny(group))
                 answer = self._solvers.watchdog.check(solver, seconds, self._deadline)
             self._record(problem, part, attempt, group, answer)
-            if answer is not Answer.UNSAT:
+            if answer is not Satisfiability.UNSAT:
                 return answer
             self._proved.update(group)
-        return Answer.UNSAT
+        return Satisfiability.UNSAT
 
     def _record(
         self,
@@ -168,14 +172,14 @@ class ProofSearch:
         part: Subgoal,
         attempt: ProofAttempt,
         claims: list[str],
-        answer: Answer,
+        answer: Satisfiability,
     ) -> None:
         if not self._audit:
             return
         commands = Script().assume(problem.hypotheses, problem.goal) + deny(claims)
         options = MATCHING if attempt.glance else attempt.options or USUAL
         query = Query(part.premises, part.conclusion, options, commands)
-        if answer is Answer.UNSAT:
+        if answer is Satisfiability.UNSAT:
             self.queries.append(query)
         else:
             self.stuck = query

@@ -32,7 +32,13 @@ from eventb.formula import (
 )
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.instances import universal_parts
-from eventb.prover.tactics.plans import Plan, Situation, instance, mentions, unless_undefined
+from eventb.prover.tactics.plans import (
+    ProofPlan,
+    ProofSituation,
+    instance,
+    mentions,
+    unless_undefined,
+)
 from eventb.prover.tactics.terms import operators
 
 _MOST_AXIOMS = 6
@@ -41,7 +47,7 @@ _MOST_MATCHES = 2
 _PLAIN_AT_ONCE = 4
 
 
-def by_instances(at: Situation) -> Iterator[Plan]:
+def by_instances(at: ProofSituation) -> Iterator[ProofPlan]:
     """A plan for each set that is made from the goal, and each hypothesis that can take it."""
     axioms = [
         (premise, names, body)
@@ -72,10 +78,10 @@ def by_instances(at: Situation) -> Iterator[Plan]:
             for group in islice(_candidates(at, unknown, least), _MOST_SETS):
                 found = (instance(rule, {**values, unknown.name: each}) for each in group)
                 facts = [*matched, *(implies(conj(premise), each) for each in found)]
-                yield Plan([at.assuming(facts)], portfolio.INSTANTIATED)
+                yield ProofPlan([at.assuming(facts)], portfolio.INSTANTIATED)
 
 
-def _matches(at: Situation, names: Sequence[Name], body: Formula) -> list[dict[str, Formula]]:
+def _matches(at: ProofSituation, names: Sequence[Name], body: Formula) -> list[dict[str, Formula]]:
     """Values that make a call in the body one of the sequent; no values, if it has no such call."""
     unknown = {name.name for name in names}
     calls = [
@@ -105,7 +111,9 @@ def _bounded_by(unknown: Name, body: Formula) -> list[Formula]:
     return []
 
 
-def _candidates(at: Situation, unknown: Name, least: Sequence[Formula]) -> Iterator[list[Formula]]:
+def _candidates(
+    at: ProofSituation, unknown: Name, least: Sequence[Formula]
+) -> Iterator[list[Formula]]:
     """Groups of sets to try together, the likeliest first."""
     type_ = unknown.type
     assert isinstance(type_, PowerType)
@@ -164,7 +172,9 @@ def _one_replaced(formula: Formula, old: Formula, new: Formula) -> Iterator[Form
                 yield with_children(formula, [*parts[:index], changed, *parts[index + 1 :]])
 
 
-def _plain_sets(at: Situation, type_: PowerType, least: Sequence[Formula]) -> Iterator[Formula]:
+def _plain_sets(
+    at: ProofSituation, type_: PowerType, least: Sequence[Formula]
+) -> Iterator[Formula]:
     """The sets of the goal, its elements, and each set with and without an element."""
     sets = [t for t in at.goal_terms if t.type == type_ and t not in least and free_names(t)]
     elements = [t for t in at.goal_terms if t.type == type_.element]

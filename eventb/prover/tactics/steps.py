@@ -31,7 +31,7 @@ from eventb.prover.tactics.terms import MEASURES, operators
 from eventb.prover.tasks import DEFAULT_TIMEOUT, Mode, Task, TaskResult
 from eventb.prover.verdict import PROVED, Counterexample, Status, Verdict
 from eventb.sequents import Sequent
-from eventb.smt import Answer
+from eventb.smt import Satisfiability
 
 if TYPE_CHECKING:
     from eventb.refuter import Refutation
@@ -130,11 +130,11 @@ class _Search:
 
     def _proves(self, lemma: Sequent) -> bool:
         proof = self._proof_of(lemma)
-        return proof.open() is Answer.UNSAT or proof.advance(_USUAL)
+        return proof.open() is Satisfiability.UNSAT or proof.advance(_USUAL)
 
     def _proves_with_methods(self, lemma: Sequent) -> bool:
         proof = self._proof_of(lemma)
-        return proof.open() is Answer.UNSAT or proof.advance(_USUAL) or _by_methods(proof)
+        return proof.open() is Satisfiability.UNSAT or proof.advance(_USUAL) or _by_methods(proof)
 
     def missing_finiteness(self) -> str | None:
         """Advice for a goal that fails only where a carrier set is infinite."""
@@ -162,15 +162,15 @@ class _Search:
 
 
 def _sift(search: _Search) -> Verdict | None:
-    return PROVED if search.proof.open() is Answer.UNSAT else search.prove(portfolio.QUICK)
+    return PROVED if search.proof.open() is Satisfiability.UNSAT else search.prove(portfolio.QUICK)
 
 
 def _open(search: _Search) -> Verdict | None:
     """The verdict on an easy sequent. The solver's first answer says what to try first."""
-    answer = Answer.UNSAT if search.proof.glance() else search.proof.open()
-    if answer is Answer.UNSAT:
+    answer = Satisfiability.UNSAT if search.proof.glance() else search.proof.open()
+    if answer is Satisfiability.UNSAT:
         return PROVED
-    if answer is Answer.SAT and operators(search.sequent.goal).isdisjoint(MEASURES):
+    if answer is Satisfiability.SAT and operators(search.sequent.goal).isdisjoint(MEASURES):
         return search.refute(0) or search.prove(portfolio.QUICK)
     # Under many hypotheses even a small search is slow, and the goal is more often just hard.
     few = search.index.size <= portfolio.FEW_HYPOTHESES

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from eventb.smt import Answer, Solver
+from eventb.smt import Satisfiability, Solver
 
 _POLL_SECONDS = 0.02
 
@@ -16,7 +16,7 @@ class Watchdog:
         self._watched: tuple[Solver, float, float] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def check(self, solver: Solver, processor_seconds: float, deadline: float) -> Answer:
+    def check(self, solver: Solver, processor_seconds: float, deadline: float) -> Satisfiability:
         self._watched = solver, time.process_time() + processor_seconds, deadline
         try:
             return solver.check()

@@ -38,7 +38,13 @@ from eventb.prover.encoding.binders import type_of
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.laws import Law
-from eventb.prover.tactics.plans import Plan, Situation, instance, is_second_order, mentions
+from eventb.prover.tactics.plans import (
+    ProofPlan,
+    ProofSituation,
+    instance,
+    is_second_order,
+    mentions,
+)
 from eventb.prover.tactics.terms import operators
 
 _FEW = 3
@@ -46,13 +52,13 @@ _MOST_LISTED = 130
 _MOST_STEPS = 50_000
 
 
-def by_laws(at: Situation) -> Iterator[Plan]:
+def by_laws(at: ProofSituation) -> Iterator[ProofPlan]:
     """A plan for each family of laws whose operators the goal has."""
     for source in _remainders, _powers, _sizes, _pigeonholes:
         if facts := list(dict.fromkeys(source(at))):
-            yield Plan([at.assuming(facts)])
+            yield ProofPlan([at.assuming(facts)])
     if facts := list(_distinct_members(at)):
-        yield Plan([at.assuming(facts)], portfolio.PLANNED + portfolio.BY_REGIONS)
+        yield ProofPlan([at.assuming(facts)], portfolio.PLANNED + portfolio.BY_REGIONS)
 
 
 def _applied(terms: Sequence[Formula], *ops: Op) -> list[Apply]:
@@ -64,7 +70,7 @@ def _halves(chain: Apply) -> tuple[Formula, Formula]:
     return make(chain.op, *rest) if len(rest) > 1 else rest[0], last
 
 
-def _remainders(at: Situation) -> Iterator[Formula]:
+def _remainders(at: ProofSituation) -> Iterator[Formula]:
     def of(dividend: Formula, divisor: Formula) -> Iterator[Formula]:
         if isinstance(dividend, Apply) and dividend.op in (Op.PLUS, Op.MINUS, Op.TIMES):
             left, right = _halves(dividend)
@@ -82,7 +88,7 @@ def _remainders(at: Situation) -> Iterator[Formula]:
                 yield at.law(Law.ANY_MODULO, b=divisor)
 
 
-def _powers(at: Situation) -> Iterator[Formula]:
+def _powers(at: ProofSituation) -> Iterator[Formula]:
     for term in _applied(at.goal_terms, Op.EXP)[:_FEW]:
         base, exponent = term.args
         if isinstance(exponent, Apply) and exponent.op in (Op.PLUS, Op.MINUS, Op.TIMES):
@@ -94,7 +100,7 @@ def _powers(at: Situation) -> Iterator[Formula]:
             yield at.law(Law.POWER_OF_PRODUCT, a=left, b=right, n=exponent)
 
 
-def _sizes(at: Situation) -> Iterator[Formula]:
+def _sizes(at: ProofSituation) -> Iterator[Formula]:
     for term in _applied(at.goal_terms, Op.CARD, Op.FINITE):
         match term.args[0]:
             case Apply(Op.TOTAL_FUNCTIONS | Op.PARTIAL_FUNCTIONS | Op.RELATIONS, (a, b)):
@@ -120,7 +126,7 @@ def _lambda(name: Name, test: Formula, image: Formula) -> Formula:
     return Binder(Op.COMPREHENSION, (name,), test, pair, type_, Form.LAMBDA)
 
 
-def _pigeonholes(at: Situation) -> Iterator[Formula]:
+def _pigeonholes(at: ProofSituation) -> Iterator[Formula]:
     """For a goal that a function is one to one or onto, or that it is not."""
     for fact in islice(_function_facts(at), _FEW):
         function, arrow = fact.args
@@ -129,7 +135,7 @@ def _pigeonholes(at: Situation) -> Iterator[Formula]:
         yield from _remainders(at)
 
 
-def _function_facts(at: Situation) -> Iterator[Apply]:
+def _function_facts(at: ProofSituation) -> Iterator[Apply]:
     is_counted = any(Op.FINITE in operators(h) or Op.UPTO in operators(h) for h in at.hypotheses)
     asks = operators(at.goal) & {Op.EXISTS, Op.RAN, Op.CARD, *ARROWS}
     if asks and (is_counted or Op.UPTO in operators(at.goal)):
@@ -140,7 +146,7 @@ def _function_facts(at: Situation) -> Iterator[Apply]:
                 yield fact
 
 
-def _distinct_members(at: Situation) -> Iterator[Formula]:
+def _distinct_members(at: ProofSituation) -> Iterator[Formula]:
     """For a goal that several members exist, where sets are counted."""
     counted = [term.args[0] for term in _applied(at.terms, Op.CARD)]
     if counted and isinstance(at.goal, Binder) and at.goal.op is Op.EXISTS:
@@ -152,7 +158,7 @@ def _distinct_members(at: Situation) -> Iterator[Formula]:
         yield from (at.law(Law.DISTINCT, A=each) for each in islice(sets, _FEW))
 
 
-def by_single_updates(at: Situation) -> Iterator[Plan]:
+def by_single_updates(at: ProofSituation) -> Iterator[ProofPlan]:
     """A plan that makes several updates one after the other, as axioms about sums take them."""
     chains: dict[Formula, Formula] = {}
     for call in _applied(at.goal_terms, Op.CALL):
@@ -162,10 +168,10 @@ def by_single_updates(at: Situation) -> Iterator[Plan]:
                     chain = make(Op.OVERRIDE, chain, make(Op.SET, pair))
                 chains[call.args[1]] = chain
     if chains and any(map(is_second_order, at.hypotheses)):
-        yield Plan(_rewriting(at, chains), portfolio.WITH_SETS, first_order=False)
+        yield ProofPlan(_rewriting(at, chains), portfolio.WITH_SETS, first_order=False)
 
 
-def _rewriting(at: Situation, terms: Mapping[Formula, Formula]) -> list[Subgoal]:
+def _rewriting(at: ProofSituation, terms: Mapping[Formula, Formula]) -> list[Subgoal]:
     """Two cases: that each term is defined and equals its replacement, and the goal with those."""
     equal = conj(
         conj((well_definedness(old), well_definedness(new), make(Op.EQ, old, new)))
@@ -175,14 +181,14 @@ def _rewriting(at: Situation, terms: Mapping[Formula, Formula]) -> list[Subgoal]
     return [at.assuming((), equal), at.assuming(rewritten, replaced(at.goal, terms))]
 
 
-def by_extremes(at: Situation) -> Iterator[Plan]:
+def by_extremes(at: ProofSituation) -> Iterator[ProofPlan]:
     """Plans that name the member of a set at which an integer is least, or greatest."""
     for members, measure in islice(dict.fromkeys(_measures(at)), _FEW):
         for law in Law.ARG_MIN, Law.ARG_MAX:
-            yield Plan([at.assuming([at.law(law, A=members, r=measure)])])
+            yield ProofPlan([at.assuming([at.law(law, A=members, r=measure)])])
 
 
-def _measures(at: Situation) -> Iterator[tuple[Formula, Formula]]:
+def _measures(at: ProofSituation) -> Iterator[tuple[Formula, Formula]]:
     """Sets, each with a function to the integers that the goal or a hypothesis compares."""
     if isinstance(at.goal, Binder) and at.goal.op is Op.EXISTS:
         for part in conjuncts(at.goal.predicate):
@@ -220,7 +226,7 @@ def _own_measures(goal: Binder) -> Iterator[tuple[Formula, Formula]]:
                 yield from ((_those(name, test), _lambda(name, test, each)) for each in own_values)
 
 
-def by_witnesses(at: Situation) -> Iterator[Plan]:
+def by_witnesses(at: ProofSituation) -> Iterator[ProofPlan]:
     """For a goal that some set exists: plans that each deny that one likely set will do."""
     goal = at.goal
     match goal:
@@ -236,10 +242,12 @@ def by_witnesses(at: Situation) -> Iterator[Plan]:
     for facts, witness in islice(_witnesses(at, name, body), 2 * _FEW):
         if witness.type == name.type:
             denial = instance(neg(body), {name.name: witness})
-            yield Plan([at.assuming([*facts, denial], Apply(Op.BOTTOM))])
+            yield ProofPlan([at.assuming([*facts, denial], Apply(Op.BOTTOM))])
 
 
-def _witnesses(at: Situation, name: Name, body: Formula) -> Iterator[tuple[list[Formula], Formula]]:
+def _witnesses(
+    at: ProofSituation, name: Name, body: Formula
+) -> Iterator[tuple[list[Formula], Formula]]:
     """Likely values for the name, each with the laws that say what it is."""
 
     def named(law: Law, **values: Formula) -> tuple[Formula, Name]:
@@ -266,7 +274,7 @@ def _witnesses(at: Situation, name: Name, body: Formula) -> Iterator[tuple[list[
     yield from (([], each) for each in (*turned, *sets) if each.type == name.type)
 
 
-def by_listing(at: Situation) -> Iterator[Plan]:
+def by_listing(at: ProofSituation) -> Iterator[ProofPlan]:
     """A plan that lists a comprehension. The evaluator proposes the members; z3 proves them."""
     numbers = {
         name.name: value.value
@@ -284,4 +292,4 @@ def by_listing(at: Situation) -> Iterator[Plan]:
                         members = map(Number, ordered(value))
                         lists[term] = make(Op.SET, *members) if value else empty_set(term.type)
     if lists:
-        yield Plan(_rewriting(at, lists), portfolio.SPELT_OUT)
+        yield ProofPlan(_rewriting(at, lists), portfolio.SPELT_OUT)

@@ -19,11 +19,11 @@ from eventb.refuter.encoding.symbolic import (
     LARGEST_TABLE,
     ImplicitSet,
     Interval,
+    MemberTable,
     Product,
     Space,
     Symbolic,
     SymbolicSet,
-    Table,
     equal,
     filtered,
     intersection,
@@ -43,7 +43,7 @@ def _proper_subset(a: SymbolicSet, b: SymbolicSet) -> Term:
 
 
 def _partition(whole: SymbolicSet, *parts: SymbolicSet) -> Term:
-    apart = (subset(intersection(a, b), Table(())) for a, b in combinations(parts, 2))
+    apart = (subset(intersection(a, b), MemberTable(())) for a, b in combinations(parts, 2))
     return both(equal(whole, union(*parts)), all_of(apart))
 
 
@@ -52,8 +52,8 @@ _DIRECT: dict[Op, Callable[..., Symbolic]] = {
     Op.BOTTOM: lambda: False,
     Op.TRUE: lambda: True,
     Op.FALSE: lambda: False,
-    Op.EMPTY: lambda: Table(()),
-    Op.BOOL: lambda: Table([(False, True), (True, True)]),
+    Op.EMPTY: lambda: MemberTable(()),
+    Op.BOOL: lambda: MemberTable([(False, True), (True, True)]),
     Op.BOOL_OF: lambda p: p,
     Op.NOT: negate,
     Op.IMPLIES: implies,
@@ -76,7 +76,7 @@ _DIRECT: dict[Op, Callable[..., Symbolic]] = {
     Op.MIN: lambda s: measures.extreme(s, least=True),
     Op.MAX: lambda s: measures.extreme(s, least=False),
     Op.MAPLET: lambda a, b: (a, b),
-    Op.SET: lambda *members: Table((member, True) for member in members),
+    Op.SET: lambda *members: MemberTable((member, True) for member in members),
     Op.UNION: union,
     Op.INTER: lambda *parts: reduce(intersection, parts),
     Op.SET_MINUS: lambda a, b: filtered(a, lambda x: negate(b.contains(x))),
@@ -148,11 +148,11 @@ class Encoder:
             return self._meaning(_RESTRICTIONS[op], values, types, result)
         if op in _DIRECT:
             return _DIRECT[op](*values)
-        if op in _ON_PAIRS and isinstance(values[0], Table):
-            return Table((_ON_PAIRS[op](p), guard) for p, guard in values[0].entries.items())
-        if op is Op.IMAGE and isinstance(values[0], Table):
+        if op in _ON_PAIRS and isinstance(values[0], MemberTable):
+            return MemberTable((_ON_PAIRS[op](p), guard) for p, guard in values[0].entries.items())
+        if op is Op.IMAGE and isinstance(values[0], MemberTable):
             pairs = values[0].entries.items()
-            return Table((y, both(guard, values[1].contains(x))) for (x, y), guard in pairs)
+            return MemberTable((y, both(guard, values[1].contains(x))) for (x, y), guard in pairs)
         if op in MEANINGS:
             if len(values) > 2:
                 first = _chained(op, types[0], types[1])
@@ -193,7 +193,7 @@ class Encoder:
         if (
             values
             and isinstance(encoded, ImplicitSet)
-            and all(isinstance(v, Table) for v in values)
+            and all(isinstance(v, MemberTable) for v in values)
         ):
             return encoded.table() or encoded
         return encoded
@@ -225,10 +225,10 @@ class Encoder:
             key = f"{_GIVEN}{len(scope)}"
             return [Apply(Op.EQ, (part, Name(key, part.type))), *conjuncts], {**scope, key: value}
 
-        def lister() -> Table | None:
+        def lister() -> MemberTable | None:
             try:
                 found = self._unfolder.instances(names, conjuncts, scope)
-                return Table((self.encode(member, inner), guard) for guard, inner in found)
+                return MemberTable((self.encode(member, inner), guard) for guard, inner in found)
             except Unlisted:
                 return None
 
@@ -268,7 +268,7 @@ class Encoder:
                 demands.append(subset(target, derived(Op.RAN, PowerType(pair.right))))
             return all_of(demands)
 
-        def lister() -> Table | None:
+        def lister() -> MemberTable | None:
             if ARROWS[op].functional:
                 candidates = _mappings(source.table(), target.table())
             else:
@@ -278,7 +278,7 @@ class Encoder:
         return ImplicitSet(self.space, relation, test, lister)
 
     def _functional(self, relation: SymbolicSet, type_: Symbolic) -> Term:
-        if not isinstance(relation, Table):
+        if not isinstance(relation, MemberTable):
             return self._meaning(FUNCTIONAL, [relation], [type_], None)
         groups = relation.by_source()
         self.space.spend(sum(len(group) ** 2 for group in groups) // 8)
@@ -290,14 +290,16 @@ class Encoder:
         )
 
 
-def _mappings(sources: Table | None, targets: Table | None) -> Table | None:
+def _mappings(sources: MemberTable | None, targets: MemberTable | None) -> MemberTable | None:
     """Every way to give some of the possible sources a possible target each."""
     if sources is None or targets is None:
         return None
     if (len(targets.entries) + 1) ** len(sources.entries) > LARGEST_TABLE:
         return None
     rows = [[(), *[(((x, y), True),) for y in targets.entries]] for x in sources.entries]
-    return Table((Table(e for row in choice for e in row), True) for choice in product(*rows))
+    return MemberTable(
+        (MemberTable(e for row in choice for e in row), True) for choice in product(*rows)
+    )
 
 
 def _chained(op: Op, first: PowerType, second: PowerType) -> Type:

@@ -1,7 +1,7 @@
 """Symbolic values: terms, pairs of symbolic values, and symbolic sets.
 
-An element of a carrier set is its index. A set is a `Table` of possible members wherever one can be
-made, and otherwise just a membership test, which brings quantifiers into the query.
+An element of a carrier set is its index. A set is a `MemberTable` of possible members wherever
+one can be made, and otherwise just a membership test, which brings quantifiers into the query.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ class Space:
             case IntType():
                 return Interval(self, None, None)
             case BoolType():
-                return Table([(False, True), (True, True)])
+                return MemberTable([(False, True), (True, True)])
             case GivenType(name):
                 return self.carrier(name)
             case ProductType(left, right):
@@ -99,7 +99,7 @@ class Space:
             if not self.window:
                 raise Unencodable("a quantifier ranges over too many sets")
             self.narrowed = True
-            return Table(
+            return MemberTable(
                 (self.bound(type_.element, variables), self.bound(BoolType(), variables))
                 for _ in range(min(self.window, 3))
             )
@@ -112,7 +112,7 @@ class SymbolicSet:
     def contains(self, value: Symbolic) -> Term:
         raise NotImplementedError
 
-    def table(self) -> Table | None:
+    def table(self) -> MemberTable | None:
         raise NotImplementedError
 
     def related(self, source: Symbolic) -> SymbolicSet | None:
@@ -121,7 +121,7 @@ class SymbolicSet:
         return None if table is None else table.related(source)
 
 
-class Table(SymbolicSet):
+class MemberTable(SymbolicSet):
     """Each possible member with the condition that it is one. Two entries may be equal."""
 
     def __init__(self, entries: Iterable[tuple[Symbolic, Term]]) -> None:
@@ -137,13 +137,13 @@ class Table(SymbolicSet):
         return all(map(is_plain, self.entries))
 
     @cached_property
-    def _rows(self) -> dict[Symbolic, Table] | None:
+    def _rows(self) -> dict[Symbolic, MemberTable] | None:
         rows: dict[Symbolic, list[tuple[Symbolic, Term]]] = {}
         for (source, target), guard in self.entries.items():
             if not is_plain(source):
                 return None
             rows.setdefault(source, []).append((target, guard))
-        return {source: Table(row) for source, row in rows.items()}
+        return {source: MemberTable(row) for source, row in rows.items()}
 
     def contains(self, value: Symbolic) -> Term:
         if value not in self._tested:
@@ -157,13 +157,15 @@ class Table(SymbolicSet):
             return self.related(value[0]).contains(value[1])
         return any_of(both(guard, equal(member, value)) for member, guard in self.entries.items())
 
-    def table(self) -> Table:
+    def table(self) -> MemberTable:
         return self
 
-    def related(self, source: Symbolic) -> Table:
+    def related(self, source: Symbolic) -> MemberTable:
         if is_plain(source) and self._rows is not None:
-            return self._rows.get(source) or Table(())
-        return Table((y, both(guard, equal(x, source))) for (x, y), guard in self.entries.items())
+            return self._rows.get(source) or MemberTable(())
+        return MemberTable(
+            (y, both(guard, equal(x, source))) for (x, y), guard in self.entries.items()
+        )
 
     def by_source(self) -> list[list[tuple[Symbolic, Term]]]:
         """The pairs of a relation, in groups that cannot have a source in common."""
@@ -171,8 +173,10 @@ class Table(SymbolicSet):
             return [list(self.entries.items())]
         return [[((x, y), g) for y, g in row.entries.items()] for x, row in self._rows.items()]
 
-    def where(self, test: Callable[[Symbolic], Term]) -> Table:
-        return Table((value, both(guard, test(value))) for value, guard in self.entries.items())
+    def where(self, test: Callable[[Symbolic], Term]) -> MemberTable:
+        return MemberTable(
+            (value, both(guard, test(value))) for value, guard in self.entries.items()
+        )
 
     def count(self) -> Term:
         counted = []
@@ -193,18 +197,18 @@ class ImplicitSet(SymbolicSet):
         space: Space,
         element: Type,
         test: Callable[[Symbolic], Term],
-        lister: Callable[[], Table | None] | None = None,
+        lister: Callable[[], MemberTable | None] | None = None,
         forward: Callable[[Symbolic], SymbolicSet | None] | None = None,
     ) -> None:
         self.space, self.element = space, element
         self._test, self._lister, self._forward = test, lister, forward
-        self._table: Table | None = None
+        self._table: MemberTable | None = None
 
     def contains(self, value: Symbolic) -> Term:
         self.space.spend(1)
         return self._test(value)
 
-    def table(self) -> Table | None:
+    def table(self) -> MemberTable | None:
         if self._lister is not None:
             self._table, self._lister = self._lister(), None
             if self._table is not None:
@@ -229,18 +233,18 @@ class Interval(ImplicitSet):
             self.last is None or compare("<=", value, self.last),
         )
 
-    def _list(self) -> Table | None:
+    def _list(self) -> MemberTable | None:
         if self.first is None or self.last is None:
             return None
         width = arithmetic("-", self.last, self.first)
         if isinstance(width, int):
             if width >= _LONGEST_INTERVAL:
                 return None
-            return Table((self.first + i, True) for i in range(width + 1))
+            return MemberTable((self.first + i, True) for i in range(width + 1))
         window = self.space.window
         if self.space.long_intervals or not self.space.restrict(compare("<", width, window)):
             return None
-        return Table(
+        return MemberTable(
             (arithmetic("+", self.first, i), compare("<=", i, width)) for i in range(window)
         )
 
@@ -257,15 +261,17 @@ class Product(ImplicitSet):
         inside = self.left.contains(source)
         return filtered(self.right, lambda _: inside)
 
-    def _list(self) -> Table | None:
-        if any(isinstance(side, Table) and not side.entries for side in (self.left, self.right)):
-            return Table(())
+    def _list(self) -> MemberTable | None:
+        if any(
+            isinstance(side, MemberTable) and not side.entries for side in (self.left, self.right)
+        ):
+            return MemberTable(())
         left = self.left.table()
         right = left and self.right.table()
         if not left or not right or len(left.entries) * len(right.entries) > LARGEST_TABLE:
             return None
         rights = right.entries.items()
-        return Table(((x, y), both(g, h)) for x, g in left.entries.items() for y, h in rights)
+        return MemberTable(((x, y), both(g, h)) for x, g in left.entries.items() for y, h in rights)
 
 
 def sort_of(type_: ScalarType) -> str:
@@ -288,7 +294,7 @@ def equal(a: Symbolic, b: Symbolic) -> Term:
         return False if left is False else both(left, equal(a[1], b[1]))
     if not isinstance(a, SymbolicSet):
         return same(a, b)
-    if isinstance(a, Table) and isinstance(b, Table) and a.plain and b.plain:
+    if isinstance(a, MemberTable) and isinstance(b, MemberTable) and a.plain and b.plain:
         ours, theirs = a.entries, b.entries
         return all_of(same(ours.get(x, False), theirs.get(x, False)) for x in ours | theirs)
     within = subset(a, b)
@@ -298,7 +304,7 @@ def equal(a: Symbolic, b: Symbolic) -> Term:
 def subset(a: SymbolicSet, b: SymbolicSet) -> Term:
     if a is b or (isinstance(b, Interval) and b.first is None and b.last is None):
         return True
-    if isinstance(a, Interval) and isinstance(b, Interval | Table):
+    if isinstance(a, Interval) and isinstance(b, Interval | MemberTable):
         return _interval_within(a, b)
     table = a.table()
     if table is not None:
@@ -310,7 +316,7 @@ def subset(a: SymbolicSet, b: SymbolicSet) -> Term:
     return negate(there_is(variables, all_of((typed, a.contains(x), negate(b.contains(x))))))
 
 
-def _interval_within(a: Interval, b: Interval | Table) -> Term:
+def _interval_within(a: Interval, b: Interval | MemberTable) -> Term:
     bounded = a.first is not None and a.last is not None
     empty = bounded and compare("<", a.last, a.first)
     if isinstance(b, Interval):
@@ -331,7 +337,7 @@ def _interval_within(a: Interval, b: Interval | Table) -> Term:
 
 
 def filtered(base: SymbolicSet, test: Callable[[Symbolic], Term]) -> SymbolicSet:
-    if isinstance(base, Table):
+    if isinstance(base, MemberTable):
         return base.where(test)
     assert isinstance(base, ImplicitSet)
 
@@ -339,7 +345,7 @@ def filtered(base: SymbolicSet, test: Callable[[Symbolic], Term]) -> SymbolicSet
         targets = base.related(source)
         return targets and filtered(targets, lambda y: test((source, y)))
 
-    def lister() -> Table | None:
+    def lister() -> MemberTable | None:
         table = base.table()
         return table and table.where(test)
 
@@ -349,14 +355,14 @@ def filtered(base: SymbolicSet, test: Callable[[Symbolic], Term]) -> SymbolicSet
 
 
 def union(*parts: SymbolicSet) -> SymbolicSet:
-    def lister() -> Table | None:
+    def lister() -> MemberTable | None:
         entries: list[tuple[Symbolic, Term]] = []
         for part in parts:
             table = part.table()
             if table is None:
                 return None
             entries += table.entries.items()
-        return Table(entries)
+        return MemberTable(entries)
 
     def forward(source: Symbolic) -> SymbolicSet | None:
         images = [part.related(source) for part in parts]
@@ -364,25 +370,25 @@ def union(*parts: SymbolicSet) -> SymbolicSet:
 
     rule = next((part for part in parts if isinstance(part, ImplicitSet)), None)
     if rule is None:
-        return lister() or Table(())
+        return lister() or MemberTable(())
     return ImplicitSet(
         rule.space, rule.element, lambda x: any_of(p.contains(x) for p in parts), lister, forward
     )
 
 
 def intersection(a: SymbolicSet, b: SymbolicSet) -> SymbolicSet:
-    if isinstance(a, Table) or (not isinstance(b, Table) and a.table()):
+    if isinstance(a, MemberTable) or (not isinstance(b, MemberTable) and a.table()):
         return filtered(a, b.contains)
     return filtered(b, a.contains)
 
 
 def power_set(space: Space, element: Type, base: SymbolicSet) -> ImplicitSet:
-    def lister() -> Table | None:
+    def lister() -> MemberTable | None:
         table = base.table()
         if table is None or len(table.entries) > _LARGEST_POWER_BASE:
             return None
-        return Table(
-            (Table((x, True) for x, _ in chosen), all_of(guard for _, guard in chosen))
+        return MemberTable(
+            (MemberTable((x, True) for x, _ in chosen), all_of(guard for _, guard in chosen))
             for size in range(len(table.entries) + 1)
             for chosen in combinations(table.entries.items(), size)
         )

@@ -12,10 +12,10 @@ from eventb.formula.operators import Op
 from eventb.formula.types import INT
 from eventb.refuter.encoding.symbolic import (
     Interval,
+    MemberTable,
     Space,
     Symbolic,
     SymbolicSet,
-    Table,
     Variables,
     equal,
     power_set,
@@ -39,7 +39,7 @@ class _Draw(NamedTuple):
     """Names, their possible values, and the conjunct that those satisfy if there is one."""
 
     pattern: Formula
-    table: Table
+    table: MemberTable
     used: Formula | None = None
 
 
@@ -145,7 +145,7 @@ class Unfolder:
         ]
         for conjunct, op, pattern, operand in usable:
             if op is Op.EQ:
-                return _Draw(pattern, Table([(self._encode(operand, scope), True)]), conjunct)
+                return _Draw(pattern, MemberTable([(self._encode(operand, scope), True)]), conjunct)
         # Listing an interval may narrow the search, so any other set is better.
         for conjunct, op, pattern, operand in sorted(usable, key=lambda u: _is_interval(u[3])):
             if op in (Op.IN, Op.SUBSET_EQ, Op.SUBSET) and not is_type_set(operand):

@@ -26,7 +26,7 @@ from eventb.formula.types import (
     Type,
 )
 from eventb.refuter.encoding.encoder import Encoder
-from eventb.refuter.encoding.symbolic import Interval, Space, Symbolic, Table, union
+from eventb.refuter.encoding.symbolic import Interval, MemberTable, Space, Symbolic, union
 from eventb.refuter.encoding.terms import Term, Unencodable, encodable
 
 _LONGEST_LISTED_RUN = 64
@@ -171,7 +171,7 @@ def _constant(encoder: Encoder, value: Value, type_: Type) -> Symbolic:
     if isinstance(value, frozenset):
         if len(value) <= _LONGEST_LISTED_RUN or isinstance(type_.element, ProductType | PowerType):
             space.spend(len(value) // 4)
-            return Table((_constant(encoder, x, type_.element), True) for x in ordered(value))
+            return MemberTable((_constant(encoder, x, type_.element), True) for x in ordered(value))
         value = Integers.of(frozenset(map(int, value)))
     if isinstance(value, InfiniteCarrier):
         return Interval(space, 0, None)

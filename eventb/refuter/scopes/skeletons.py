@@ -20,7 +20,7 @@ from eventb.formula.types import (
     ScalarType,
     Type,
 )
-from eventb.refuter.encoding.symbolic import Product, Symbolic, SymbolicSet, Table, sort_of
+from eventb.refuter.encoding.symbolic import MemberTable, Product, Symbolic, SymbolicSet, sort_of
 from eventb.refuter.encoding.terms import (
     Compound,
     Term,
@@ -58,7 +58,9 @@ def free_carrier(name: Name, most: int) -> Free:
     commands = [f"(declare-const {symbol} Bool)" for symbol in present]
     commands += [f"(assert (=> {b} {a}))" for a, b in pairwise(present)]
     choices = tuple((symbol, name.type) for symbol in present)
-    return Free(name, (None, most), Table(enumerate([True, *present])), choices, "".join(commands))
+    return Free(
+        name, (None, most), MemberTable(enumerate([True, *present])), choices, "".join(commands)
+    )
 
 
 @lru_cache(maxsize=8192)
@@ -111,19 +113,23 @@ class _Shaper:
                 return self._relation(type_, Op.RELATIONS, None, None)
         return self._set(type_, self._candidates(type_.element, members), members)
 
-    def _set(self, type_: PowerType, candidates: Table | None, members: Formula | None) -> Table:
+    def _set(
+        self, type_: PowerType, candidates: MemberTable | None, members: Formula | None
+    ) -> MemberTable:
         if candidates is None:
             self.narrowed = True
             slots = range(self._window)
-            return Table((self.value(type_.element, members), self._choice(type_)) for _ in slots)
-        return Table(
+            return MemberTable(
+                (self.value(type_.element, members), self._choice(type_)) for _ in slots
+            )
+        return MemberTable(
             (self._atoms(x, type_.element), self._atoms(both(guard, self._choice(type_)), BOOL))
             for x, guard in candidates.entries.items()
         )
 
     def _relation(
         self, type_: PowerType, op: Op, source: Formula | None, target: Formula | None
-    ) -> Table:
+    ) -> MemberTable:
         pair = type_.element
         assert isinstance(pair, ProductType)
         sources = self._candidates(pair.left, source)
@@ -140,7 +146,7 @@ class _Shaper:
                 sources, row_length = (sources, 1) if kind.total else (None, row_length)
         if sources is None:
             self.narrowed = True
-            return Table(
+            return MemberTable(
                 (
                     (self.value(pair.left, source), self.value(pair.right, target)),
                     self._choice(type_),
@@ -154,9 +160,9 @@ class _Shaper:
             for _ in range(row_length):
                 held = guard if total else both(guard, self._choice(type_))
                 entries.append(((x, self.value(pair.right, target)), self._atoms(held, BOOL)))
-        return Table(entries)
+        return MemberTable(entries)
 
-    def _candidates(self, element: Type, within: Formula | None) -> Table | None:
+    def _candidates(self, element: Type, within: Formula | None) -> MemberTable | None:
         """A short list with all the values that a set may hold."""
         few = self._count(element) <= _MOST_CANDIDATES
         everything = _if_few(self.space.universe(element), element) if few else None
@@ -211,7 +217,9 @@ class _Shaper:
             if table is None:
                 raise Unencodable("a member cannot be listed")
             entries = table.entries.items()
-            return Table((self._atoms(x, type_.element), self._atoms(g, BOOL)) for x, g in entries)
+            return MemberTable(
+                (self._atoms(x, type_.element), self._atoms(g, BOOL)) for x, g in entries
+            )
         if not isinstance(value, Compound):
             return value
         symbol = self._declared(sort_of(type_))
@@ -224,7 +232,7 @@ def _source(relation: PowerType) -> Type:
     return relation.element.left
 
 
-def _if_few(members: SymbolicSet, element: Type) -> Table | None:
+def _if_few(members: SymbolicSet, element: Type) -> MemberTable | None:
     table = members.table()
     most = _MOST_SET_CANDIDATES if holds_sets(element) else _MOST_CANDIDATES
     return table if table and len(table.entries) <= most else None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
 
-from eventb.drafting.clauses import Clause, renamed
+from eventb.drafting.clauses import ClauseTree, renamed
 from eventb.drafting.neighbours import neighbours
 from eventb.drafting.simplification import is_roundabout, simplified
 from eventb.evaluator import (
@@ -31,7 +31,7 @@ from eventb.pog import Kind, Obligation
 from eventb.search.po_tests import Test, failure_test, fingerprint, glance
 from eventb.search.ranking.action_effects import ActionEffect, ActionRewrite, Results
 from eventb.search.ranking.candidates import Candidate, Outline, Placement
-from eventb.search.ranking.forms import ActionForm, Origin, Replacement, length
+from eventb.search.ranking.forms import ActionForm, ClauseOrigin, Replacement, length
 from eventb.search.ranking.registry import Traits, combined, measure
 from eventb.search.ranking.similarity import Surroundings, key_of
 from eventb.search.samples import Samples
@@ -114,7 +114,7 @@ class Actions:
         return [each for each in found if _is_readable(each, self._site)]
 
     @cached_property
-    def _derived_keys(self) -> set[Clause]:
+    def _derived_keys(self) -> set[ClauseTree]:
         return set(map(key_of, self._derived))
 
     def _proposals(self, target: Name) -> list[Assignment]:
@@ -216,10 +216,10 @@ class Actions:
         return self._verdicts[key]
 
     def _candidate(self, action: Assignment, results: Results) -> Candidate:
-        origin = Origin.GOAL if key_of(action) in self._derived_keys else Origin.LISTED
+        origin = ClauseOrigin.GOAL if key_of(action) in self._derived_keys else ClauseOrigin.LISTED
         count = 1
         if action in self._anything_safe:
-            origin, count = origin | Origin.LAST_RESORT, len(action.targets)
+            origin, count = origin | ClauseOrigin.LAST_RESORT, len(action.targets)
         effect = ActionEffect(action, results, self.samples)
         traits = measure(ActionForm(action, self._model, origin), effect)
         if wrong := self._wrong:

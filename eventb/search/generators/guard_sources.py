@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.drafting.neighbours import neighbours, opposites
 from eventb.drafting.simplification import negated
 from eventb.formula import Formula, free_names
@@ -46,7 +46,7 @@ class GuardSources:
         return key_of(guard) in self._derived
 
     @cached_property
-    def _derived(self) -> set[Clause]:
+    def _derived(self) -> set[ClauseTree]:
         return {key_of(part) for group in self.readings for part in predicates_in(group)}
 
     @cached_property
@@ -72,7 +72,7 @@ class GuardSources:
         found += Borrowed(model.peers.remaining_cases(), site).guards
         if self.replaces is not None:
             found += [typing([site.scope[name]]) for name in site.event.parameters]
-        distinct: dict[Clause, Formula] = {}
+        distinct: dict[ClauseTree, Formula] = {}
         turned = opposites(self.wrong) if self.wrong else []  # Spelled as the author would.
         for each in (*turned, *found, *self.variants, *self.near):
             if free_names(each) and site.can_read(each):

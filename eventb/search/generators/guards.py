@@ -12,7 +12,7 @@ from eventb.search.generators.guard_sources import GuardSources
 from eventb.search.masks import mask_of, uniformly
 from eventb.search.ranking.candidates import Candidate, Outline, Placement
 from eventb.search.ranking.def_use import FreeParameters
-from eventb.search.ranking.forms import GuardForm, Origin, Replacement, only_types
+from eventb.search.ranking.forms import ClauseOrigin, GuardForm, Replacement, only_types
 from eventb.search.ranking.guard_effects import GuardEffect, GuardRewrite, Steps
 from eventb.search.ranking.registry import Traits, combined, cost_of, measure
 from eventb.search.ranking.similarity import key_of
@@ -59,7 +59,7 @@ class Guards:
         samples, sources = self._samples, self._sources
         either = compound_guards.disjunctions(self._safe or (), samples, self._form_cost)
         for guard in either:
-            self._form(guard, Origin.PATCHED)
+            self._form(guard, ClauseOrigin.PATCHED)
         groups = [*compound_guards.conjunctions(sources, self._form_cost), *([e] for e in either)]
         groups += [compound_guards.shortest_readings(sources), sources.whole_goals()]
         steps, found = Steps(samples, sources.model.peers), []
@@ -83,14 +83,16 @@ class Guards:
         for guard in sorted(rare, key=self._form_cost)[:_MOST_RARE]:
             samples.solve([*samples.site.guards, guard], 1)
 
-    def _form(self, guard: Formula, origin: Origin = Origin.LISTED) -> tuple[Traits, float]:
+    def _form(
+        self, guard: Formula, origin: ClauseOrigin = ClauseOrigin.LISTED
+    ) -> tuple[Traits, float]:
         """The traits that the guard has whatever the samples, and their cost."""
         if guard not in self._forms:
             model = self._sources.model
             if self._sources.is_derived(guard):
-                origin |= Origin.GOAL
+                origin |= ClauseOrigin.GOAL
             if self._untyped:
-                origin |= Origin.RETYPING
+                origin |= ClauseOrigin.RETYPING
             form = GuardForm(guard, model, origin)
             traits = measure(form)
             if only_types(form):

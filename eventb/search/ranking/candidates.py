@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.formula import Formula, conj
 from eventb.model import ElementKind
 from eventb.questions import Behaviour
@@ -35,7 +35,7 @@ class Placement(Enum):
 class Candidate:
     """Guards or actions to put into an event."""
 
-    clauses: tuple[Clause, ...]
+    clauses: tuple[ClauseTree, ...]
     kind: ElementKind
     replaces: str | None
     """The label of the clause whose place it takes."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from eventb.drafting.spelling import declaration
 from eventb.formula import Apply, Assignment, Name, Op, conjuncts
-from eventb.search.ranking.forms import ActionForm, Form, GuardForm
+from eventb.search.ranking.forms import ActionForm, ClauseForm, GuardForm
 from eventb.search.ranking.registry import EITHER, FLAW, MERIT, trait
 from eventb.search.ranking.similarity import Peers, Profile
 from eventb.search.site import typing
@@ -27,8 +27,8 @@ def unused_parameters(event: Profile) -> set[str]:
     return set(event.event.parameters).difference(*map(reads, event.actions))
 
 
-@trait(Form, EITHER, "it reads none of the event's parameters")
-def ignores_parameters(form: Form) -> bool:
+@trait(ClauseForm, EITHER, "it reads none of the event's parameters")
+def ignores_parameters(form: ClauseForm) -> bool:
     parameters = form.site.event.parameters.keys()
     return bool(parameters) and parameters.isdisjoint(reads(form.clause))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Flag, auto
 
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.drafting.simplification import negated, simplified
 from eventb.explore import ancestry
 from eventb.explore.engine.system import names_used
@@ -18,7 +18,7 @@ _LONG = 10
 """Beyond so many nodes, each one counts a quarter."""
 
 
-class Origin(Flag):
+class ClauseOrigin(Flag):
     """How a generator came by a clause."""
 
     LISTED = 0
@@ -33,25 +33,25 @@ class Origin(Flag):
     """It is an action that allows any after-values with which the POs hold."""
 
 
-class Form:
+class ClauseForm:
     """One guard or action in the model around it."""
 
-    def __init__(self, clause: Clause, model: Surroundings, origin: Origin) -> None:
+    def __init__(self, clause: ClauseTree, model: Surroundings, origin: ClauseOrigin) -> None:
         self.clause, self.model, self.origin = clause, model, origin
         self.site, self.peers = model.site, model.peers
         self.key = key_of(clause)
 
 
-class GuardForm(Form):
-    def __init__(self, guard: Formula, model: Surroundings, origin: Origin) -> None:
+class GuardForm(ClauseForm):
+    def __init__(self, guard: Formula, model: Surroundings, origin: ClauseOrigin) -> None:
         super().__init__(guard, model, origin)
         self.guard = guard
         self.variables = {n for n in free_names(guard) if self.site.role(n) is Role.VARIABLE}
         self.is_trivial = not free_names(simplified(guard))
 
 
-class ActionForm(Form):
-    def __init__(self, action: Assignment, model: Surroundings, origin: Origin) -> None:
+class ActionForm(ClauseForm):
+    def __init__(self, action: Assignment, model: Surroundings, origin: ClauseOrigin) -> None:
         super().__init__(action, model, origin)
         self.action = action
         self.target = action.targets[0].name
@@ -63,13 +63,13 @@ class ActionForm(Form):
 class Replacement:
     """A clause of the author's that a candidate holds to be wrong."""
 
-    old: Clause
+    old: ClauseTree
     model: Surroundings
     is_neighbour: bool
     """Whether the candidate differs from it in one operator, name or number."""
 
 
-def length(clause: Clause) -> int:
+def length(clause: ClauseTree) -> int:
     """The number of nodes, as the clause is written."""
     if not isinstance(clause, Assignment):
         return size(clause)
@@ -78,40 +78,40 @@ def length(clause: Clause) -> int:
     return sum(map(size, clause.values)) + (0 if is_point_update else 2)
 
 
-def _bulk(form: Form) -> float:
+def _bulk(form: ClauseForm) -> float:
     nodes = length(form.clause)
     return min(nodes, _LONG) + max(0, nodes - _LONG) / 4
 
 
 # The prior: the reader is better off with the shorter of two likely clauses.
-@trait(Form, FLAW, "it is long, and new to the model", prior=0.2, adds_up=True)
-def new_size(form: Form) -> float:
+@trait(ClauseForm, FLAW, "it is long, and new to the model", prior=0.2, adds_up=True)
+def new_size(form: ClauseForm) -> float:
     return 0 if form.model.has_clause(form.key) else _bulk(form)
 
 
-@trait(Form, FLAW, "it is long, though another event has it", adds_up=True)
-def borrowed_size(form: Form) -> float:
+@trait(ClauseForm, FLAW, "it is long, though another event has it", adds_up=True)
+def borrowed_size(form: ClauseForm) -> float:
     return _bulk(form) if form.model.has_clause(form.key) else 0
 
 
-@trait(Form, FLAW, "it has terms that the machine doesn't", adds_up=True)
-def new_terms(form: Form) -> int:
+@trait(ClauseForm, FLAW, "it has terms that the machine doesn't", adds_up=True)
+def new_terms(form: ClauseForm) -> int:
     return form.model.new_terms(form.clause)
 
 
-@trait(Form, MERIT, "the abstract event has it")
-def in_abstract_event(form: Form) -> bool:
+@trait(ClauseForm, MERIT, "the abstract event has it")
+def in_abstract_event(form: ClauseForm) -> bool:
     return form.key in form.model.above.keys
 
 
 # The prior: the weights are fitted on machines without their refinements.
-@trait(Form, MERIT, "a refinement of the event has it", prior=-3.0)
-def in_refinement(form: Form) -> bool:
+@trait(ClauseForm, MERIT, "a refinement of the event has it", prior=-3.0)
+def in_refinement(form: ClauseForm) -> bool:
     return form.key in form.model.below.keys
 
 
-@trait(Form, MERIT, "other events pair it with a clause of this one")
-def goes_with(form: Form) -> float:
+@trait(ClauseForm, MERIT, "other events pair it with a clause of this one")
+def goes_with(form: ClauseForm) -> float:
     others = form.peers.others
     holders = [each for each in others if form.key in each.keys]
     shared = {key for each in holders for key in each.keys & form.peers.own.keys}
@@ -122,9 +122,9 @@ def goes_with(form: Form) -> float:
     return max(confidences, default=0)
 
 
-@trait(Form, FLAW, "it gives the event all the guards, or all the actions, of another")
-def copies_event(form: Form) -> bool:
-    def of_its_kind(keys: set[Clause]) -> set[Clause]:
+@trait(ClauseForm, FLAW, "it gives the event all the guards, or all the actions, of another")
+def copies_event(form: ClauseForm) -> bool:
+    def of_its_kind(keys: set[ClauseTree]) -> set[ClauseTree]:
         is_action = isinstance(form.key, Assignment)
         return {key for key in keys if isinstance(key, Assignment) == is_action}
 
@@ -134,23 +134,23 @@ def copies_event(form: Form) -> bool:
     )
 
 
-@trait(Form, MERIT, "it has a form that the machine uses")
-def usual_pattern(form: Form) -> bool:
+@trait(ClauseForm, MERIT, "it has a form that the machine uses")
+def usual_pattern(form: ClauseForm) -> bool:
     pattern = pattern_of(form.key, form.site, fine=False)
     return any(pattern in each.patterns[False] for each in (form.peers.own, *form.peers.others))
 
 
-@trait(Form, MERIT, "it completes the pattern of another event")
-def completes_pattern(form: Form) -> float:
+@trait(ClauseForm, MERIT, "it completes the pattern of another event")
+def completes_pattern(form: ClauseForm) -> float:
     return _completion(form, fine=False)
 
 
-@trait(Form, MERIT, "it completes the pattern of another event")
-def completes_fine_pattern(form: Form) -> float:
+@trait(ClauseForm, MERIT, "it completes the pattern of another event")
+def completes_fine_pattern(form: ClauseForm) -> float:
     return _completion(form, fine=True)
 
 
-def _completion(form: Form, *, fine: bool) -> float:
+def _completion(form: ClauseForm, *, fine: bool) -> float:
     """How close the clause brings the event to another that has one more of its pattern."""
     pattern = pattern_of(form.key, form.site, fine=fine)
     ours, best = form.peers.own.patterns[fine], 0.0
@@ -161,15 +161,15 @@ def _completion(form: Form, *, fine: bool) -> float:
     return best * best
 
 
-@trait(Form, MERIT, "it follows from the failing goal")
-def from_goal(form: Form) -> bool:
-    return Origin.GOAL in form.origin
+@trait(ClauseForm, MERIT, "it follows from the failing goal")
+def from_goal(form: ClauseForm) -> bool:
+    return ClauseOrigin.GOAL in form.origin
 
 
 # The prior: too few lessons offer such a guard.
 @trait(GuardForm, EITHER, "it only fits the samples, or only seems to say something", prior=2.5)
 def patchwork(form: GuardForm) -> bool:
-    return Origin.PATCHED in form.origin or (form.is_trivial and bool(form.variables))
+    return ClauseOrigin.PATCHED in form.origin or (form.is_trivial and bool(form.variables))
 
 
 @trait(GuardForm, EITHER, "it only gives a type")
@@ -182,7 +182,7 @@ def only_types(form: GuardForm) -> bool:
 def types_as_namesake(form: GuardForm) -> bool:
     on_parameter = not form.site.event.parameters.keys().isdisjoint(free_names(form.guard))
     is_elsewhere = any(form.key in each.keys for each in form.peers.others)
-    return Origin.RETYPING in form.origin and on_parameter and is_elsewhere
+    return ClauseOrigin.RETYPING in form.origin and on_parameter and is_elsewhere
 
 
 @trait(GuardForm, MERIT, "another event has the opposite guard")
@@ -209,7 +209,7 @@ def chooses(form: ActionForm) -> bool:
 # The prior: it draws an objection, unless no definite value would do.
 @trait(ActionForm, FLAW, "it allows whatever keeps the POs true", prior=4.0)
 def last_resort(form: ActionForm) -> bool:
-    return Origin.LAST_RESORT in form.origin
+    return ClauseOrigin.LAST_RESORT in form.origin
 
 
 @trait(ActionForm, MERIT, "it is the plainest value to start with")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from eventb.drafting.clauses import Clause
+from eventb.drafting.clauses import ClauseTree
 from eventb.drafting.neighbours import opposites
 from eventb.evaluator import EvaluationError, State, successors
 from eventb.formula import Apply, Assignment, Formula, Op, conj, conjuncts, free_names, size
@@ -92,7 +92,7 @@ class GuardRewrite:
 
 
 @lru_cache(maxsize=64)
-def _opposite_keys(guard: Formula) -> set[Clause]:
+def _opposite_keys(guard: Formula) -> set[ClauseTree]:
     return set(map(key_of, opposites(guard)))
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from eventb.drafting.clauses import Clause, formulas_in
+from eventb.drafting.clauses import ClauseTree, formulas_in
 from eventb.drafting.simplification import negated
 from eventb.formula import (
     MIRRORED,
@@ -39,7 +39,7 @@ _TWIN_LIKENESS = 0.4
 
 
 @lru_cache(maxsize=16384)
-def key_of(clause: Clause) -> Clause:
+def key_of(clause: ClauseTree) -> ClauseTree:
     """A normal form: the same for `0 < b` and `b > 0`, and whatever the bound names."""
     if isinstance(clause, Assignment):
         return Assignment(clause.kind, clause.targets, tuple(map(canonical, clause.values)))
@@ -55,7 +55,7 @@ def _oriented(node: Formula) -> Formula:
     return node
 
 
-def pattern_of(clause: Clause, site: Site, *, fine: bool) -> Hashable:
+def pattern_of(clause: ClauseTree, site: Site, *, fine: bool) -> Hashable:
     """The clause with its variables blanked out; unless `fine`, its constants and types too."""
     roles = site.machine.state.roles
     targets = clause.targets if isinstance(clause, Assignment) else ()
@@ -104,7 +104,7 @@ class Peers:
         self.ordinary = [each for each in self.others if not each.event.is_initialisation]
 
     @cached_property
-    def outcomes(self) -> set[Clause]:
+    def outcomes(self) -> set[ClauseTree]:
         """The key of `x = e` for each `x ≔ e` of another ordinary event."""
         actions = (action for each in self.ordinary for action in each.actions)
         return {key_of(each) for action in actions for each in unchanged_by(action)}
@@ -132,7 +132,7 @@ class Peers:
 class Borrowed:
     """Clauses from elsewhere, in the names of one event."""
 
-    def __init__(self, clauses: Iterable[Clause], site: Site) -> None:
+    def __init__(self, clauses: Iterable[ClauseTree], site: Site) -> None:
         found = (each for clause in dict.fromkeys(clauses) for each in adapted(clause, site))
         distinct = list(dict.fromkeys(found))
         self.guards, self.actions = guards_among(distinct), actions_among(distinct)
@@ -153,11 +153,11 @@ class Surroundings:
         )
         """The predicates that occur in the invariants."""
 
-    def has_clause(self, key: Clause) -> bool:
+    def has_clause(self, key: ClauseTree) -> bool:
         """Whether another event has it, in this machine, its abstraction or a refinement."""
         return key in self.above.keys or key in self.below.keys or key in self.beside.keys
 
-    def new_terms(self, clause: Clause) -> int:
+    def new_terms(self, clause: ClauseTree) -> int:
         """How many of its terms, other than names, occur nowhere in the machine."""
         nodes = (node for formula in formulas_in(clause) for node in walk(formula))
         terms = (node for node in nodes if not is_predicate(node) and not isinstance(node, Name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
-from eventb.drafting.clauses import Clause, renamed
+from eventb.drafting.clauses import ClauseTree, renamed
 from eventb.formula import (
     Apply,
     Assignment,
@@ -26,11 +26,13 @@ _MOST_RENAMINGS = 6
 _MOST_EVENTS = 60
 
 
-def reads(clause: Clause) -> Mapping[str, Name]:
+def reads(clause: ClauseTree) -> Mapping[str, Name]:
     return assignment_names(clause) if isinstance(clause, Assignment) else free_names(clause)
 
 
-def adapted(clause: Clause, site: Site, stand_ins: Sequence[Formula] = ()) -> Iterator[Clause]:
+def adapted(
+    clause: ClauseTree, site: Site, stand_ins: Sequence[Formula] = ()
+) -> Iterator[ClauseTree]:
     """The clause with the event's parameters for those of another event, or for bound names."""
     ours = [site.scope[name] for name in site.event.parameters]
     options = {}
@@ -45,7 +47,7 @@ def adapted(clause: Clause, site: Site, stand_ins: Sequence[Formula] = ()) -> It
         yield renamed(clause, dict(zip(options, terms, strict=True)))
 
 
-def from_above(site: Site) -> list[Clause]:
+def from_above(site: Site) -> list[ClauseTree]:
     """The abstract events' clauses, with the witnesses' values for their dropped parameters."""
     step = Transition(site.machine.state, site.event)
     values = {name: step.unprimed(value) for name, value in step.witnessed.items()}

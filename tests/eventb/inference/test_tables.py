@@ -7,7 +7,7 @@ import pytest
 from eventb.evaluator import holds
 from eventb.formula import INT, Name, PowerType, relation_type, to_text, typed_predicate
 from eventb.inference.language.equations import equations
-from eventb.inference.language.tables import Table
+from eventb.inference.language.tables import StateTable
 
 TYPES = {"a": INT, "b": INT, "s": PowerType(INT), "f": relation_type(INT, INT)}
 SETS = [frozenset(), frozenset({0}), frozenset({1, 2})]
@@ -30,13 +30,13 @@ STATES = [dict(zip(TYPES, v, strict=True)) for v in product(range(3), range(3), 
     ],
 )
 def test_a_table_agrees_with_the_evaluator_even_on_what_is_ill_defined(text):
-    predicate, table = typed_predicate(text, TYPES), Table(STATES)
+    predicate, table = typed_predicate(text, TYPES), StateTable(STATES)
     for truth in True, False:
         wanted = sum(1 << i for i, state in enumerate(STATES) if holds(predicate)(state) is truth)
         assert table.where(predicate, truth) == wanted
 
 
 def test_a_linear_equation_is_read_off_the_states():
-    table = Table([{"a": a, "b": b, "n": 2 * a + b + 1} for a in range(9) for b in range(9)])
+    table = StateTable([{"a": a, "b": b, "n": 2 * a + b + 1} for a in range(9) for b in range(9)])
     found = equations([Name(name, INT) for name in "abn"], table, table.all)
     assert [to_text(each) for each in found] == ["n=2∗a+b+1"]

@@ -12,7 +12,7 @@ from eventb.search.ranking.action_effects import ActionEffect, ActionRewrite
 from eventb.search.ranking.candidates import Candidate, Outline, Placement
 from eventb.search.ranking.def_use import FreeParameters
 from eventb.search.ranking.exploration import Exploration
-from eventb.search.ranking.forms import ActionForm, GuardForm, Origin, Replacement
+from eventb.search.ranking.forms import ActionForm, ClauseOrigin, GuardForm, Replacement
 from eventb.search.ranking.guard_effects import GuardEffect, GuardRewrite, Steps
 from eventb.search.ranking.registry import combined, cost_of, measure
 from eventb.search.ranking.similarity import Peers, Surroundings
@@ -66,7 +66,7 @@ def till(event="put", most=3):
     return samples_of(site_of(TILL, event), n=range(most), bag=bags, paid=[False], k=range(4))
 
 
-def form(text, event="sell", origin=Origin.LISTED):
+def form(text, event="sell", origin=ClauseOrigin.LISTED):
     model = shop(event)
     kind = ActionForm if "≔" in text or ":∈" in text else GuardForm
     return kind(clause_at(model.site, text), model, origin)
@@ -94,7 +94,7 @@ def regarded(old, new):
 
 def priced(text):
     model = Surroundings(site_of(PRICES, "sell"))
-    return ActionForm(clause_at(model.site, text), model, Origin.LISTED)
+    return ActionForm(clause_at(model.site, text), model, ClauseOrigin.LISTED)
 
 
 def action(text):
@@ -143,9 +143,9 @@ CASES = {
     "usual_pattern": forms("i ∈ stock", "i ∉ stock"),
     "completes_pattern": forms("i ∈ stock", "i ∉ stock"),
     "completes_fine_pattern": forms("alarm = FALSE", "day = 4"),
-    "from_goal": by_origin(Origin.GOAL),
-    "last_resort": by_origin(Origin.LAST_RESORT, "day :∈ ℕ"),
-    "types_as_namesake": by_origin(Origin.RETYPING, "u ∈ staff"),
+    "from_goal": by_origin(ClauseOrigin.GOAL),
+    "last_resort": by_origin(ClauseOrigin.LAST_RESORT, "day :∈ ℕ"),
+    "types_as_namesake": by_origin(ClauseOrigin.RETYPING, "u ∈ staff"),
     "patchwork": forms("i ∈ sold ∪ {i}", "i ∈ ITEM"),
     "only_types": forms("i ∈ ITEM", "i ∈ sold ∪ {i}"),
     "opposite_elsewhere": forms("sold = ∅", "sold ≠ ∅"),
