@@ -12,6 +12,7 @@ from tests.shared_data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUN = [
+    "../README.md",
     "api.md",
     "ci.md",
     "commands.md",
