@@ -155,13 +155,16 @@ async def test_a_plain_client_gets_the_text_of_repair_write_and_no_file_is_writt
         editor.write(uri, text)
         assert not await actions(editor, uri, trigger_kind=types.CodeActionTriggerKind.Automatic)
         best, *_ = await actions(editor, uri)
+        editor.write(uri, TANK.replace("level < cap", "levl < cap"))
+        (sure,) = await actions(editor, uri)
+    assert sure.title.startswith("Repair: replace guard") and sure.is_preferred
     assert files_in(tmp_path, os.environ["EVENTB_REPAIR_HOME"]) == before
     (change,) = best.edit.document_changes
     assert (change.text_document.uri, change.text_document.version) == (uri, 1)
     assert list(best.edit.changes[uri]) == list(change.edits)
-    assert best.title.startswith("Repair: add guard") and best.is_preferred
     tank.write_bytes(text.encode())
-    assert eventb_repair.repair(tank.parent, eventb_repair.RepairOptions("symbolic")).write()
+    report = eventb_repair.repair(tank.parent, eventb_repair.RepairOptions("symbolic"))
+    assert report.write(pick=1) and best.is_preferred == (report.confidence == "sure")
     assert applied(text, change.edits).encode() == tank.read_bytes()
 
 
