@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from eventb.formula import displayable, to_text
-from eventb.model import DEFAULT_VARIANT_LABEL, Problem, blocks_verification
+from eventb.model import Problem, blocks_verification
 from eventb.pog import Kind, Obligation
 from eventb.prover import Status, Verdict
 from eventb_repair.render.advice import with_means
@@ -26,8 +26,6 @@ _DESCRIPTIONS = {
     "po-refuted": "A proof obligation is false",
     "po-unknown": "A proof obligation is neither proved nor refuted",
 }
-_OF_OWN_CLAUSE = (Kind.WD, Kind.THM, Kind.FIS, Kind.WWD, Kind.WFIS)
-_OF_VARIANT = (Kind.VWD, Kind.FIN)
 
 
 def sarif_log(
@@ -89,10 +87,7 @@ def _of_problem(problem: Problem, level: str, locate: Locate) -> Json:
 
 def _of_po(po: Obligation, verdict: Verdict, locate: Locate, reason: str | None) -> Json:
     name = f"{po.component}/{po.name}"
-    # Any other label is that of an abstract clause, a variable or a clause outside the event.
-    label = po.label if po.kind in _OF_OWN_CLAUSE else None
-    if po.kind in _OF_VARIANT:
-        label = po.label or DEFAULT_VARIANT_LABEL
+    label = po.clause[1] if po.clause and po.clause[0] == po.event else None
     location = _location(name, locate(po.component, po.event, label))
     code, text = f"po-{verdict.status}", _explanation(name, po, verdict)
     if reason is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from eventb.formula import Formula
+from eventb.model import DEFAULT_VARIANT_LABEL
 from eventb.sequents import Sequent
 
 
@@ -47,3 +48,16 @@ class Obligation:
     @property
     def key(self) -> tuple[str, str]:
         return self.component, self.name
+
+    @property
+    def clause(self) -> tuple[str | None, str | None] | None:
+        """The event and the label of the clause that it is about, if its component has that."""
+        match self.kind:
+            case Kind.WD | Kind.THM | Kind.FIS | Kind.WWD | Kind.WFIS:
+                return self.event, self.label
+            case Kind.INV:
+                return None, self.label
+            case Kind.VWD | Kind.FIN | Kind.NAT | Kind.VAR:
+                return None, self.label or DEFAULT_VARIANT_LABEL
+            case Kind.GRD | Kind.MRG | Kind.SIM | Kind.EQL:
+                return None

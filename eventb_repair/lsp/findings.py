@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from eventb.model import DEFAULT_VARIANT_LABEL, Problem, blocks_verification
+from eventb.model import Problem, blocks_verification
 from eventb.pog import Kind, Obligation
 from eventb.prover import Status
 from eventb.repair import Key, Result
@@ -19,8 +19,6 @@ from eventb_repair.render.terminal import safe
 
 Level = Literal["error", "warning", "information"]
 
-_OF_OWN_CLAUSE = (Kind.WD, Kind.THM, Kind.FIS, Kind.WWD, Kind.WFIS)
-_OF_VARIANT = (Kind.VWD, Kind.FIN, Kind.NAT, Kind.VAR)
 _OF_THE_TEXT_ALONE = (Code.SYNTAX, Code.BAD_NAME, Code.BAD_LABEL, Code.LABEL_CLASH)
 
 
@@ -89,7 +87,7 @@ def standing(result: Result, reading: Reading, places: Places) -> Standing:
     if status in (Status.PROVED, Status.UNCHECKED):
         # A proof for our guess at a text says nothing of what its author means.
         return Standing(po.key, Status.UNCHECKED if reading.slips else status, about, ())
-    is_own = po.kind in _OF_OWN_CLAUSE or po.event is None
+    is_own = po.clause is not None and po.clause[0] == po.event
     home = (clause if is_own else None) or places.owner(po.component, po.event)
     place = home.place if home else _elsewhere(reading)
     lines = [line.plain for line in obligation_lines(result)]
@@ -107,12 +105,8 @@ def standing(result: Result, reading: Reading, places: Places) -> Standing:
 
 def _clause_of(po: Obligation, reading: Reading, places: Places) -> Element | None:
     """The clause that a PO's name mentions, which may be written in an abstraction."""
-    if po.kind in _OF_VARIANT:
-        return places.clause(po.component, None, po.label or DEFAULT_VARIANT_LABEL)
-    if po.kind is Kind.INV:
-        return places.clause(po.component, None, po.label)
-    if po.kind in _OF_OWN_CLAUSE:
-        return places.clause(po.component, po.event, po.label)
+    if po.clause:
+        return places.clause(po.component, *po.clause)
     if po.kind in (Kind.GRD, Kind.SIM) and po.event is not None:
         assert reading.files
         project = reading.files.project

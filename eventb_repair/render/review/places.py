@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from eventb.model import (
-    DEFAULT_VARIANT_LABEL,
     Machine,
     Problem,
     Severity,
@@ -14,7 +13,7 @@ from eventb.model import (
     elements_of,
     kinds_in,
 )
-from eventb.pog import Kind, Obligation
+from eventb.pog import Obligation
 from eventb_repair.render.review.table import Row
 
 if TYPE_CHECKING:
@@ -25,8 +24,6 @@ Address = tuple[str, str | None, str | None]
 
 STATUSES = ("error", "refuted", "unverified", "unknown", "accepted", "unchecked", "proved")
 """The worst first."""
-_OF_OWN_CLAUSE = (Kind.WD, Kind.THM, Kind.FIS, Kind.WWD, Kind.WFIS)
-_OF_VARIANT = (Kind.VWD, Kind.FIN, Kind.NAT, Kind.VAR)
 
 
 @dataclass
@@ -94,12 +91,7 @@ class Places:
 
     def of_po(self, po: Obligation) -> list[Place]:
         """The places that a PO bears on, the narrowest first."""
-        # Any other label is that of an abstract clause or of a variable.
-        clause: Address = po.component, po.event, po.label if po.kind in _OF_OWN_CLAUSE else None
-        if po.kind is Kind.INV:
-            clause = po.component, None, po.label
-        elif po.kind in _OF_VARIANT:
-            clause = po.component, None, po.label or DEFAULT_VARIANT_LABEL
+        clause: Address = (po.component, *(po.clause or (po.event, None)))
         return self._known(clause, (po.component, po.event, None), (po.component, None, None))
 
     def of_problem(self, problem: Problem) -> list[Place]:
