@@ -48,8 +48,12 @@ def agent_briefing(
     *,
     remedies: bool = False,
     rivals: str = "",
+    request: bool = False,
 ) -> Briefing:
-    """`rivals` are repairs of the model as it was, so they are shown only until it is edited."""
+    """`rivals` are repairs of the model as it was, so they are shown only until it is edited.
+
+    With `request` it ends by asking for the repair. A small model repeats a text that asks nothing.
+    """
     typed = workspace.typed()
     view = ModelView(workspace.project, workspace.checked, typed.name, detail)
     text = render(
@@ -60,6 +64,7 @@ def agent_briefing(
         edits=[edit_text(edit) for edit in workspace.edits],
         findings=findings_text(workspace, detailed=(8, 4, 1)[detail], remedies=remedies),
         intent=intent,
+        request=request,
         rules=workspace.task.confinement.rules,
         answers=[str(each) for each in workspace.task.answers if each.choice is not None],
     )

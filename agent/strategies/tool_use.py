@@ -56,7 +56,12 @@ def repair_with_tools(
     )
     toolbox = Toolbox(ToolContext(workspace, suggest=suggest), record)
     briefer = partial(
-        agent_briefing, workspace, options.intent, remedies=suggest is not None, rivals=rivals
+        agent_briefing,
+        workspace,
+        options.intent,
+        remedies=suggest is not None,
+        rivals=rivals,
+        request=True,
     )
     turn = _converse(llm(instructions, toolbox), toolbox, briefer)
     if turn.stop not in (Stop.ANSWERED, Stop.DONE):

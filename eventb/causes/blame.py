@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from eventb.causes.cause import Cause, CauseKind
-from eventb.causes.failures import explanations
+from eventb.causes.failures import abstract_clause, explanations
 from eventb.causes.requirements import too_strong
 from eventb.causes.situation import Situation
 from eventb.explore import Blame, Explanation
 from eventb.inference import inferences
 from eventb.model import Problem
+from eventb.pog import Obligation
 from eventb.repair import Result
-from eventb.static import Code
+from eventb.static import CheckedMachine, CheckedProject, Code
 
 _BY_CODE: dict[str, CauseKind] = {
     **dict.fromkeys([Code.SYNTAX, Code.TYPE], CauseKind.SYNTAX),
@@ -84,7 +85,7 @@ def _of_pos(situation: Situation, results: Sequence[Result]) -> Cause:
     """The one cause of the open POs of an event, or of a clause."""
     po = results[0].obligation
     tried = explanations(situation.checked, results, situation.prover, situation.budget)
-    kind, message = _verdict(po.event or po.label or po.name, po.component, tried)
+    kind, message = _verdict(situation.checked, po, tried)
     element = None if kind is CauseKind.INVARIANTS else po.event or po.label
     return Cause(kind, po.component, element, message, pos=tuple(each.key for each in results))
 
@@ -96,12 +97,16 @@ def _remainder(situation: Situation, cause: Cause) -> str:
     return next((each.remainder for each in made if each.stuck and each.stuck.key in cause.pos), "")
 
 
-def _verdict(name: str, component: str, tried: Sequence[Explanation]) -> tuple[CauseKind, str]:
+def _verdict(
+    checked: CheckedProject, po: Obligation, tried: Sequence[Explanation]
+) -> tuple[CauseKind, str]:
+    name, component = po.event or po.label or po.name, po.component
     blames = {each.blame for each in tried}
     if not tried:
         return CauseKind.UNKNOWN, f"There was no time to find out why {name} fails."
     if Blame.EVENT in blames:
-        return CauseKind.EVENT, f"{_step(tried[-1])}, so a guard or action is missing or wrong."
+        step = _step(checked.machines[component], tried[-1])
+        return CauseKind.EVENT, f"{step}, so a guard or action is missing or wrong."
     if Blame.CLAUSE in blames:
         return CauseKind.REQUIREMENT, f"{name} fails in a state that {component} reaches."
     if Blame.CONTEXT in blames:
@@ -115,10 +120,12 @@ def _verdict(name: str, component: str, tried: Sequence[Explanation]) -> tuple[C
     return CauseKind.UNKNOWN, f"{message}: it, or the invariants, may be at fault."
 
 
-def _step(explanation: Explanation) -> str:
+def _step(machine: CheckedMachine, explanation: Explanation) -> str:
     shown = explanation.sibling or explanation
     po = shown.obligation
     what = po.name.removeprefix(f"{po.event}/")
+    if clause := abstract_clause(machine, po):
+        what += f" ({clause})"
     if shown.trace is None or len(shown.trace.steps) < 2:
         return f"{po.event} breaks {what}"
     number, last = shown.trace.abridged()[-1]

@@ -84,6 +84,13 @@ def _clause(machine: CheckedMachine, po: Obligation) -> Formula | Assignment | N
     return None
 
 
+def abstract_clause(machine: CheckedMachine, po: Obligation) -> str:
+    """The abstract guard or action that a GRD or SIM PO is about, in words; empty for another."""
+    clause = _clause(machine, po) if po.kind in (Kind.GRD, Kind.SIM) else None
+    kind = "guard" if po.kind is Kind.GRD else "action"
+    return f"the abstract {kind} {_quoted(po, clause)}" if clause else ""
+
+
 def _quoted(po: Obligation, clause: Formula | Assignment) -> str:
     text = to_text(clause, spaced=True)
     return f"@{po.label} {text}" if len(text) <= _LONGEST_CLAUSE else f"@{po.label}"
