@@ -30,7 +30,7 @@ from agent.trace.events import Prompt, Reply, Stopped
 from agent.trace.writer import TraceWriter
 from agent.wire import is_json_object
 from tools.briefing import Briefer
-from tools.toolbox import Toolbox
+from tools.toolbox import Skip, Toolbox
 
 
 class Conversation:
@@ -59,6 +59,8 @@ class Conversation:
         fixed = estimate_tokens([instructions, tools])
         self._fitting = Fitting(self.history, trace, settings.context_tokens, fixed)
         self._arguments: dict[str, str] = {}
+        self._waiting: list[str] = []
+        """The tools that the latest reply calls after the call at hand."""
         self._answer = Turn("", Stop.ANSWERED)
         self._fault: BaseException | None = None
         self._edit_refused = self._used_tools = self._must_call = False
@@ -175,6 +177,7 @@ class Conversation:
         self.history.extend(items)
         self._edit_refused = self._must_call = False
         self._used_tools |= bool(calls)
+        self._waiting = [call.name for call in calls]
         self._usage.calls += 1
         self._usage.input_tokens += spent.input_tokens
         self._usage.output_tokens += spent.output_tokens
@@ -200,9 +203,10 @@ class Conversation:
         assert self.toolbox is not None
         if self._fault is not None or until():
             return ""
+        del self._waiting[:1]
         try:
             arguments = self._arguments[call_id]
-            result = self.toolbox.call(name, arguments, after_refusal=self._edit_refused)
+            result = self.toolbox.call(name, arguments, skip=self._skip())
         except (Exception, KeyboardInterrupt) as fault:
             # The SDK would wrap or swallow it. It is raised as it is, once the SDK has let go.
             self._fault = fault
@@ -210,6 +214,13 @@ class Conversation:
         self._edit_refused |= not result.ok and self.toolbox.edits(name)
         self.history.answer(call_id, result.text)
         return result.text
+
+    def _skip(self) -> Skip | None:
+        assert self.toolbox is not None
+        if self._edit_refused:
+            return Skip.REFUSAL
+        is_early = not self.toolbox.workspace.stale and any(map(self.toolbox.edits, self._waiting))
+        return Skip.TOO_EARLY if is_early else None
 
     def _machine(self) -> str | None:
         return self.toolbox.workspace.machine if self.toolbox else None

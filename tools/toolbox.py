@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 from pydantic import ValidationError
@@ -34,7 +35,13 @@ TOOLS_WITH_SEARCH: tuple[type[Tool], ...] = (
     RemoveElement,
 )
 
-SKIPPED = "Skipped, at no cost, since an edit before it was refused. Correct that first."
+
+class Skip(StrEnum):
+    """Why a `run_prover` among the calls of one reply would be wasted."""
+
+    REFUSAL = "Skipped, at no cost, since an edit before it was refused. Correct that first."
+    TOO_EARLY = "Skipped, at no cost: your edits come after it. Call it once they are made."
+
 
 # OpenAI refuses a strict schema with more than 1,000 enum values in all, and three tools have one.
 _MOST_EVENTS_IN_ENUM = 250
@@ -87,11 +94,8 @@ class Toolbox:
     def edits(self, name: str) -> bool:
         return name in self._tools and self._tools[name].edits
 
-    def call(self, name: str, arguments: str, *, after_refusal: bool = False) -> ToolResult:
-        """`arguments` is the caller's JSON, unchecked. A bad call is answered, not raised.
-
-        `after_refusal` says that an edit was refused earlier in the same batch of calls.
-        """
+    def call(self, name: str, arguments: str, *, skip: Skip | None = None) -> ToolResult:
+        """`arguments` is the caller's JSON, unchecked. A bad call is answered, not raised."""
         started = time.monotonic()
         decisions: list[Decision] = []
         review = self.context.review
@@ -104,8 +108,8 @@ class Toolbox:
         context = replace(self.context, review=remembered if review else None)
         formula = None
         try:
-            if after_refusal and name == RunProver.name:
-                text, ok = SKIPPED, False
+            if skip and name == RunProver.name:
+                text, ok = skip.value, False
             else:
                 text, ok = self._parse(name, arguments).run(context), True
         except ToolError as error:

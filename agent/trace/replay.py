@@ -33,7 +33,7 @@ from eventb.stored import StoredProofs
 from tools.briefing import Briefer
 from tools.proving import ListPos, RunProver, SuggestRepairs
 from tools.tool import Decision, ToolContext
-from tools.toolbox import SKIPPED, Toolbox
+from tools.toolbox import Skip, Toolbox
 from tools.workspace import Workspace
 
 
@@ -141,7 +141,7 @@ class _Player:
         return workspace.check() if workspace.edits or saved is None else saved
 
     def _call(self, toolbox: Toolbox, number: int, call: ToolCall) -> None:
-        if call.name in (ListPos.name, SuggestRepairs.name) or call.result == SKIPPED:
+        if call.name in (ListPos.name, SuggestRepairs.name) or call.result in list(Skip):
             return
         decision = Decision(call.rejected is None, call.rejected or "", call.changed_to)
         toolbox.context = replace(toolbox.context, review=lambda _: decision)

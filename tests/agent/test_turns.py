@@ -68,6 +68,12 @@ def test_a_run_after_a_refused_edit_is_skipped():
     assert (result.clean, result.prover_runs) == (True, 1) and replays(result)
 
 
+def test_a_run_before_the_edits_of_its_reply_is_skipped():
+    result, server = scripted(calls(PROVE, guard("n < cap")), PROVE, rechecks=0)
+    assert server.said("tool")[0].startswith("Skipped")
+    assert (result.clean, result.prover_runs) == (True, 1) and replays(result)
+
+
 def test_a_mended_error_is_closed_and_not_listed_again():
     text = FAULTY.replace("@grd1 n > 0", "@grd1 n > 0\n@grd2 n > ghost")
     script = calls(removal("grd2", "leave"), call("list_pos"), PROVE), MEND
