@@ -60,6 +60,8 @@ def compared(corpus: Corpus, other: Path, keep: Path, timeout: float) -> bool:
     rows: list[list[object]] = []
     total: Counter[str] = Counter()
     for project in (*map(corpus.project, corpus.names()), *corpus.more()):
+        if any(project.glob("*.tul")):
+            continue  # It needs the Theory plug-in, which `benchmarks.theories` is for.
         before = _statuses(project, other, keep / "before", timeout)
         now = _statuses(project, None, keep / "now", timeout)
         counts = Counter({"POs": len(now), "unknown before": [*before.values()].count("unknown")})

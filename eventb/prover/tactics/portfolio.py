@@ -37,7 +37,15 @@ QUICK = (
 AFRESH = (ProofAttempt(QUICK[-1].view, 50_000, {}, simplify=True),)
 """Where the shared solver gave up. z3 then picks a tactic to suit the problem, which decides linear
 arithmetic under quantifiers; and a non-linear proof no longer hangs on the queries before it."""
+SLICED = (
+    ProofAttempt(View(best=80, ground=True, unfold=True, defined=True), 100_000, USUAL),
+    ProofAttempt(View(best=12, copies=1, sets=8), 100_000, USUAL),
+    ProofAttempt(View(best=16, unfold=True, defined=True), 100_000, USUAL),
+    ProofAttempt(View(best=45, unfold=True, defined=True), 100_000, USUAL),
+    ProofAttempt(View(best=30, copies=1, defined=True), 200_000, MATCHING),
+)
 STEADY = (
+    *SLICED,
     ProofAttempt(View(1, copies=1, defined=True), 200_000, MATCHING),
     ProofAttempt(View(2), 300_000, USUAL),
     ProofAttempt(View(2, copies=1, defined=True, sets=20), 300_000, MATCHING),
@@ -46,6 +54,7 @@ STEADY = (
     ProofAttempt(View(1, broad=True, arrays=True), 300_000, USUAL),
 )
 THOROUGH = (
+    *SLICED,
     ProofAttempt(View(2, copies=1), 2_000_000, MATCHING),
     ProofAttempt(View(1, defined=True, unfold=True, sets=32, instances=12), 1_000_000, USUAL),
     ProofAttempt(View(None, defined=True, arrays=True, copies=512), 1_000_000, USUAL),

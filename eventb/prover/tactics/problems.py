@@ -27,10 +27,12 @@ from eventb.prover.tactics.instances import instances_of
 from eventb.prover.tactics.lemmas import lemmas_for
 from eventb.prover.tactics.query import Dialect, Translation
 from eventb.prover.tactics.regions import region_lemmas
+from eventb.prover.tactics.relevance import declared_by, most_relevant
 from eventb.prover.tactics.terms import MEASURES, operators
 
 _MOST_HYPOTHESES = 600
 _MOST_GROWTH = 200
+_FEW = 16
 
 
 class View(NamedTuple):
@@ -42,6 +44,10 @@ class View(NamedTuple):
     """Whether any common name links a hypothesis, or only one that it is about."""
     narrow: bool = False
     """Whether links start at the goal alone, and not at the guards and actions too."""
+    best: int = 0
+    """If it is set, only so many of the most relevant are taken, be they guards or invariants."""
+    ground: bool = False
+    """Whether those are taken from the ones with no universal quantifier."""
     copies: int = 64
     """Into how many instances a quantifier over listed values may be expanded."""
     arrays: bool = False
@@ -72,7 +78,16 @@ def pose(
         HypothesisIndex(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
     )
     goal = part.conclusion
-    far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
+    if not view.best:
+        far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
+    elif len(local) + shared.size > (_FEW if view.ground else view.best):
+        own = [part for each in (*local, *part.earlier) for part in conjuncts(each)]
+        wanted = [goal, *part.premises]
+        best = most_relevant(wanted, own, shared.hypotheses(), view.best, ground=view.ground)
+        near = [*part.premises, *(each for each in best if each in own)]
+        far = [each for each in best if each not in own]
+    else:
+        return None  # It would leave nothing out.
     if view.unfold:
         goal, near, far = _unfolded(goal, near, far)
     translated = dialect.translate(goal)
@@ -117,15 +132,10 @@ def relevant(
         return list(dict.fromkeys(found + shared.hypotheses()))
     if view.reach:
         # The sets and functions that came in last are of little use without their types.
-        found += [each for name in frontier for each in shared.about(name) if _declares(each, name)]
+        found += [
+            each for name in frontier for each in shared.about(name) if declared_by(each) == name
+        ]
     return list(dict.fromkeys(found))[:_MOST_HYPOTHESES]
-
-
-def _declares(hypothesis: Formula, name: str) -> bool:
-    match hypothesis:
-        case Apply(Op.IN | Op.SUBSET_EQ | Op.EQ, (Name(subject), _)):
-            return subject == name
-    return False
 
 
 @lru_cache(maxsize=5000)
