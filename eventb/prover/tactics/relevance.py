@@ -35,10 +35,10 @@ def most_relevant(
 
     Each round takes those that are most about the names so far, and brings in their other names.
     """
-    waiting = {h: _LOCAL for h in local} | {h: 1.0 for h in shared if h not in local}
+    favours = dict.fromkeys([*local, *shared], 1.0) | dict.fromkeys(local, _LOCAL)
     waiting = {
         each: favour / (1 + size(each) / _HALVING_SIZE)
-        for each, favour in waiting.items()
+        for each, favour in favours.items()
         if not (ground and _is_universal(each))
     }
     uses = Counter(name for each in waiting for name in free_names(each))
