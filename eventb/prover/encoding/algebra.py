@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import product
 
 from eventb.formula.types import INT, PowerType, ProductType, Type
 from eventb.prover.encoding import smt
@@ -64,6 +65,16 @@ class Interval(Set):
 
     def pick(self) -> Value:
         return self.low or self.high or "0"
+
+    def within(self, other: Set) -> str:
+        if isinstance(other, Interval) and self.low and self.high:
+            ends = smt.both(other.has(self.low), other.has(self.high))
+            return smt.implies(self.nonempty(), ends)
+        return super().within(other)
+
+    def meets(self, other: Interval) -> str:
+        lows, highs = filter(None, (self.low, other.low)), filter(None, (self.high, other.high))
+        return smt.all_of(smt.at_most(low, high) for low, high in product(lows, highs))
 
 
 class Union(Set):
@@ -148,6 +159,11 @@ class Overlap(Filter):
         if listing is None and self.keep:
             return Filter(self.other, self.base.has).listing()
         return listing
+
+    def nonempty(self) -> str:
+        if self.keep and isinstance(self.base, Interval) and isinstance(self.other, Interval):
+            return self.base.meets(self.other)
+        return super().nonempty()
 
 
 class Restricted(Filter):

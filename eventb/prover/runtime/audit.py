@@ -61,9 +61,9 @@ def _script(name: str, sequent: Sequent, result: TaskResult) -> str:
 def _query(query: Query) -> str:
     lines = [f"assuming: {to_text(each, ascii=True)}" for each in query.premises]
     lines.append(f"showing: {to_text(query.conclusion, ascii=True)}")
-    options = [
-        f"(set-option :smt.{key} {str(value).lower()})\n" for key, value in query.options.items()
-    ]
+    # An option outlasts `(reset)`, so each query sets all that any may change.
+    chosen = {"auto_config": True, "mbqi": True, **query.options}
+    options = [f"(set-option :smt.{key} {str(value).lower()})\n" for key, value in chosen.items()]
     return "".join(["\n", *map(_comment, lines), *options, query.commands, "(check-sat)\n"])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from eventb.formula import Apply, Formula, Name, Op, PowerType, ProductType, make
-from eventb.prover.tactics import induction, portfolio, second_order, witnesses
+from eventb.prover.tactics import induction, portfolio, second_order, specialising, witnesses
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
 from eventb.prover.tactics.plans import ProofPlan, ProofSituation, is_second_order
@@ -25,6 +25,7 @@ def by_regions(at: ProofSituation) -> Iterator[ProofPlan]:
 
 ON_THE_WHOLE: tuple[Method, ...] = (
     witnesses.by_listing,
+    specialising.by_specialising,
     witnesses.by_extremes,
     witnesses.by_witnesses,
     witnesses.by_laws,
@@ -41,6 +42,10 @@ class Methods:
 
     def __init__(self, search: ProofSearch) -> None:
         self._search = search
+
+    def specialise(self, part: Subgoal) -> bool:
+        """Whether the cheapest of the methods proves the subgoal."""
+        return any(map(self._carry_out, self._plans(part, [specialising.by_specialising])))
 
     def prove(self, part: Subgoal) -> bool:
         if any(map(self._carry_out, self._plans(part, ON_THE_WHOLE))):

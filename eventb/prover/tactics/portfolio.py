@@ -66,6 +66,11 @@ PLANNED = (
     ProofAttempt(View(2, copies=1, defined=True, instances=2, sets=8), 150_000, USUAL),
     ProofAttempt(View(2, copies=1, unfold=True, instances=0, sets=0), 150_000, {}, simplify=True),
 )
+SPECIALISED = (
+    ProofAttempt(View(0, unfold=True, defined=True, instances=0, sets=0), 50_000, USUAL),
+    *SLICED,
+    *PLANNED,
+)
 INSTANTIATED = (ProofAttempt(View(2, copies=1, instances=0, sets=0), 150_000, USUAL),)
 WITH_SETS = (
     ProofAttempt(View(2, copies=1, defined=True, instances=8, sets=6), 300_000, MATCHING),

@@ -74,9 +74,7 @@ def pose(
 ) -> SmtProblem | None:
     """A subgoal with its hypotheses and lemmas, translated; None if it can't be."""
     near = [*part.premises, *local]
-    dialect = Dialect(
-        HypothesisIndex(shared, [*near, *part.earlier]), view.copies, deadline, arrays=view.arrays
-    )
+    stated = [*near, *part.earlier]
     goal = part.conclusion
     if not view.best:
         far = [*part.earlier, *relevant(shared, [goal, *part.premises], local, view)]
@@ -90,6 +88,8 @@ def pose(
         return None  # It would leave nothing out.
     if view.unfold:
         goal, near, far = _unfolded(goal, near, far)
+        stated += filter(declared_by, (*near, *far))  # A member of `P = A → B` is a function.
+    dialect = Dialect(HypothesisIndex(shared, stated), view.copies, deadline, arrays=view.arrays)
     translated = dialect.translate(goal)
     if translated is None or not translated.parts:
         return SmtProblem([], translated) if translated else None

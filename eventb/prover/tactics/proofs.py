@@ -81,6 +81,7 @@ class ProofSearch:
         self._parts: list[Subgoal] | None = None
         self._proved: set[str] = set()
         """Conjuncts of the translation of the current subgoal."""
+        self._failed: list[tuple[Subgoal, ProofAttempt, int]] = []
         self._audit = audit
         self.queries: list[Query] = []
         """With `audit`: the queries that proved something."""
@@ -107,13 +108,20 @@ class ProofSearch:
         if self._parts is None:
             self._parts = list(self.splitter.split(self._whole))[::-1]
         while self._parts:
-            if not any(
-                self._try(self._parts[-1], each) is Satisfiability.UNSAT for each in attempts
-            ):
+            if not any(self._proves(self._parts[-1], each) for each in attempts):
                 return False
             self._parts.pop()
             self._proved.clear()
         return True
+
+    def _proves(self, part: Subgoal, attempt: ProofAttempt) -> bool:
+        """An attempt that has failed is not made again, unless more of the part is proved since."""
+        if (part, attempt, len(self._proved)) in self._failed:
+            return False
+        if self._try(part, attempt) is Satisfiability.UNSAT:
+            return True
+        self._failed.append((part, attempt, len(self._proved)))
+        return False
 
     def overcome(self, method: Callable[[Subgoal], bool], usual: Sequence[ProofAttempt]) -> bool:
         """Whether the goal is now proved, with the method for each subgoal that resists."""
@@ -136,6 +144,7 @@ class ProofSearch:
         """Whether all the cases follow from these hypotheses, which are among the search's own."""
         side = copy(self)  # It shares the splitter, so that fresh names stay fresh.
         side.shared, side.local, side._proved, side.queries = shared, local, set(), []
+        side._failed = []
         side._parts = [part for case in cases for part in self.splitter.split(case)][::-1]
         if proved := side.advance(attempts):
             self.queries += side.queries

@@ -183,6 +183,15 @@ def _by_methods(proof: ProofSearch) -> bool:
     return proof.overcome(Methods(proof).prove, _USUAL)
 
 
+def _by_relevance(search: _Search) -> Verdict | None:
+    if search.proof.advance(portfolio.SLICED):
+        return PROVED
+    from eventb.prover.tactics.methods import Methods
+
+    cheap = portfolio.QUICK + portfolio.SLICED
+    return PROVED if search.proof.overcome(Methods(search.proof).specialise, cheap) else None
+
+
 def _hint_at_finiteness(search: _Search) -> None:
     search.hint = search.missing_finiteness()
 
@@ -206,6 +215,7 @@ class ProofStep(NamedTuple):
 STEPS = (
     ProofStep("quick proof", {Mode.SIFT}, _sift),
     ProofStep("opening", {Mode.QUICK, Mode.BRIEF, Mode.FULL}, _open),
+    ProofStep("proof from the most relevant hypotheses", {Mode.FULL}, _by_relevance),
     ProofStep("steady proof", {Mode.BRIEF, Mode.FULL}, lambda s: s.prove(portfolio.STEADY)),
     ProofStep("small counterexample", {Mode.BRIEF, Mode.DOUBT, Mode.FULL}, lambda s: s.refute(0)),
     ProofStep("methods", {Mode.FULL}, lambda s: PROVED if _by_methods(s.proof) else None),

@@ -14,7 +14,10 @@ def emit(folder, claims):
 
 def answers(script):
     context = z3.Context()
-    return z3.Z3_eval_smtlib2_string(context.ref(), script).split()
+    try:
+        return z3.Z3_eval_smtlib2_string(context.ref(), script).split()
+    finally:
+        z3.reset_params()  # A script's options hold for the whole process.
 
 
 def test_the_queries_repeat_the_verdicts_even_when_those_are_cached(tmp_path):
