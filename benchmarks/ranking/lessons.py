@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from eventb.search.generators.static_fixes import mend_errors
-
 from eval.mutants.changes import Change, apply_changes
 from eval.mutants.operators import PAPER_OPERATORS, mutations
 from eventb.drafting.clauses import ClauseTree
@@ -19,6 +17,7 @@ from eventb.prover import Prover
 from eventb.repair import Checker, Diagnosis
 from eventb.repair.budget import Budget
 from eventb.search.event_search import EventSearch
+from eventb.search.generators.retyping import parameter_typings
 from eventb.search.masks import mask_of
 from eventb.search.po_tests import glance
 from eventb.search.ranking.candidates import Candidate
@@ -28,7 +27,7 @@ from eventb.search.samples import Samples
 from eventb.search.site import Site, actions_among, guards_among
 from eventb.search.tuning import CLOSE, SHORTLIST
 from eventb.search.verifying import Verifier
-from eventb.static import CheckedProject, check_project, errors_of, new_errors
+from eventb.static import CheckedProject, check_project, errors_of, new_errors, try_edits
 
 _MOST_COPIED = 0.2
 """Deletions that the abstract event gives away teach little, so they get this share at most."""
@@ -93,8 +92,10 @@ def _lessons(
 def _options(original: CheckedProject, name: str, change: Change, prover: Prover) -> list[Option]:
     assert change.event is not None
     mutant = check_project(apply_changes(original.project, name, [change]), original)
-    mended = mend_errors(mutant, name, new_errors(errors_of(original), errors_of(mutant)))
-    if new_errors(errors_of(original), errors_of(mended.checked)):
+    errors = new_errors(errors_of(original), errors_of(mutant))
+    typings = parameter_typings(mutant, [e for e in errors if e.component == name], lambda _: "")
+    mended = try_edits(mutant, typings)[0]
+    if new_errors(errors_of(original), errors_of(mended)):
         return []
 
     def verdicts(checked: CheckedProject) -> dict[str, bool | None]:
@@ -103,13 +104,13 @@ def _options(original: CheckedProject, name: str, change: Change, prover: Prover
         return {po.name: v.proved or (False if v.refuted else None) for po, v in zip(pos, found)}  # noqa: B905
 
     tolerated = frozenset(po for po, holds in verdicts(original).items() if not holds)
-    after = {po: holds for po, holds in verdicts(mended.checked).items() if po not in tolerated}
-    placeholder = mended.placeholders.get(change.event)
+    after = {po: holds for po, holds in verdicts(mended).items() if po not in tolerated}
+    placeholder = next((each.label for each in typings if each.event == change.event), None)
     if False not in after.values() and placeholder is None:
         return []
-    site = Site(mended.checked, mended.checked, name, change.event, tolerated)
+    site = Site(mended, mended, name, change.event, tolerated)
     budget = Budget(_SECONDS_EACH)
-    verifier = Verifier(Checker(prover), Diagnosis(mended.checked, (), {}))
+    verifier = Verifier(Checker(prover), Diagnosis(mended, (), {}))
     failing = [po for po, holds in after.items() if not holds]
     search = EventSearch(site, failing, verifier, budget, placeholder)
     if not search.samples.enabled:
