@@ -114,9 +114,10 @@ def _verdict(
     if blames == {Blame.INVARIANTS}:
         message = f"The invariants of {component} are too weak: they allow failures"
         return CauseKind.INVARIANTS, f"{message} that no run reached."
+    message = f"No run of {name} failed" if po.event else f"No run broke {name}"
     if not any(each.refuted for each in tried):
-        return CauseKind.UNKNOWN, f"No run of {name} failed, and its POs may well be true."
-    message = f"No run of {name} failed within the search's bounds"
+        return CauseKind.UNKNOWN, f"{message}, and its POs may well be true."
+    message += " within the search's bounds"
     return CauseKind.UNKNOWN, f"{message}: it, or the invariants, may be at fault."
 
 
