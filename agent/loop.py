@@ -219,7 +219,7 @@ class Conversation:
         assert self.toolbox is not None
         if self._edit_refused:
             return Skip.REFUSAL
-        is_early = not self.toolbox.workspace.stale and any(map(self.toolbox.edits, self._waiting))
+        is_early = not self.toolbox.workspace.edits and any(map(self.toolbox.edits, self._waiting))
         return Skip.TOO_EARLY if is_early else None
 
     def _machine(self) -> str | None:

@@ -91,7 +91,8 @@ class EventSearch:
     def rivals(self, chosen: Candidate, reach: float) -> Iterator[tuple[float, Fix]]:
         """The proved fixes that behave otherwise, each with its extra cost, up to `reach`."""
         slack = tuning.TACT * (not chosen.rewrites) + tuning.CAUTION * (chosen.kind == "action")
-        while self._stages and self._stages[0][0] <= chosen.cost + reach + slack:
+        widest = max(reach, tuning.RIVAL_REACH)
+        while self._stages and self._stages[0][0] <= chosen.cost + widest + slack:
             self._open_stage()
         family = next((f for f, queue in self._queues.items() if chosen in queue), None)
         ours = self._edited(chosen)
@@ -102,7 +103,7 @@ class EventSearch:
         for _ in range(_MOST_RIVALS_TRIED):
             entries = [(f, each) for f, queue in self._queues.items() for each in queue]
             known = {each.meaning for _, each in entries if each in passed}
-            close = (entry for entry in entries if chosen.lead_over(entry[1]) <= reach)
+            close = (entry for entry in entries if chosen.lead_over(entry[1]) <= widest)
             others = [e for e in close if e[1].meaning not in known and not chosen.outclasses(e[1])]
             if not others or self._budget.spent:
                 return

@@ -8,6 +8,8 @@ to 0. So a cost of 3 means "20 times less likely than that" before a refit and a
 
 RIVAL_MARGIN = 2.0
 """A repair is unsure if one that behaves otherwise costs at most this much more."""
+RIVAL_REACH = 3.0
+"""Those within this much are looked at, since a run of the machine may bring them nearer."""
 CAUTION = 1.5
 """The further lead that an action needs over a guard. Where a guard was meant, the action lets the
 event occur when it shouldn't, and changes the state to cover that up."""

@@ -24,7 +24,7 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True)
-class DoctorFinding:
+class Finding:
     subject: str
     text: str
     health: Health = Health.FINE
@@ -35,21 +35,21 @@ class DoctorJson:
     """The output of `doctor --json`."""
 
     format: Literal[1]
-    findings: list[DoctorFinding]
+    findings: list[Finding]
 
 
-def examine(settings: LlmSettings) -> list[DoctorFinding]:
+def examine(settings: LlmSettings) -> list[Finding]:
     own_file = config_folder() / FILE_NAME
     return [
-        DoctorFinding(
+        Finding(
             "eventb-repair", f"{_version('eventb-repair')}, Python {platform.python_version()}"
         ),
-        DoctorFinding("z3", _version("z3-solver")),
+        Finding("z3", _version("z3-solver")),
         _prover(),
         _folder("verdict cache", cache_folder()),
         _folder("traces and chats", data_folder()),
-        DoctorFinding("settings file", f"{own_file}{'' if own_file.exists() else ' (absent)'}"),
-        *(DoctorFinding("warning", warning, Health.POOR) for warning in settings.warnings),
+        Finding("settings file", f"{own_file}{'' if own_file.exists() else ' (absent)'}"),
+        *(Finding("warning", warning, Health.POOR) for warning in settings.warnings),
         *_llm(settings),
     ]
 
@@ -61,34 +61,34 @@ def _version(package: str) -> str:
         return "not installed"
 
 
-def _prover() -> DoctorFinding:
+def _prover() -> Finding:
     goals = [typed_predicate(f"∀x·x > {low} ⇒ x ∗ 2 > 3", {}) for low in (1, 0)]
     with Prover(ProverSettings(jobs=1, cache=False)) as prover:
         true, false = prover.prove_all([Sequent(Assumptions(), (), goal) for goal in goals])
     if true.proved and false.refuted:
-        return DoctorFinding("prover", "proves a true test goal, and refutes a false one")
+        return Finding("prover", "proves a true test goal, and refutes a false one")
     text = f"a true test goal is {true.status}, and a false one {false.status}"
-    return DoctorFinding("prover", text, Health.POOR)
+    return Finding("prover", text, Health.POOR)
 
 
-def _folder(subject: str, folder: Path) -> DoctorFinding:
+def _folder(subject: str, folder: Path) -> Finding:
     try:
         tempfile.TemporaryFile(dir=next(p for p in (folder, *folder.parents) if p.exists())).close()
     except OSError as error:
-        return DoctorFinding(subject, f"{folder} can't be written: {error.strerror}", Health.POOR)
-    return DoctorFinding(subject, str(folder))
+        return Finding(subject, f"{folder} can't be written: {error.strerror}", Health.POOR)
+    return Finding(subject, str(folder))
 
 
-def _llm(settings: LlmSettings) -> Iterator[DoctorFinding]:
+def _llm(settings: LlmSettings) -> Iterator[Finding]:
     if settings.model is None:
-        yield DoctorFinding("LLM", "none, so nothing leaves this machine; --model names one")
+        yield Finding("LLM", "none, so nothing leaves this machine; --model names one")
         return
     values = settings.public()
     for name in SETTINGS:
         if name in settings.sources or name in ("base_url", "api"):
-            yield DoctorFinding(name, f"{values[name]} ({settings.sources.get(name, 'default')})")
+            yield Finding(name, f"{values[name]} ({settings.sources.get(name, 'default')})")
     variable = settings.access.variable
-    yield DoctorFinding(
+    yield Finding(
         "key", f"set ({variable})" if settings.api_key else f"none ({variable} is not set)"
     )
 
@@ -97,11 +97,11 @@ def _llm(settings: LlmSettings) -> Iterator[DoctorFinding]:
     try:
         found = probe(settings)
     except (EndpointError, SettingsError) as error:
-        yield DoctorFinding("tool calls", f"not known: {error}", Health.FAILED)
+        yield Finding("tool calls", f"not known: {error}", Health.FAILED)
         return
     if found.calls_tools:
-        yield DoctorFinding("tool calls", "yes: it made a call, and took the result")
+        yield Finding("tool calls", "yes: it made a call, and took the result")
     else:
         text = "no: it was asked for a call, and made none (--strategy paper needs no tools)"
-        yield DoctorFinding("tool calls", text, Health.POOR)
-    yield DoctorFinding("context", found.context, Health.POOR if found.is_cramped else Health.FINE)
+        yield Finding("tool calls", text, Health.POOR)
+    yield Finding("context", found.context, Health.POOR if found.is_cramped else Health.FINE)

@@ -57,12 +57,12 @@ class Candidate:
 
     @property
     def is_odd(self) -> bool:
-        """Whether it tests what no event tests, or forbids harmless steps, and is not inherited.
+        """Whether it tests what nothing points to, or forbids harmless steps, and is not inherited.
 
         The author then mostly had another condition, which no PO points to.
         """
         has = self.traits.get
-        return bool(has("tests_untested") or has("steps_lost")) and not has("in_abstract_event")
+        return bool(has("tests_aside") or has("steps_lost")) and not has("in_abstract_event")
 
     def behaviour_in(self, event: CheckedEvent) -> Behaviour:
         """What the event does with it."""

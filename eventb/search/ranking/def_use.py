@@ -44,6 +44,14 @@ def tests_untested(form: GuardForm) -> bool:
     return any(all(name not in each.tested for each in events) for name in form.variables)
 
 
+@trait(GuardForm, FLAW, "it tests a variable that no event tests, and that its event leaves alone")
+def tests_aside(form: GuardForm) -> bool:
+    own = form.peers.own
+    return bool(
+        form.variables - own.written.union(own.tested, *(e.tested for e in form.peers.others))
+    )
+
+
 @trait(GuardForm, EITHER, "it tests only variables of the abstract machine")
 def tests_old_variables(form: GuardForm) -> bool:
     above = form.site.machine.abstract

@@ -58,6 +58,7 @@ WEIGHTS = {
         "steps_lost_unasked": -1.83,
         "surely_dead_events": 0.0,
         "tests_again": 0.88,
+        "tests_aside": 0.0,
         "tests_old_variables": 1.02,
         "tests_untested": 0.85,
         "turns_round": 0.0,

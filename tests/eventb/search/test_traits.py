@@ -161,6 +161,7 @@ CASES = {
     "drops_usual": pair(replaced, "i ∈ stock", "i ∉ stock"),
     "ignores_parameters": forms("n > 0", "i ∈ stock"),
     "tests_again": forms("open ≠ FALSE", "open = alarm"),
+    "tests_aside": forms("day > 0", "n > 0"),
     "tests_untested": forms("day > 0", "n > 0"),
     "tests_old_variables": forms("n > 1", "n > day"),
     "awaits_value": forms("alarm = TRUE", "alarm = FALSE"),

@@ -38,7 +38,7 @@ from eventb.prover.encoding.binders import type_of
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.laws import Law
-from eventb.prover.tactics.plans import (
+from eventb.prover.tactics.methods.plans import (
     ProofPlan,
     ProofSituation,
     instance,

@@ -8,7 +8,7 @@ from itertools import islice
 
 from eventb.formula import Apply, Binder, Formula, Name, Op, conjuncts, free_names, substitute
 from eventb.prover.tactics import portfolio
-from eventb.prover.tactics.plans import ProofPlan, ProofSituation, instance
+from eventb.prover.tactics.methods.plans import ProofPlan, ProofSituation, instance
 
 _MOST_INSTANCES = 3
 _MOST_WITNESSES = 3

@@ -32,7 +32,7 @@ from eventb.formula import (
 )
 from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.instances import universal_parts
-from eventb.prover.tactics.plans import (
+from eventb.prover.tactics.methods.plans import (
     ProofPlan,
     ProofSituation,
     instance,

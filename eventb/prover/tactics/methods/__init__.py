@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from eventb.formula import Apply, Formula, Name, Op, PowerType, ProductType, make
-from eventb.prover.tactics import induction, portfolio, second_order, specialising, witnesses
+from eventb.prover.tactics import portfolio
 from eventb.prover.tactics.goals import Subgoal
 from eventb.prover.tactics.hypothesis_index import HypothesisIndex
-from eventb.prover.tactics.plans import ProofPlan, ProofSituation, is_second_order
+from eventb.prover.tactics.methods import induction, second_order, specialising, witnesses
+from eventb.prover.tactics.methods.plans import ProofPlan, ProofSituation, is_second_order
 from eventb.prover.tactics.problems import View, relevant
 from eventb.prover.tactics.proofs import ProofSearch
 from eventb.prover.tactics.terms import operators
