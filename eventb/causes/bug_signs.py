@@ -11,6 +11,7 @@ from eventb.formula import (
     Binder,
     Formula,
     Op,
+    canonical,
     conj,
     conjuncts,
     forall,
@@ -32,6 +33,7 @@ def signs_of_a_bug(prover: Prover, before: CheckedMachine, after: CheckedMachine
     yield from _dead_events(prover, after)
     yield from _still_variables(after, {name for each in new for name in free_names(each)})
     yield from _idle_premises(prover, before, after)
+    yield from _dropped_guards(prover, before)
 
 
 def idle_events(machine: CheckedMachine) -> Iterator[str]:
@@ -59,6 +61,30 @@ def _still_variables(machine: CheckedMachine, named: set[str]) -> Iterator[str]:
         still = all(step.before.get(variable) == step.after.get(variable) for step in steps)
         if still and variable not in runs_of(machine).changed:
             yield f"{variable} never changed in the runs that were tried"
+
+
+def _dropped_guards(prover: Prover, machine: CheckedMachine) -> Iterator[str]:
+    """The abstract guards that one event alone leaves out, though it could repeat them.
+
+    Whoever does so on purpose writes another in its place, and does the same in the other events.
+    """
+    events = [each for each in ordinary_events(machine) if len(each.abstract) == 1]
+    own, above = (
+        {e: set(map(canonical, guards_of(e.abstract[0] if up else e))) for e in events}
+        for up in (False, True)
+    )
+    for event in events:
+        scope = machine.types.keys() - machine.state.vanished.keys() | event.parameters.keys()
+        for guard in event.abstract[0].guards:
+            key = canonical(guard.formula)
+            if key not in above[event] - own[event] or not free_names(key).keys() <= scope:
+                continue
+            repeats = [key in own[e] for e in events if e is not event and key in above[e]]
+            is_all_else = bool(own[event]) and own[event] == above[event] - {key}
+            if is_all_else or (repeats[1:] and all(repeats)):
+                claim = Sequent(stated_invariants(machine.state), guards_of(event), guard.formula)
+                if not prover.prove(claim, quick=True).proved:
+                    yield f"{event.label} may have lost the abstract guard @{guard.label}"
 
 
 def _idle_premises(prover: Prover, before: CheckedMachine, after: CheckedMachine) -> Iterator[str]:

@@ -90,6 +90,8 @@ def _remedy(event: Event, link: Link, found: list[Link]) -> Remedy:
         doubts.append(f"It changes what you said that {label} refines.")
     if event.extended and not link.extended:
         doubts.append(f"You may have meant {label} to inherit, and not to repeat.")
+    if link.slight:
+        doubts.append(f"{label} may only have lost the one clause that it would inherit.")
     outcome = "fewer of its POs fail" if trial.refuted else "none of its POs fails"
     return Remedy(
         tuple(trial.edits),

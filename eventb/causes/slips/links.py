@@ -28,6 +28,8 @@ class Link:
     trial: EditTrial
     expected: bool
     """Whether the model points to these abstract events by more than the POs."""
+    slight: bool
+    """Whether it newly extends, and the event needs just one of the clauses that this brings."""
 
 
 def links(situation: Situation, name: str, label: str) -> list[Link]:
@@ -176,15 +178,20 @@ class _Relinking:
         texts = {"".join(each.text.split()) for each in event.guards}
         if any("".join(each.text.split()) in texts for each in abstract.source.guards):
             return False
-        guards = len(abstract.guards)
-        if label in event.refined and not self._codes:
-            guards = sum(po.kind is Kind.GRD for po in self._failing)
-        lacks = guards + len(abstract.parameters) + sum(not a.default for a in abstract.actions)
+        lacks = self._lacks(label)
         if lacks != 1 or label not in event.refined:
             return lacks > 0
         labels = {each.label for each in abstract.guards} | {a.label for a in abstract.actions}
         clash = any(each.label in labels for each in (*event.guards, *event.actions))
         return not clash and any(each.extended for each in self._machine.source.events)
+
+    def _lacks(self, label: str) -> int:
+        """How many elements of the abstract event this one needs."""
+        abstract = self._above.events[label]
+        guards = len(abstract.guards)
+        if label in self._event.refined and not self._codes:
+            guards = sum(po.kind is Kind.GRD for po in self._failing)
+        return guards + len(abstract.parameters) + sum(not a.default for a in abstract.actions)
 
     def _link(self, refines: tuple[str, ...], extended: bool) -> Link:
         event, name = self._event, self._machine.name
@@ -206,7 +213,8 @@ class _Relinking:
                 edits += relabelled(written_at(trial.checked, error)[-1])
                 trial = EditTrial(self._situation, tuple(edits), name, event.label)
         new = [each for each in refines if each not in event.refined]
-        return Link(refines, extended, trial, all(map(self._is_expected, new)))
+        slight = extended and not (event.extended or new) and self._lacks(refines[0]) == 1
+        return Link(refines, extended, trial, all(map(self._is_expected, new)), slight)
 
     def _is_borne_out(self, link: Link) -> bool:
         trial, event = link.trial, self._event

@@ -154,3 +154,31 @@ def test_a_guard_on_a_variable_that_no_event_tests_is_in_doubt(prover):
     found = search_repair(RepairTask(Checker(prover), parse_project_text(text)))
     assert found.best.clean
     assert "The model gives little sign of what m/up should be." in found.doubts
+
+
+RELAY = """machine m0 variables on sent invariants @i on ∈ BOOL @j sent ∈ BOOL events
+  event INITIALISATION then @a on, sent ≔ FALSE, FALSE end
+  event start then @a on ≔ TRUE end
+  event send where @g on = TRUE then @a sent ≔ TRUE end
+  event ack where @g on = TRUE @h sent = TRUE then @a sent ≔ FALSE end
+end
+machine m1 refines m0 variables on sent events
+  event INITIALISATION extends INITIALISATION end
+  event start extends start end
+  event send extends send end
+  event ack refines ack where GUARDS end
+end"""
+
+
+def test_a_dropped_abstract_guard_is_not_made_needless_by_an_invariant(prover):
+    text = RELAY.replace("GUARDS", "@h sent = TRUE then @a sent ≔ FALSE")
+    found = search_repair(RepairTask(Checker(prover), parse_project_text(text)))
+    assert [(edit.kind, edit.event) for edit in found.best.edits] == [("guard", "ack")]
+    assert found.doubts
+
+
+def test_an_extends_that_one_lost_action_explains_as_well_is_in_doubt(prover):
+    text = RELAY.replace("GUARDS", "@x on = TRUE ∧ sent = TRUE")
+    found = search_repair(RepairTask(Checker(prover), parse_project_text(text)))
+    assert [edit.kind for edit in found.best.edits] == ["extends"]
+    assert found.doubts == ["ack may only have lost the one clause that it would inherit."]
