@@ -6,7 +6,7 @@ to 0. So a cost of 3 means "20 times less likely than that" before a refit and a
 
 # When a repair is written unasked. `benchmarks.confidence` measures these.
 
-RIVAL_MARGIN = 2.0
+RIVAL_MARGIN = 2.25
 """A repair is unsure if one that behaves otherwise costs at most this much more."""
 RIVAL_REACH = 3.0
 """Those within this much are looked at, since a run of the machine may bring them nearer."""
