@@ -32,6 +32,10 @@ def pointless_invariants(change: Revision) -> Iterator[Remark]:
     old = [each for each in change.after.invariants if each.label not in added]
     untyped = {name for name, _ in change.after.variables.items() - change.before.variables.items()}
     intact = {each.label for each in change.before.invariants}
+    # A name may also get its type too late for an invariant that needs it.
+    untyped.update(
+        name for each in old if each.label not in intact for name in free_names(each.formula)
+    )
     mended = {edit.label for edit in change.edited("remove", "invariant")} - intact
     for new in change.after.invariants:
         if new.label not in added:

@@ -56,3 +56,14 @@ def test_a_type_that_nothing_shows_is_one_cause_and_a_guess(prover):
     found = search_repair(task)
     assert [edit.text for edit in found.best.edits] == ["done ⊆ JOB"]
     assert "is a guess" in found.reason and found.doubts
+
+
+def test_a_type_that_comes_too_late_for_an_invariant_is_given_before_it(prover):
+    text = """context c sets FILE constants root axioms @a root ∈ FILE end
+    machine m sees c variables files folders invariants @i folders ⊆ files @j root ∈ folders
+      @k files ≠ {root} ⇒ root ∈ files
+    events event INITIALISATION then @a files, folders ≔ {root}, {root} end
+      event add any f where @g f ∈ FILE then @a files ≔ files ∪ {f} end
+      event mark any f where @g f ∈ files then @a folders ≔ folders ∪ {f} end end"""
+    found = search_repair(task_for(prover, text))
+    assert found.best.clean and [edit.before for edit in found.best.edits] == ["i"]
