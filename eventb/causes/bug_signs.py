@@ -69,15 +69,14 @@ def _dropped_guards(prover: Prover, machine: CheckedMachine) -> Iterator[str]:
     Whoever does so on purpose writes another in its place, and does the same in the other events.
     """
     events = [each for each in ordinary_events(machine) if len(each.abstract) == 1]
-    own, above = (
-        {e: set(map(canonical, guards_of(e.abstract[0] if up else e))) for e in events}
-        for up in (False, True)
-    )
+    own = {each: set(map(canonical, guards_of(each))) for each in events}
+    above = {each: set(map(canonical, guards_of(each.abstract[0]))) for each in events}
+    readable = machine.types.keys() - machine.state.vanished.keys()
     for event in events:
-        scope = machine.types.keys() - machine.state.vanished.keys() | event.parameters.keys()
+        scope, dropped = readable | event.parameters.keys(), above[event] - own[event]
         for guard in event.abstract[0].guards:
             key = canonical(guard.formula)
-            if key not in above[event] - own[event] or not free_names(key).keys() <= scope:
+            if key not in dropped or not free_names(key).keys() <= scope:
                 continue
             repeats = [key in own[e] for e in events if e is not event and key in above[e]]
             is_all_else = bool(own[event]) and own[event] == above[event] - {key}

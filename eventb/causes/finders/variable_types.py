@@ -82,11 +82,13 @@ def _strictest(situation: Situation, edits: Sequence[Edit], index: int, name: Na
     """The edit, with the strictest typing in its place that is proved."""
     edit = edits[index]
     typed = try_edits(situation.checked, edits)[0]
-    machine = typed.machines[edit.machine]
+    machine, errors = typed.machines[edit.machine], len(errors_of(typed))
     for typing in islice(typings(machine, name), _MOST_TRIED):
+        if situation.budget.spent:
+            break
         stricter = replace(edit, text=spelled(typing, machine.source))
         after = try_edits(situation.checked, [*edits[:index], stricter, *edits[index + 1 :]])[0]
-        if situation.budget.spent or len(errors_of(after)) > len(errors_of(typed)):
+        if len(errors_of(after)) > errors:
             continue
         own = (po for po in obligations(after, edit.machine) if po.label == edit.label)
         if all(situation.prover.prove(po.sequent, quick=True).proved for po in own):
