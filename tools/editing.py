@@ -14,9 +14,20 @@ from eventb.formula import (
     parse_assignment,
     parse_predicate,
 )
-from eventb.model import SLOTS, Edit, EditError, ElementKind, Event, Machine, Problem, removal
+from eventb.model import (
+    SLOTS,
+    Edit,
+    EditError,
+    ElementKind,
+    Event,
+    Machine,
+    Problem,
+    apply_edits,
+    removal,
+)
 from eventb.pog import Kind
 from eventb.repair import addition, edit_errors
+from eventb.static import check_project
 from tools.proposals import Edits, errors_text, make
 from tools.spelling import choices, nearest, words
 from tools.tool import Tool, ToolContext, ToolError
@@ -100,7 +111,25 @@ def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: 
         raise ToolError(str(error), text) from None
     if problems:
         raise ToolError(errors_text(problems) + _respellings(workspace, edit, problems), text)
+    if label := _repeated(workspace, edit):
+        raise ToolError(f"That is {label} of {event or edit.machine} already, so it mends nothing.")
     return (edit,)
+
+
+def _repeated(workspace: Workspace, edit: Edit) -> str | None:
+    """The label of the guard or invariant that an added one repeats."""
+    if not edit.adds_fact:
+        return None
+    project = apply_edits(workspace.project, [edit])
+    typed = check_project(project, workspace.checked.diagnosis.checked).machines[edit.machine]
+    event = typed.events.get(edit.event or "")
+    facts = {c.label: c for c in (event.guards if event else typed.invariants) if not c.theorem}
+    labels = list(facts)
+    if edit.label not in labels:
+        return None
+    # Ahead of its twin, a fact can make the clauses between them well defined.
+    earlier, added = labels[: labels.index(edit.label)], facts[edit.label].formula
+    return next((each for each in earlier if facts[each].formula == added), None)
 
 
 def _before_theorems(workspace: Workspace, edit: Edit) -> Edit:

@@ -99,13 +99,17 @@ class Workspace:
         return self.checked
 
     def run_prover(self) -> Assessment:
-        """A counted check. Once this machine is mended, the next with work left is at hand."""
+        """A check that counts, unless it can tell nothing new.
+
+        Once this machine is mended, the next with work left is at hand.
+        """
         assert self.runs_left != 0, "the caller looks at the budget first"
         started = time.monotonic()
         assessment = self.check()
-        if self.runs_left is not None:
-            self.runs_left -= 1
-        self.attempts.append(assessment)
+        if self.edits != (self.attempts[-1].edits if self.attempts else ()):
+            self.attempts.append(assessment)
+            if self.runs_left is not None:
+                self.runs_left -= 1
         # A broken refinement is mended further down; any other objection is mended here.
         objected = any(o.kind != ObjectionKind.BROKEN_REFINEMENT for o in assessment.objections)
         if not self._has_work() and not objected:

@@ -52,12 +52,14 @@ def test_constraints_switch_the_guidance(constraints):
 
 @pytest.mark.parametrize(("rechecks", "runs"), [(2, 3), (0, 1)])
 def test_stops_when_its_prover_runs_are_spent(rechecks, runs):
-    result, server = scripted(calls(guard("n ≥ 0"), PROVE), repeat=True, rechecks=rechecks)
+    script = [calls(guard(f"n + {k} ≥ 0"), PROVE) for k in range(4)]
+    result, server = scripted(*script, rechecks=rechecks)
     assert (result.outcome, result.prover_runs, len(server.requests)) == ("indifferent", runs, runs)
 
 
 def test_the_budget_holds_within_one_reply():
-    result, _ = scripted(calls(guard("n ≥ 0"), PROVE, PROVE, PROVE, guard("n < cap"), PROVE))
+    tries = [each for k in range(3) for each in (guard(f"n + {k} ≥ 0"), PROVE)]
+    result, _ = scripted(calls(*tries, guard("n < cap"), PROVE))
     assert (result.outcome, result.prover_runs) == ("indifferent", 3)
 
 

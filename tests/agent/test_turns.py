@@ -74,6 +74,26 @@ def test_a_run_before_the_edits_of_its_reply_is_skipped():
     assert (result.clean, result.prover_runs) == (True, 1) and replays(result)
 
 
+def test_a_run_with_nothing_new_to_judge_costs_nothing():
+    script = PROVE, calls(guard("n < cap + 1"), PROVE), PROVE, MEND
+    result, _ = scripted(*script, rechecks=1)
+    assert (result.clean, result.prover_runs) == (True, 2) and replays(result)
+
+
+@pytest.mark.parametrize(
+    ("repeat", "text", "twin"),
+    [
+        (guard("(n>0)", "leave"), FAULTY, "grd1 of leave"),
+        (guard("n > 0", "leave"), CORRECT + REFINEMENT, "grd1 of leave"),
+        (call("add_invariant", predicate="n : NAT"), FAULTY, "inv1 of m0"),
+    ],
+)
+def test_a_clause_that_is_there_already_is_refused(repeat, text, twin):
+    _, server = scripted(calls(repeat, PROVE), "No.", text=text, max_turns=2)
+    refusal, run = server.said("tool")
+    assert refusal.startswith(f"That is {twin} already") and run.startswith("Skipped")
+
+
 def test_a_mended_error_is_closed_and_not_listed_again():
     text = FAULTY.replace("@grd1 n > 0", "@grd1 n > 0\n@grd2 n > ghost")
     script = calls(removal("grd2", "leave"), call("list_pos"), PROVE), MEND

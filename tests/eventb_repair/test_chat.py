@@ -184,9 +184,9 @@ def test_yes_accepts_all_and_the_prover_has_the_last_word(talk):
 
 
 def test_the_budget_is_for_each_message_and_the_intent_for_all(talk):
-    turn = [calls(PROVE, PROVE), "Done."]
-    flags = ["--rechecks", "0", "--intent", "keep it roomy"]
-    out = talk("no new invariants", "/prove", "again", script=turn * 2, flags=flags)
+    script = [s for k in (0, 1) for s in (calls(guard(f"n + {k} ≥ 0"), PROVE, PROVE), "Done.")]
+    flags = ["--rechecks", "0", "--intent", "keep it roomy", "--yes"]
+    out = talk("no new invariants", "/prove", "again", script=script, flags=flags)
     assert out.count("No prover run is left") == 2 and out.count("still open") == 3
     said = "\n".join(talk.server.said("user"))
     assert "keep it roomy" in said and "no new invariants" in said

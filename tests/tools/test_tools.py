@@ -101,6 +101,7 @@ def test_an_inherited_clause_is_not_removed_from_below():
 
 def test_the_prover_budget_is_enforced():
     rig = Rig(runs=1)
+    rig("add_guard", event="enter", predicate="n ≥ 0")
     assert "Prover runs left: 0" in rig("run_prover").text
     assert not rig("run_prover").ok and len(rig.workspace.attempts) == 1
 
