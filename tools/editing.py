@@ -112,7 +112,8 @@ def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: 
     if problems:
         raise ToolError(errors_text(problems) + _respellings(workspace, edit, problems), text)
     if label := _repeated(workspace, edit):
-        raise ToolError(f"That is {label} of {event or edit.machine} already, so it mends nothing.")
+        twin = f"{label} of {event or edit.machine}"
+        raise ToolError(f"That is {twin} already, and the POs fail with it. Try another edit.")
     return (edit,)
 
 

@@ -1,5 +1,6 @@
 """The `hybrid` strategy: the agent, given the search's verified repairs to choose from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -14,10 +15,12 @@ from agent.trace.writer import TraceWriter
 from eventb.causes import doubts_about
 from eventb.model import Edit
 from eventb.questions import Ask
-from eventb.repair import Outcome, RepairTask, minimise
+from eventb.repair import Assessment, Outcome, RepairTask, minimise
+from eventb.search import Suggestion, difference
 from tools.wording import edit_text
 
 _ONLY_THE_LLM = "The search is unsure what you meant, and the LLM had only the model to go by."
+_DISSENT = "The LLM would repair it otherwise."
 
 
 def repair_with_search(
@@ -33,7 +36,7 @@ def repair_with_search(
     suggest = partial(suggestions_text, suggestions_in(searched), on_top=False)
     own = repair_with_tools(task, options, trace, llm, suggest, rivals_text(searched))
     own = _carried_down(task, own, options, trace)
-    # Among clean repairs the LLM's choice stands: it has read the names and the intent.
+    others = suggestions_in(searched)
     beaten = own.outcome is Outcome.INVALID or own.assessment.rank < searched.assessment.rank
     if not own.clean and (beaten or searched.clean):
         verdict = "; ".join([own.outcome, *records.objections(own.assessment)])
@@ -41,11 +44,19 @@ def repair_with_search(
         own = replace(own, outcome=searched.outcome, assessment=searched.assessment, failure=None)
         own = replace(own, doubts=searched.doubts)
     elif own.clean and searched.clean:
-        trace.write(Note(text=_agreement(task, own, searched)))
+        needed, _ = minimise(task, own.assessment)
+        trace.write(Note(text=_agreement(own.assessment, needed, searched)))
+        # The LLM has read the names and the intent, so its choice stands, but for one case:
+        # we know how seldom a sure search is wrong, and nothing of how good this LLM is.
         if searched.doubts and not options.intent:
             doubts = own.doubts or doubts_about(task, own.assessment)
             own = replace(own, doubts=(*doubts, _ONLY_THE_LLM))
-    others = [s for s in suggestions_in(searched) if tuple(s.edits) != own.assessment.edits]
+        elif not options.intent and (step := difference(searched.assessment, needed)):
+            trace.write(Note(text="the result is the search's, since it is sure"))
+            rest = [each for each in others if _gist(each.edits) != _gist(needed.edits)]
+            others = [Suggestion(needed, f"the LLM's; {step}"), *rest]
+            own = replace(own, assessment=searched.assessment, doubts=(_DISSENT,))
+    others = [each for each in others if each.edits != own.assessment.edits]
     wanted = options.alternatives or (ALTERNATIVES if own.doubts else 0)
     return replace(
         own,
@@ -55,12 +66,14 @@ def repair_with_search(
     )
 
 
-def _agreement(task: RepairTask, own: RepairResult, searched: RepairResult) -> str:
-    """How the LLM's clean repair stands to the search's."""
-    needed, _ = minimise(task, own.assessment)
-    forms = [{edit.gist for edit in each.edits} for each in (own.assessment, needed)]
+def _gist(edits: Iterable[Edit]) -> set[object]:
+    return {edit.gist for edit in edits}
+
+
+def _agreement(own: Assessment, needed: Assessment, searched: RepairResult) -> str:
+    """How the LLM's clean repair, whole or cut to what is `needed`, stands to the search's."""
     for number, suggestion in enumerate(suggestions_in(searched), 1):
-        if {edit.gist for edit in suggestion.edits} in forms:
+        if _gist(suggestion.edits) in (_gist(own.edits), _gist(needed.edits)):
             if number == 1:
                 return "the LLM and the search agree on this repair"
             return f"the LLM chose the search's repair {number} over its first"

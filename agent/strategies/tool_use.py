@@ -92,7 +92,9 @@ def _converse(dialogue: Dialogue, toolbox: Toolbox, briefer: Briefer) -> Turn:
 
     turn, retries = dialogue.send(None, briefer=briefer, until=is_over), 0
     while turn.stop is Stop.ANSWERED:
-        machine, retries = workspace.machine, 0 if turn.used_tools else retries
+        # A call that was demanded is no sign of life unless it made an edit.
+        is_working = turn.used_tools and (retries == 0 or bool(workspace.edits))
+        machine, retries = workspace.machine, 0 if is_working else retries
         unchecked = workspace.stale and workspace.edits and not is_over()
         report = prover_report(toolbox.context) if unchecked else ""
         if is_over() or retries == _RETRIES:
@@ -101,9 +103,10 @@ def _converse(dialogue: Dialogue, toolbox: Toolbox, briefer: Briefer) -> Turn:
         written = re.search(rf"""\b({names})\b["'`]?\s*[(,:{{\[>}}]""", turn.text)
         retry = render("agent_retry", written=written and written[1], report=report)
         moved = workspace.machine != machine
-        # A small model that wrote its call as text does so again, whatever it is told.
+        # A small model that only talks, or writes its call as text, goes on so whatever it is told.
+        must_call = bool(written) or not workspace.edits
         turn = dialogue.send(
-            retry, briefer=briefer, rebrief=moved, until=is_over, must_call=bool(written)
+            retry, briefer=briefer, rebrief=moved, until=is_over, must_call=must_call
         )
         retries += 1
     return turn

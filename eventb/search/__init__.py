@@ -2,5 +2,6 @@
 
 from eventb.search.driver import SearchResult, Suggestion, search_repair
 from eventb.search.inquiry import inquire
+from eventb.search.reasons import difference
 
-__all__ = ["SearchResult", "Suggestion", "inquire", "search_repair"]
+__all__ = ["SearchResult", "Suggestion", "difference", "inquire", "search_repair"]

@@ -54,7 +54,7 @@ def test_auto_is_hybrid_with_an_llm():
 def test_it_says_whether_the_two_agree(predicate, note):
     result, server = scripted(calls(guard(predicate), PROVE), strategy="hybrid")
     assert any(note in each for each in result.notes)
-    assert "unsure" not in server.said("user")[0]
+    assert "unsure" not in server.said("user")[0] and not result.doubts
 
 
 LIBRARY = """context town sets READER BOOK end
@@ -77,3 +77,18 @@ def test_an_unsure_search_hands_over_its_rivals_and_the_llms_choice_is_named():
     assert result.clean and clauses(result) == [("add", "m", "quit", "r∉ran(lent)")]
     assert any(note.startswith("the LLM ") for note in result.notes)
     assert "the LLM had only the model to go by" in result.doubts[-1]
+
+
+def test_an_llm_that_differs_from_a_sure_search_makes_it_unsure_and_comes_second():
+    result, _ = scripted(calls(guard("n = 0"), PROVE), strategy="hybrid")
+    assert clauses(result) == [("add", "m0", "enter", "n<cap")]
+    assert result.doubts == ("The LLM would repair it otherwise.",)
+    second = result.alternatives[0]
+    assert [edit.text.replace(" ", "") for edit in second.edits] == ["n=0"]
+    assert second.reason.startswith("the LLM's; with it, enter")
+
+
+def test_with_an_intent_the_llm_has_the_last_word():
+    mend = calls(guard("n = 0"), PROVE)
+    result, _ = scripted(mend, strategy="hybrid", intent="One car at a time.")
+    assert clauses(result) == [("add", "m0", "enter", "n=0")]

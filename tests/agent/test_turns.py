@@ -32,10 +32,16 @@ def test_a_reply_with_no_call_is_asked_for_again(reply, advice):
     assert result.clean and replays(result)
 
 
+def test_one_that_talks_before_any_edit_must_make_a_call():
+    result, server = scripted("Hm.", call("list_pos"), MEND)
+    assert [each.get("tool_choice") for each in server.requests] == [None, "required", None]
+    assert result.clean
+
+
 @pytest.mark.parametrize(("reply", "choice"), [("add_guard(…)", "required"), ("Hm.", None)])
-def test_only_a_call_written_as_text_makes_the_next_reply_a_call(reply, choice):
-    result, server = scripted(reply, call("list_pos"), MEND)
-    assert [each.get("tool_choice") for each in server.requests] == [None, choice, None]
+def test_after_an_edit_only_a_call_written_as_text_is_demanded(reply, choice):
+    result, server = scripted(guard("n < cap + 1"), reply, MEND)
+    assert [each.get("tool_choice") for each in server.requests] == [None, None, choice]
     assert result.clean
 
 
@@ -50,9 +56,14 @@ def test_retries_are_bounded(limit, requests):
     assert (result.outcome, len(server.requests)) == ("invalid", requests)
 
 
-def test_retries_start_anew_after_a_call():
-    result, _ = scripted("Hm.", "Hm.", call("list_pos"), "Hm.", MEND)
+def test_retries_start_anew_after_an_edit():
+    result, _ = scripted("Hm.", "Hm.", guard("n < cap + 1"), "Hm.", MEND)
     assert result.clean and replays(result)
+
+
+def test_one_that_gives_up_is_not_kept_going_by_the_calls_demanded_of_it():
+    result, server = scripted(*["No.", call("list_pos")] * 5)
+    assert (result.outcome, len(server.requests)) == ("invalid", 5)
 
 
 def test_one_that_stops_too_early_is_told_what_is_left():
