@@ -42,6 +42,11 @@ class History:
         self.items += json.loads(encodable(json.dumps(items, ensure_ascii=False)))
         self.on_growth()
 
+    def drop_reply(self) -> None:
+        """Take back the LLM's latest reply, which has had no answer."""
+        while self.items and _is_llms(self.items[-1]):
+            self.items.pop()
+
     def call_ids(self) -> set[str]:
         return {item["call_id"] for item in self.items if "call_id" in item}
 

@@ -63,7 +63,7 @@ class Conversation:
         """The tools that the latest reply calls after the call at hand."""
         self._answer = Turn("", Stop.ANSWERED)
         self._fault: BaseException | None = None
-        self._edit_refused = self._used_tools = self._must_call = False
+        self._edit_refused = self._used_tools = self._must_call = self._rambled = False
         trace.write(Prompt(role="system", text=instructions))
 
     def renew_bounds(self) -> None:
@@ -80,6 +80,8 @@ class Conversation:
         must_call: bool = False,
     ) -> Turn:
         """`briefer` shows the model: at first, on `rebrief`, and when the machine changes."""
+        if must_call and self._rambled:  # Shown its own endless talk, a small model repeats it.
+            self.history.drop_reply()
         if rebrief or not self.history.items:
             self._fitting.brief(briefer)
         if text is not None:
@@ -177,6 +179,7 @@ class Conversation:
         self.history.extend(items)
         self._edit_refused = self._must_call = False
         self._used_tools |= bool(calls)
+        self._rambled = not calls and spent.output_tokens == self._settings.reply_tokens
         self._waiting = [call.name for call in calls]
         self._usage.calls += 1
         self._usage.input_tokens += spent.input_tokens

@@ -70,7 +70,8 @@ def _entries(reply: str) -> tuple[list[str], list[str]]:
 
 def _labelled(entry: str, event: str | None, own_labels: Sequence[str] = ()) -> tuple[str, str]:
     """The label and the formula. A removal may give any label that the model has."""
-    stripped = entry.strip()
+    # The prompt shows each clause as `@grd1 …`, so a reply may copy that.
+    stripped = re.sub(r"^@([^\s:]+)\s*:?", r"\1:", entry.strip())
     for label in sorted(own_labels, key=len, reverse=True):
         if match := re.fullmatch(rf"{re.escape(label)}\s*(?::(.*))?", stripped, re.DOTALL):
             return label, (match[1] or "").strip()

@@ -8,7 +8,7 @@ from agent.trace.replay import replay
 from tests import providers
 from tests.agent.rig import MEND, PROVE, guard, prover, removal, scripted, task_for
 from tests.eventb_repair.garage import CORRECT, FAULTY, REFINEMENT, TWICE_FAULTY
-from tests.scripted_server import Say, call, calls
+from tests.scripted_server import OUTPUT_TOKENS, Say, call, calls
 from tools.findings import findings_text, without_advice
 from tools.workspace import Workspace
 
@@ -43,6 +43,13 @@ def test_after_an_edit_only_a_call_written_as_text_is_demanded(reply, choice):
     result, server = scripted(guard("n < cap + 1"), reply, MEND)
     assert [each.get("tool_choice") for each in server.requests] == [None, None, choice]
     assert result.clean
+
+
+@pytest.mark.parametrize(("limit", "shown"), [(OUTPUT_TOKENS, []), (OUTPUT_TOKENS + 1, ["And"])])
+def test_talk_that_ran_into_the_limit_is_not_shown_again(limit, shown):
+    result, server = scripted("And", MEND, reply_tokens=limit)
+    assert server.said("assistant") == shown
+    assert result.clean and replays(result)
 
 
 def test_an_endpoint_that_takes_no_tool_choice_is_asked_without():
