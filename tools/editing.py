@@ -15,6 +15,7 @@ from eventb.formula import (
     parse_predicate,
 )
 from eventb.model import (
+    INITIALISATION,
     SLOTS,
     Edit,
     EditError,
@@ -100,6 +101,10 @@ def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: 
     """The edit that adds this clause, unless it would bring in an error."""
     if event is not None:
         _event(workspace, event)
+    if (kind, event) == ("guard", INITIALISATION):
+        raise ToolError(
+            f"{event} can't have a guard. `add_action` gives a variable its first value.", text
+        )
     known = workspace.checked.diagnosis.checked
     try:
         edit = addition(
@@ -113,6 +118,8 @@ def _addition(workspace: Workspace, kind: ElementKind, event: str | None, text: 
         raise ToolError(errors_text(problems) + _respellings(workspace, edit, problems), text)
     if label := _repeated(workspace, edit):
         twin = f"{label} of {event or edit.machine}"
+        if any((e.op, e.place, e.label) == ("add", edit.place, label) for e in workspace.edits):
+            raise ToolError(f"You have added that already, as {twin}. `run_prover` checks it.")
         raise ToolError(f"That is {twin} already, and the POs fail with it. Try another edit.")
     return (edit,)
 
@@ -157,6 +164,9 @@ def _event_meant(workspace: Workspace, label: str | None) -> str | None:
 
 
 def _add(context: ToolContext, kind: ElementKind, event: str | None, text: str) -> str:
+    # The suggestions and the errors write an event as `machine/event`.
+    if event and not context.workspace.source().event(event):
+        event = event.removeprefix(f"{context.workspace.machine}/")
     added = partial(_addition, context.workspace, kind, event)
     return make(context, added(text), added)
 

@@ -112,6 +112,16 @@ def test_a_clause_that_is_there_already_is_refused(repeat, text, twin):
     assert refusal.startswith(f"That is {twin} already") and run.startswith("Skipped")
 
 
+def test_its_own_clause_said_twice_is_not_called_a_failure():
+    result, server = scripted(calls(guard("n < cap"), guard("n < cap")), PROVE)
+    assert server.said("tool")[1].startswith("You have added that already, as grd1 of enter")
+    assert result.clean
+
+
+def test_an_event_may_be_named_as_the_errors_name_it():
+    assert scripted(calls(guard("n < cap", "m0/enter"), PROVE))[0].clean
+
+
 def test_a_mended_error_is_closed_and_not_listed_again():
     text = FAULTY.replace("@grd1 n > 0", "@grd1 n > 0\n@grd2 n > ghost")
     script = calls(removal("grd2", "leave"), call("list_pos"), PROVE), MEND
