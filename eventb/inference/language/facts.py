@@ -54,7 +54,7 @@ class Facts:
         """Those that hold in a few of the table's states, with their costs."""
         found: dict[Formula, float] = {}
         kinds = self._typings(), self._sums(), self._unions(), self._definitions(), self._tallies()
-        for fact, cost in chain(*kinds, relaxations(self._vocabulary)):
+        for fact, cost in chain(*kinds, self._pointwise(), relaxations(self._vocabulary)):
             if self._vocabulary.changes(fact) and self._few.always(fact):
                 found.setdefault(fact, cost)
         return found
@@ -206,6 +206,26 @@ class Facts:
                     for tally in (t for t in (image, make(Op.CARD, image)) if t.type == value.type):
                         claim = implies(make(Op.IN, key, keys), make(Op.EQ, value, tally))
                         yield forall([key], claim), 1.2
+
+    def _pointwise(self) -> Iterator[Costed]:
+        """The equations that tables of numbers obey at each key."""
+        tables: dict[Type | None, list[Name]] = defaultdict(list)
+        for name in self._vocabulary.names:
+            if self._signature.is_function(name) and element_type(make(Op.RAN, name)) == INT:
+                tables[name.type].append(name)
+        numbers = [name for name in self._vocabulary.names if name.type == INT]
+        for group in (each for each in tables.values() if each[1:]):
+            keys = make(Op.DOM, group[0])
+            key = Name(fresh_name("x", self._signature.machine.types), element_type(keys))
+            domains = zip(self._probes, self._values(keys) or (), strict=False)
+            rows = StateTable([{**state, key.name: each} for state, d in domains for each in d])
+            terms: list[Formula] = [*numbers, *(make(Op.CALL, name, key) for name in group)]
+            for each in equations(terms, rows, rows.all) if rows.states else ():
+                if key.name in free_names(each):
+                    yield (
+                        forall([key], implies(make(Op.IN, key, keys), each)),
+                        0.9 + 0.06 * size(each),
+                    )
 
     def _values(self, term: Formula) -> list[Value] | None:
         try:

@@ -52,6 +52,18 @@ events
   event stop where @g i = n then @a done ≔ TRUE end
 end"""
 
+STOCK = """context c sets ITEM end
+machine m0 sees c variables stock invariants @i stock ∈ ITEM → ℕ events
+  event INITIALISATION then @a stock ≔ ITEM × {0} end
+  event buy any x where @g x ∈ ITEM then @a stock(x) ≔ stock(x) + 1 end
+  event sell any x where @g stock(x) > 0 then @a stock(x) ≔ stock(x) − 1 end end
+machine m1 refines m0 sees c variables came went
+invariants @i came ∈ ITEM → ℕ @j went ∈ ITEM → ℕ events
+  event INITIALISATION then @a came, went ≔ ITEM × {0}, ITEM × {0} end
+  event buy refines buy any x where @g x ∈ ITEM then @a came(x) ≔ came(x) + 1 end
+  event sell refines sell any x where @g came(x) > went(x) then @a went(x) ≔ went(x) + 1 end
+end"""
+
 SEATS = """
 context c sets SEAT axioms @a finite(SEAT) end
 machine m0 sees c variables taken invariants @i taken ⊆ SEAT
@@ -160,6 +172,7 @@ def texts(found):
         pytest.param(ROOT_OF, 4, id="products"),
         pytest.param(MAXIMUM, 2, id="array"),
         pytest.param(SEATS, 2, id="gluing"),
+        pytest.param(STOCK, 1, id="gluing at each key"),
         pytest.param(QUORUMS, 3, id="existential"),
         pytest.param(STRIDES, 1, id="parity"),
         pytest.param(DOUBLING, 1, id="product of constants"),
