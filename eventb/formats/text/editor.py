@@ -33,20 +33,31 @@ def edit_text(document: Document, hunks: Sequence[Hunk], language: Language) -> 
         if any(each.theorem or hunk.kind in ("axiom", "variant") for each in hunk.added):
             for index in reversed(ClauseList(document, text, hunk).unlabelled(hunk.stop)):
                 text = ClauseList(document, text, hunk).relabel(index, hunk.old[index])
+    moved = [_moved(document, text, hunk, hunks) for hunk in hunks]
     # One element at a time and from the last, so that the positions still to come stay valid.
-    for hunk in reversed(hunks):
+    for hunk, carried in reversed(list(zip(hunks, moved, strict=True))):
         known = {clause.text for clause in hunk.removed}
         spelt = (
             c if c.text in known else replace(c, text=spelling.apply(c.text)) for c in hunk.added
         )
-        text = _written(document, text, hunk, list(spelt))
+        text = _written(document, text, hunk, list(spelt), carried)
     if not document.encoding.holds(text):
         lacking = next(sign for sign in text if not document.encoding.holds(sign))
         raise ValueError(f"its encoding has no {lacking}; save the file as UTF-8 first")
     return document.encoding.encode(text)
 
 
-def _written(document: Document, text: str, hunk: Hunk, added: list[Clause]) -> str:
+def _moved(document: Document, text: str, hunk: Hunk, hunks: Sequence[Hunk]) -> set[Clause]:
+    """The clauses that only change their place in the hunk's list, and take a comment along."""
+    beside = [each for each in hunks if each.old is hunk.old and SLOTS[each.kind].has_formula]
+    added = {clause for each in beside for clause in each.added}
+    moved = {clause for each in beside for clause in each.removed if clause.comment} & added
+    return moved if moved and ClauseList(document, text, hunk).has_whole_lines else set()
+
+
+def _written(
+    document: Document, text: str, hunk: Hunk, added: list[Clause], moved: set[Clause]
+) -> str:
     if hunk.kind == "extends":
         return NameList(document, text, replace(hunk, kind="refines")).extend(bool(added))
     if hunk.rewrites:
@@ -58,7 +69,11 @@ def _written(document: Document, text: str, hunk: Hunk, added: list[Clause]) -> 
     ahead = len(added) if any(c.theorem for c in hunk.removed) else 0
     for index, element in enumerate(added, hunk.start if ahead else hunk.stop):
         text = listed(document, text, hunk).insert(index, element)
+        if element in moved:
+            text = ClauseList(document, text, hunk).with_comment(index, element.comment)
     for index in reversed(range(hunk.start + ahead, hunk.stop + ahead)):
+        if hunk.old[index - ahead] in moved:
+            text = ClauseList(document, text, hunk).without_comment(index)
         text = listed(document, text, hunk).remove(index)
     return text
 

@@ -8,7 +8,8 @@ from eventb.formats.hunks import Hunk
 from eventb.formats.text import keywords, lines
 from eventb.formats.text.parser import Heading, Node, parse_syntax
 from eventb.formats.text.printer import formula_lines, needs_no_label
-from eventb.formats.text.reader import components_of
+from eventb.formats.text.reader import attach_comments, components_of
+from eventb.formats.text.scanner import split_lines
 from eventb.formats.text.style import Style
 from eventb.model import INITIALISATION, SLOTS, Clause, Event, elements_of, owners_in
 
@@ -20,7 +21,7 @@ class _List:
 
     def __init__(self, document: Document, text: str, hunk: Hunk) -> None:
         syntax = parse_syntax(document.path, text, document.notation)
-        self._scanner = syntax.scanner
+        self._syntax, self._scanner = syntax, syntax.scanner
         self._notation = document.notation
         self._kind = hunk.kind
         pairs = zip(syntax.components, components_of(syntax, document.notation), strict=True)
@@ -165,6 +166,29 @@ class ClauseList(_List):
     def unlabelled(self, start: int) -> list[int]:
         """The positions, from `start` on, of the clauses that have no label."""
         return [index for index, node in enumerate(self._nodes) if index >= start and not node.name]
+
+    @property
+    def has_whole_lines(self) -> bool:
+        """Whether no clause shares a line with other code, so that a comment may end any."""
+        text = self._scanner.text
+        return all(
+            lines.starts_line(text, n.start) and self._is_last_on_line(n.end) for n in self._nodes
+        )
+
+    def without_comment(self, index: int) -> str:
+        source = self._scanner.source
+        for comment in reversed(attach_comments(self._syntax).get(self._nodes[index], [])):
+            source = lines.cut(source, comment.start, comment.end)
+        return source
+
+    def with_comment(self, index: int, comment: str) -> str:
+        """One line goes beside the clause, and more go above it."""
+        node, source = self._nodes[index], self._scanner.source
+        remarks = [f"// {line}".rstrip() for line in split_lines(comment)]
+        if len(remarks) == 1:
+            return f"{source[: node.end]} {remarks[0]}{source[node.end :]}"
+        margin = line_end(source) + lines.margin(source, node.start)
+        return source[: node.start] + margin.join([*remarks, ""]) + source[node.start :]
 
     def rewrite(self, index: int, old: Clause, new: Clause) -> str | None:
         """The text with one clause changed; None if that would lose a comment or keep a mark."""

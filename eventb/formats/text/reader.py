@@ -11,7 +11,7 @@ from eventb.formats.document import Document, LineKey, Notation, abstract_events
 from eventb.formats.encoding import Encoding, decode
 from eventb.formats.text import keywords
 from eventb.formats.text.parser import Node, Syntax, parse_syntax
-from eventb.formats.text.scanner import split_lines, unquoted
+from eventb.formats.text.scanner import Comment, split_lines, unquoted
 from eventb.model import (
     DEFAULT_VARIANT_LABEL,
     INITIALISATION,
@@ -52,7 +52,7 @@ class _Builder:
     def __init__(self, syntax: Syntax, notation: Notation) -> None:
         self._scanner = syntax.scanner
         self._notation = notation
-        self._comments = _attach_comments(syntax)
+        self._comments = attach_comments(syntax)
         self._name = ""
         self.lines: dict[LineKey | int, int] = {}
 
@@ -171,17 +171,17 @@ class _Builder:
         return "\n".join([first, *rest])
 
     def _comment(self, node: Node) -> str:
-        return "\n".join(self._comments.get(node, ()))
+        return "\n".join(each.text for each in self._comments.get(node, ()))
 
 
 def _derived(declaration: Node, suffix: str, text: str) -> Clause:
     return Clause(f"{declaration.name}-{suffix}", text, generated=True, origin=declaration.start)
 
 
-def _attach_comments(syntax: Syntax) -> dict[Node, list[str]]:
+def attach_comments(syntax: Syntax) -> dict[Node, list[Comment]]:
     """A comment is about the element on its line, else the one right below, else the one above."""
     scanner = syntax.scanner
-    attached: dict[Node, list[str]] = defaultdict(list)
+    attached: dict[Node, list[Comment]] = defaultdict(list)
     if not scanner.comments:
         return attached
     spans = [span for component in syntax.components for span in _spans(component)]
@@ -196,7 +196,7 @@ def _attach_comments(syntax: Syntax) -> dict[Node, list[str]]:
             is_beside = comment.start < end or scanner.line(comment.start) == scanner.line(end)
         if not index or (not is_beside and starts[index : index + 1] == [code]):
             owner = spans[index][2]
-        attached[owner].append(comment.text)
+        attached[owner].append(comment)
     return attached
 
 
