@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from eventb.causes.cause import Cause, CauseKind
 from eventb.causes.failures import abstract_clause, explanations
-from eventb.causes.requirements import too_strong
+from eventb.causes.requirements import wrong_invariants
 from eventb.causes.situation import Situation
-from eventb.explore import Blame, Explanation
+from eventb.explore import Blame, Explanation, listed
+from eventb.formula import free_names
 from eventb.inference import inferences
 from eventb.model import Problem
 from eventb.pog import Obligation
@@ -35,7 +36,7 @@ def blamed(situation: Situation) -> Iterator[Cause]:
         follows = error.component in untyped and error.code in (Code.UNTYPED, Code.TYPE)
         errors.setdefault((error.component, None if follows else error.event), []).append(error)
     groups: dict[tuple[str, str | None], list[Result]] = {}
-    wrong = too_strong(situation.checked, situation.failing, situation.prover)
+    wrong = wrong_invariants(situation.checked, situation.failing, situation.prover)
     for result in situation.failing:
         if any(result in each.broken for each in wrong):
             continue
@@ -46,7 +47,7 @@ def blamed(situation: Situation) -> Iterator[Cause]:
         yield _of_errors(situation, own, hidden)
     for each in wrong:
         keys = tuple(result.key for result in each.broken)
-        message = f"@{each.label} may ask too much: {each.evidence}."
+        message = f"@{each.label} may be wrong: {each.evidence}."
         yield Cause(CauseKind.REQUIREMENT, keys[0][0], each.label, message, pos=keys)
     weak: dict[str, Cause] = {}
     for results in groups.values():
@@ -106,7 +107,7 @@ def _verdict(
         return CauseKind.UNKNOWN, f"There was no time to find out why {name} fails."
     if Blame.EVENT in blames:
         step = _step(checked.machines[component], tried[-1])
-        return CauseKind.EVENT, f"{step}, so a guard or action is missing or wrong."
+        return CauseKind.EVENT, f"{step}, {_conclusion(checked.machines[component], po)}."
     if Blame.CLAUSE in blames:
         return CauseKind.REQUIREMENT, f"{name} fails in a state that {component} reaches."
     if Blame.CONTEXT in blames:
@@ -119,6 +120,16 @@ def _verdict(
         return CauseKind.UNKNOWN, f"{message}, and its POs may well be true."
     message += " within the search's bounds"
     return CauseKind.UNKNOWN, f"{message}: it, or the invariants, may be at fault."
+
+
+def _conclusion(machine: CheckedMachine, po: Obligation) -> str:
+    event = machine.events.get(po.event or "")
+    if event is None or not event.is_initialisation:
+        return "so a guard or action is missing or wrong"
+    unset = [t.name for each in event.actions if each.default for t in each.assignment.targets]
+    if lacking := [name for name in unset if f"{name}'" in free_names(po.sequent.goal)]:
+        return f"since no action of it gives {listed(lacking)} a value"
+    return "so one of its actions is wrong"
 
 
 def _step(machine: CheckedMachine, explanation: Explanation) -> str:

@@ -14,6 +14,7 @@ class CauseKind(StrEnum):
     LABEL = "label"
     DECLARATION = "declaration"
     REFINES = "refines"
+    ORDER = "order"
     THEOREM_MARK = "theorem-mark"
     LEMMA = "lemma"
     AXIOM = "axiom"

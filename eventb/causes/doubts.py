@@ -9,7 +9,7 @@ from eventb.causes.axioms.trials import supports
 from eventb.causes.bug_signs import signs_of_a_bug
 from eventb.causes.cause import Cause, CauseKind
 from eventb.causes.failures import explanations
-from eventb.causes.requirements import too_strong
+from eventb.causes.requirements import wrong_invariants
 from eventb.causes.situation import Situation
 from eventb.explore import Blame, sample
 from eventb.formula import (
@@ -213,10 +213,11 @@ def _about_constants(checked: CheckedProject, edits: Sequence[Edit]) -> Iterator
 def _other_causes(situation: Situation, failing: Sequence[Result]) -> Iterator[str]:
     """The signs that an invariant or the axioms are at fault, and not the event."""
     start, checked, prover = situation.now, situation.checked, situation.prover
-    places = {(each.key[0], each.obligation.label) for each in failing}
-    alike = [r for r in start.diagnosis.open if (r.key[0], r.obligation.label) in places]
-    for each in too_strong(checked, alike, prover):
-        yield f"@{each.label} itself may be wrong: {each.evidence}."
+    machines = {each.key[0] for each in failing}
+    beside = [each for each in start.remaining if each.key[0] in machines]
+    for each in wrong_invariants(checked, beside, prover):
+        if any(result in each.broken for result in failing):
+            yield f"@{each.label} itself may be wrong: {each.evidence}."
     for failure in failing[:1]:
         for found in supports(checked, failure, failing, prover, situation.budget)[:1]:
             if len(found.closed) == len(failing):

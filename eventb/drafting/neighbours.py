@@ -24,10 +24,11 @@ from eventb.formula import (
     free_names,
     is_predicate,
     make,
+    size,
     with_children,
 )
 from eventb.formula.operators import ARROWS
-from eventb.formula.types import PowerType
+from eventb.formula.types import PowerType, ProductType
 
 _KIN = (
     (Op.LT, Op.LE, Op.GT, Op.GE),
@@ -56,6 +57,19 @@ def neighbours(clause: ClauseTree, scope: dict[str, Name]) -> list[ClauseTree]:
     return [each for each in found if not any(map(is_roundabout, formulas_in(each)))]
 
 
+def other_signs(predicate: Formula) -> list[Formula]:
+    """The neighbours that differ in one operator or the order of its operands, innermost first."""
+    shape = size(predicate), free_names(predicate).keys()
+    near = dict.fromkeys(islice(_near(predicate, {}), _MOST))
+    alike = (each for each in near if (size(each), free_names(each).keys()) == shape)
+    return sorted(alike, key=lambda each: -_depth_of_change(predicate, each))
+
+
+def _depth_of_change(old: Formula, new: Formula) -> int:
+    changed = [(a, b) for a, b in zip(children(old), children(new), strict=False) if a != b]
+    return 1 + _depth_of_change(*changed[0]) if len(changed) == 1 else 0
+
+
 def opposites(predicate: Formula) -> list[Formula]:
     """The predicate the wrong way round: the whole of it, a conjunct, or a conclusion."""
     found = [negated(predicate)]
@@ -81,12 +95,26 @@ def _near_clauses(clause: ClauseTree, scope: dict[str, Name]) -> Iterator[Clause
             yield replace(
                 clause, values=(*clause.values[:index], other, *clause.values[index + 1 :])
             )
+    if clause.kind is Becomes.EQUAL and len(clause.targets) == 1:
+        yield from (
+            replace(clause, values=(each,)) for each in _updates(*clause.targets, *clause.values)
+        )
     for index, target in enumerate(clause.targets if clause.kind is not Becomes.SUCH_THAT else ()):
         for name in scope.values():
             if name.type == target.type and name not in clause.targets:
                 targets = (*clause.targets[:index], name, *clause.targets[index + 1 :])
                 yield replace(clause, targets=targets)
                 yield renamed(clause, {target.name: name})
+
+
+def _updates(variable: Name, value: Formula) -> Iterator[Formula]:
+    """`s ≔ {x}` may be meant to keep what `s` had."""
+    if isinstance(value, Apply) and value.op is Op.SET and value.args:
+        yield make(Op.OVERRIDE if _is_relation(variable) else Op.UNION, variable, value)
+
+
+def _is_relation(term: Formula) -> bool:
+    return isinstance(term.type, PowerType) and isinstance(term.type.element, ProductType)
 
 
 def _near(node: Formula, scope: dict[str, Name]) -> Iterator[Formula]:
@@ -133,6 +161,8 @@ def _other_operators(node: Apply) -> Iterator[Formula]:
         kin = (*kin, Op.EQ, Op.SUBSET_EQ)
     elif node.op is Op.OVERRIDE:
         kin = (Op.UNION, Op.SET_MINUS)
+    elif node.op is Op.UNION and _is_relation(node):
+        kin = (*kin, Op.OVERRIDE)
     for op in kin:
         if len(node.args) <= 2 or op in (Op.AND, Op.OR, Op.PLUS, Op.TIMES, Op.UNION, Op.INTER):
             yield Apply(op, node.args, node.type)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from eventb.drafting.clauses import renamed
 from eventb.explore import guards_of
 from eventb.formula import (
     Assignment,
@@ -12,7 +13,9 @@ from eventb.formula import (
     Name,
     Op,
     before_after,
+    conj,
     feasibility,
+    free_names,
     make,
     parse_assignment,
 )
@@ -31,7 +34,7 @@ def gutted_events(change: Revision) -> Iterator[Remark]:
         what = f"{edit.quoted} is removed from {change.name}/{event.label}"
         for variable in _targets(change, edit.text):
             old = change.before.events.get(event.label)
-            if old and _had_no_effect(change, old, variable):
+            if old and (_had_no_effect(change, old, variable) or _is_moved(change, old, variable)):
                 continue
             if assignment_to(event, variable) is None:
                 message = f"{what}, which no longer assigns {variable.name}"
@@ -65,6 +68,23 @@ def _had_no_effect(change: Revision, old: CheckedEvent, variable: Name) -> bool:
         return False
     sequent = Sequent(invariants_of(change.after.state), guards_of(old), feasibility(assignment))
     return change.prover.prove(sequent, quick=True).proved
+
+
+def _is_moved(change: Revision, old: CheckedEvent, variable: Name) -> bool:
+    """Whether the very action now goes to a sibling variable, of which a failing PO spoke."""
+    assignment, event = assignment_to(old, variable), change.after.events[old.label]
+    others = (each for each in change.after.events.values() if each is not event)
+    if assignment is None or not any(
+        assignment_to(each, variable) for each in others if not each.is_initialisation
+    ):
+        return False
+    wanted = free_names(conj(po.sequent.goal for po in change.suspects if po.event == old.label))
+    return any(
+        assignment_to(event, other) == renamed(assignment, {variable.name: other})
+        and not _leaves_alone(change, event, other)
+        for other in wanted.values()
+        if other.type == variable.type and not assignment_to(old, other)
+    )
 
 
 def _leaves_alone(change: Revision, event: CheckedEvent, variable: Name) -> bool:

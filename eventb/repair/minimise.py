@@ -39,8 +39,11 @@ def _smaller(
     assessment: Assessment, keep: Collection[object]
 ) -> Iterator[tuple[tuple[Edit, ...], str]]:
     edits = assessment.edits
-    for index in reversed(range(len(edits))):
-        if edits[index].gist not in keep:
+    # Without its new half, a replacement would only delete what the author wrote.
+    replaced = {(e.place, e.kind, e.label) for e in edits if e.op == "remove"}
+    for index, edit in reversed(list(enumerate(edits))):
+        is_new_half = edit.op == "add" and (edit.place, edit.kind, edit.label) in replaced
+        if edit.gist not in keep and not is_new_half:
             yield edits[:index] + edits[index + 1 :], str(edits[index])
     for index, edit in enumerate(edits):
         if not edit.adds_fact or edit.gist in keep:

@@ -17,6 +17,7 @@ from eventb.questions import Answer, Contest, Question, best_question, contests_
 from eventb.repair import Assessment, Outcome, RepairTask, minimise
 from eventb.repair.budget import Budget
 from eventb.search import tuning
+from eventb.search.in_place import in_place_of_faulty
 from eventb.search.machine_search import MachineSearch, find_faults
 from eventb.search.obstacles import obstacles
 from eventb.search.plans import Fix, Plan, Planner
@@ -95,7 +96,9 @@ def search_repair(
     found = search.result
     if found.best.edits and not search.rivals_known:
         found.flaws.append(_CUT_SHORT)
-    if found.best.outcome is not Outcome.UNNEEDED and (left := list(obstacles(found.best))):
+    if found.best.outcome is not Outcome.UNNEEDED and (
+        left := list(obstacles(found.best, found.causes))
+    ):
         found.notes += [*left, *(f"as you asked, {rule}" for rule in task.confinement.rules)]
         if clock.spent or clock.ran_short:
             found.notes.append(f"the search ran out of time; {Advice.BUDGET}")
@@ -117,6 +120,7 @@ class _ProjectSearch:
         result = self.result
         result.causes = self._analysis.found
         self._find_best(self._remedied())
+        result.best = in_place_of_faulty(self._task, result.best)
         kept = [edit for remedy in self._remedies.values() for edit in remedy.edits]
         result.best, dropped = minimise(self._task, result.best, kept)
         result.causes = self._analysis.causes(self._clock)
@@ -231,7 +235,8 @@ class _ProjectSearch:
         weakened = self._suggestions(islice(weaker, _MOST_WEAKENINGS))
         others = self._others()
         is_likely = all(plan.cost < tuning.DOUBTFUL for plan in self._plans.values())
-        if self.result.best.clean and is_likely:
+        is_suspect = any(search.faults.wrong_invariant for search in self._plans)
+        if self.result.best.clean and is_likely and not is_suspect:
             runner_up = islice(others, 0 if rivals else 1)
             return chain(undecided, rivals), chain(runner_up, weakened, others)
         return chain(undecided, weakened, rivals), chain(others, self._objected())

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from eventb.causes.requirements import WrongInvariant, wrong_invariants
 from eventb.pog import Obligation
 from eventb.repair import Assessment
 from eventb.search.site import MachineSite
@@ -19,6 +21,13 @@ class Faults:
     placeholders: dict[str, str]
     """For an event, the label of a new guard that only types its parameters."""
     verifier: Verifier
+
+    @cached_property
+    def wrong_invariant(self) -> WrongInvariant | None:
+        """One that may be the cause of all that fails."""
+        own = [each for each in self.base.remaining if each.key[0] == self.site.machine_name]
+        found = wrong_invariants(self.site.whole, own, self.verifier.prover)
+        return next((each for each in found if len(each.broken) == len(own)), None)
 
     @property
     def events(self) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from math import inf
 
 from eventb.evaluator import EvaluationError
+from eventb.model import INITIALISATION
 from eventb.questions import Contest
 from eventb.repair import Assessment, RepairTask
 from eventb.repair.budget import Budget
@@ -41,7 +42,14 @@ class MachineSearch:
         by_invariants = self._invariants.plan
         if self._invariants.settles:
             return by_invariants or self.planner.plan([])
+        # No event is bent to fit an invariant that many of them, or the first state, speak against.
+        wrong = self.faults.wrong_invariant
+        suspects = wrong.events if wrong else []
+        if suspects[2:] or (suspects[1:] and INITIALISATION in suspects):
+            return self.planner.plan([])
         by_events = self._by_events()
+        if suspects[1:] and not self.planner.closes_all(by_events):
+            return self.planner.plan([])
         # A guard for a failure that is too large to sample always has little in its favour.
         lone = by_events.fixes[0].candidate if len(by_events.fixes) == 1 else None
         most = (

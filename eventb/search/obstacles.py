@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from eventb.causes import Cause, CauseKind
 from eventb.formula import free_names
 from eventb.pog import Kind
 from eventb.repair import Assessment, Result
@@ -20,13 +21,14 @@ _BY_KIND = {
     Kind.VWD: "no invariant was found for {}; " + _VARIANT,
 }
 _IN_EVERY_STATE = "no guard can help {}, since the goal is the same in every state: "
+_YOURS = "what is required may be at fault in {}, and only you can change that"
 _CONFLICTS = {
     Kind.INV: "the actions contradict the invariant, or a context lacks an axiom",
     Kind.SIM: "the action contradicts the abstract one, so the event may refine the wrong event",
 }
 
 
-def obstacles(assessment: Assessment) -> Iterator[str]:
+def obstacles(assessment: Assessment, causes: Sequence[Cause]) -> Iterator[str]:
     checked = assessment.diagnosis.checked
     for error in assessment.remaining_errors[:_MOST_NAMED]:
         place = f"{error.component}/{error.element}"
@@ -37,8 +39,10 @@ def obstacles(assessment: Assessment) -> Iterator[str]:
         else:
             yield f"no added or replaced guard, action or invariant mends the error in {place}"
     groups: dict[str, list[str]] = {}
+    required = {key for each in causes if each.kind is CauseKind.REQUIREMENT for key in each.pos}
     for result in assessment.remaining:
-        groups.setdefault(_cause(checked, result), []).append("/".join(result.key))
+        cause = _YOURS if result.key in required else _cause(checked, result)
+        groups.setdefault(cause, []).append("/".join(result.key))
     for cause, names in groups.items():
         more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
         yield cause.replace("{}", ", ".join(names[:_MOST_NAMED]) + more)

@@ -18,25 +18,25 @@ _MOST_HARD = 8
 class Verifier:
     def __init__(self, checker: Checker, diagnosis: Diagnosis) -> None:
         self._checker = checker
-        self._prover = checker.prover
+        self.prover = checker.prover
         self._lender = Lender(diagnosis)
         self._hard_failures = 0
 
     def follows(self, predicate: Formula, site: Site) -> bool:
         """From the invariants and the event's guards."""
         sequent = Sequent(invariants_of(site.machine.state), site.guards, predicate)
-        return self._prover.prove(sequent, quick=True).proved
+        return self.prover.prove(sequent, quick=True).proved
 
     def is_tautology(self, predicate: Formula, site: Site) -> bool:
         sequent = Sequent(axioms_of(site.machine.contexts), (), predicate)
-        return self._prover.prove(sequent, quick=True).proved
+        return self.prover.prove(sequent, quick=True).proved
 
     def alike(self, one: Site, other: Site | None) -> bool:
         """Whether two versions of an event are proved to be the same transition."""
         if other is None:
             return False
         sequents = same_transition(one.machine, one.event, other.event)
-        return all(self._prover.prove(each, quick=True).proved for each in sequents)
+        return all(self.prover.prove(each, quick=True).proved for each in sequents)
 
     def open_among(
         self, obligations: Sequence[Obligation], budget: Budget, *, brief: bool = False
@@ -47,7 +47,7 @@ class Verifier:
             for po in obligations
             if (known := self._lender.verdict_for(po)) is None or not known.proved
         ]
-        verdicts = self._prover.prove_all([po.sequent for po in pending], quick=True)
+        verdicts = self.prover.prove_all([po.sequent for po in pending], quick=True)
         left = [Result(po, v) for po, v in zip(pending, verdicts, strict=True) if not v.proved]
         if any(result.verdict.refuted for result in left):
             return [result for result in left if result.verdict.refuted]
@@ -56,9 +56,9 @@ class Verifier:
             if self._hard_failures >= _MOST_HARD or budget.spent:
                 return [result]
             # A PO that stays undecided costs the full timeout, which must leave time for others.
-            short_of_time = budget.left < 2 * self._prover.settings.timeout
+            short_of_time = budget.left < 2 * self.prover.settings.timeout
             hurried = brief or short_of_time or self._hard_failures > 0
-            prove = self._prover.prove_briefly if hurried else self._prover.prove
+            prove = self.prover.prove_briefly if hurried else self.prover.prove
             verdict = prove(result.obligation.sequent)
             if not verdict.proved:
                 self._hard_failures += not verdict.refuted

@@ -91,9 +91,13 @@ class _Body:
         event, scope, report = self._event, self._scope, self._report
         if self._initial:
             for parameter in event.parameters:
-                report.error(parameter.name, Code.INITIALISATION, f"{event.label} has no parameter")
+                report.error(
+                    parameter.name, Code.INITIALISATION, "the initialisation can't have a parameter"
+                )
             for clause in event.guards:
-                report.error(clause.label, Code.INITIALISATION, f"{event.label} has no guard")
+                report.error(
+                    clause.label, Code.INITIALISATION, "the initialisation can't have a guard"
+                )
             return {}, ()
         inherited: dict[str, Type] = {}
         guards = []

@@ -16,6 +16,7 @@ CauseName = Literal[
     "label",
     "declaration",
     "refines",
+    "order",
     "theorem-mark",
     "lemma",
     "axiom",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from eventb.causes.axioms.placing import UNJUSTIFIED, placed
 from eventb.causes.axioms.trials import Support, has_no_guards, supports
 from eventb.causes.cause import Cause, CauseKind, Remedy
-from eventb.causes.requirements import too_strong
+from eventb.causes.requirements import wrong_invariants
 from eventb.causes.situation import Situation
 from eventb.explore import brief
 from eventb.formula import free_names
@@ -58,9 +58,9 @@ def _is_the_cause(situation: Situation, support: Support) -> bool:
     if po.event == INITIALISATION:
         # Where events break the invariant too, it may be wrong, and the constants right.
         same = [r for r in rest if (r.key[0], r.obligation.label) == (po.component, po.label)]
-        return not same or not too_strong(
-            situation.checked, [support.closed[0], *same], situation.prover
-        )
+        own = [each for each in situation.failing if each.key[0] == po.component]
+        wrong = wrong_invariants(situation.checked, own, situation.prover) if same else []
+        return all(each.label != po.label for each in wrong)
     if any(has_no_guards(each.obligation) for each in support.closed):
         return True
     events = {(each.key[0], each.obligation.event) for each in support.closed}

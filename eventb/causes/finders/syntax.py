@@ -25,7 +25,7 @@ from eventb.formula import (
 )
 from eventb.model import Problem
 from eventb.pog import Assumptions, Sequent
-from eventb.static import Code, errors_of
+from eventb.static import Code, Role, errors_of
 
 _MOST_TRIED = 12
 _MOST_OFFERED = 4
@@ -128,7 +128,10 @@ def _typings(situation: Situation, written: Written) -> Iterator[Written]:
             if each.clause is written.clause:
                 return
             seen = each.event is None or each.owner is written.owner
-            if seen and (typed := {name for name in waiting & each.names if types(each, name)}):
+            # Whichever guard first uses a parameter gives it its type.
+            own = {n for n, role in written.scope.roles.items() if role is Role.PARAMETER}
+            typed = {name for name in waiting & each.names if name in own or types(each, name)}
+            if seen and typed:
                 waiting -= typed
                 yield each
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from eventb.causes.slips import brackets, habits
+from eventb.causes.slips import brackets, habits, mixups
 from eventb.causes.slips.line import BECOMES, CLOSER, CLOSERS, GUESS, HABIT, SLIP, Line, TextChange
 from eventb.causes.slips.names import is_misspelling, keystrokes, likeness, near_names
 from eventb.causes.slips.written import NEXT_ACTION, Written
@@ -29,6 +29,8 @@ from eventb.static import Code, Role
 
 _NAMESAKE = HABIT + 0.4
 """The cost of taking a name or a singleton for its like: a rival to any change of a sign."""
+_ELSEWHERE = GUESS + 0.05
+"""The cost of turning a sound typing round: a reading of the faulty clause is likelier."""
 _AROUND = 2
 """How many tokens before or after the place of an error its cause may lie."""
 _WORDS = ("TRUE", "FALSE", "BOOL", "card", "dom", "ran", "finite", "partition", "union", "inter")
@@ -53,8 +55,14 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[TextChange
         yield from _conversions(written, line, error.span or (0, len(line.text)))
         yield from _namesakes(written, line, near)
         yield from _other_signs(line)  # A bound name's typing may lie far from the error.
+        yield from mixups.wrong_way_round(line, near)
+        yield from mixups.applications(written, line, near)
+        yield from mixups.table_updates(written, line)
     elif error.code == Code.INITIALISATION and ":∣" in line.kinds:
         yield TextChange(HABIT, _with_primes(line))
+    elif error.code == Code.INITIALISATION:
+        yield from mixups.table_updates(written, line)
+        yield from mixups.initial_values(written, line, at)
     elif error.code == Code.SYNTAX:
         yield from habits.idioms(line, near)
         yield from brackets.groupings(line, at)
@@ -63,9 +71,11 @@ def changes(written: Written, line: Line, error: Problem) -> Iterator[TextChange
             yield from habits.action_idioms(line, written.event == INITIALISATION)
 
 
-def guesses(line: Line, error: Problem) -> Iterator[TextChange]:
-    """Those that drop, add or swap any one sign near the error."""
+def guesses(written: Written, line: Line, error: Problem) -> Iterator[TextChange]:
+    """Those that drop, add or swap any one sign near the error, or take any other name."""
     at, near = _place(line, error)
+    if error.code == Code.TYPE:
+        yield from mixups.other_names(written, line, near)
     signs = [sign for sign in (*line.tables.infix, *BECOMES) if sign not in CLOSER]
     for index in near:
         kind = line.kinds[index]
@@ -84,6 +94,8 @@ def other_typings(line: Line) -> Iterator[TextChange]:
     """Those that make a typing, which is sound in itself, give another type."""
     yield from _other_signs(line)
     yield from brackets.swaps(line, range(len(line)))
+    turned = mixups.wrong_way_round(line, range(len(line)))
+    yield from (TextChange(_ELSEWHERE, each.text) for each in turned)
     if line.kinds[:2] == ["partition", "("]:
         parts = re.sub(r",(\s*)(\w+)(?=\s*[,)])", r",\1{\2}", line.text)
         yield TextChange(HABIT, parts)

@@ -206,6 +206,10 @@ def action_idioms(line: Line, initial: bool) -> Iterator[TextChange]:
             yield TextChange(
                 HABIT, f"{target} ≔ {target} {sign} {value if simple else f'({value})'}"
             )
+    if line.kinds[-2:] in (["∈", NAME], ["∉", NAME]) and len(line) > 2 and not signs:
+        member, members = line.part(0, len(line) - 2), line.tokens[-1].text
+        sign = "∪" if line.kinds[-2] == "∈" else "∖"
+        yield TextChange(SLIP, f"{members} ≔ {members} {sign} {{{member}}}")
     if line.kind(0) == "∀" and "·" in line.kinds:
         yield from _for_all(line, initial)
     elif signs and line.kind(1) == "(" and line.kinds[signs[0]] == ":∈":

@@ -132,7 +132,7 @@ class _Search:
         faulty = _Faulty(reading, line, error, conversions)
         found = list(changes(self.written, line, error))
         if not (reading.guessed or conversions) and error.code in (Code.SYNTAX, Code.TYPE):
-            found += guesses(line, error)
+            found += guesses(self.written, line, error)
         for change in found:
             heappush(self._queue, (reading.cost + change.cost, next(self._order), change, faulty))
 

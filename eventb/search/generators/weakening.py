@@ -39,11 +39,14 @@ from eventb.search.synthesis.vocabulary import Vocabulary
 from eventb.static import CheckedClause, Role, try_edits
 
 _MOST_TRIES = 12
-_REASON = "the invariant may be too strong; only you can say that a requirement was wrong"
+_REASON = "the invariant may be wrong; only you can say that a requirement was wrong"
 
 
 def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
     site, failing, verifier = faults.site, faults.failing, faults.verifier
+    wrong = faults.wrong_invariant
+    if wrong and site.may_edit("invariant", wrong.label):
+        yield Fix(wrong.edits, 0, _REASON)
     blamed = {po.label if po.kind is Kind.INV or po.event is None else None for po in failing}
     invariant = next((each for each in site.machine.invariants if {each.label} == blamed), None)
     if invariant is None or invariant.theorem or not site.may_edit("invariant", invariant.label):

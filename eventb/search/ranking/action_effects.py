@@ -80,7 +80,7 @@ def wipes(effect: ActionEffect) -> bool:
     return is_roundabout and bool(effect.new_sets) and not any(effect.new_sets)
 
 
-# The prior: it draws an objection, so it is only worth showing if nothing else works.
+# The prior: it mostly draws an objection, so it is only worth showing if nothing else works.
 @trait(ActionRewrite, EITHER, "it takes away what the present action does", prior=9.0)
 def guts_action(rewrite: ActionRewrite) -> bool:
     return rewrite.lapses and not is_idle(rewrite.old, rewrite.samples.enabled)

@@ -85,10 +85,16 @@ class GuardRewrite:
     new: GuardEffect
     is_neighbour: bool
 
-    @property
+    @cached_property
     def is_opposite(self) -> bool:
         """Whether it is the old one the other way round, and leaves the actions work to do."""
-        return key_of(self.new.guard) in _opposite_keys(self.old) and not disarms_action(self.new)
+        if key_of(self.new.guard) not in _opposite_keys(self.old) or disarms_action(self.new):
+            return False
+        # Where an action is lost, the only harmless steps may be those in which another is idle.
+        samples = self.new.steps.samples
+        allowed = [state for state in samples.good if uniformly(self.new.guard, [state], True)]
+        actions = (each.assignment for each in samples.site.event.actions)
+        return not any(is_idle(a, allowed) and not is_idle(a, samples.bad) for a in actions)
 
 
 @lru_cache(maxsize=64)
