@@ -21,8 +21,8 @@ from eventb.static import CheckedEvent, CheckedMachine, CheckedProject, Role
 
 _SCEPTICISM = 1.5
 """Costs are divided by this: on a new model the ranking is surer than it should be."""
-_WORTH_ASKING, _WORTH_ASKING_ON_RIVAL = 0.5, 0.1
-"""The bits that an answer must be expected to give; fewer where a proved rival is in the way."""
+_WORTH_ASKING, _WORTH_ASKING_IN_DOUBT = 0.5, 0.1
+"""The bits that an answer must be expected to give; fewer while the repair is unsure."""
 _UNREACHED, _EACH_STEP = 0.5, 0.8
 """What a question is worth if no way to its state is known, and what a way adds to that:
 so much less for each of its steps."""
@@ -58,7 +58,7 @@ class Contest:
     states: Sequence[State] = ()
     """Further states with parameters that keep the invariants."""
 
-    def question(self, answers: Iterable[Answer] = ()) -> tuple[float, Question] | None:
+    def question(self, answers: Iterable[Answer], unsure: bool) -> tuple[float, Question] | None:
         """The question that is worth most, after its worth. It goes beyond any that was passed."""
         passed = [
             answer.question
@@ -71,7 +71,6 @@ class Contest:
         weights = {row: weight / sum(weights.values()) for row, weight in weights.items()}
         known = {row: [q.choice_of(each.behaviour) for q in passed] for row, each in rows.items()}
         before = _entropy((tuple(known[row]), weights[row]) for row in rows)
-        has_rival = any(each.is_rival for each in self.versions)
         ranked = []
         for at, occasion in enumerate(occasions):
             groups = _groups(weights, at)
@@ -80,7 +79,7 @@ class Contest:
                 ((*known[row], listed[0] if row[at] is None else row[at] in listed and row[at]), w)
                 for row, w in weights.items()
             )
-            if bits - before >= (_WORTH_ASKING_ON_RIVAL if has_rival else _WORTH_ASKING):
+            if bits - before >= (_WORTH_ASKING_IN_DOUBT if unsure else _WORTH_ASKING):
                 ranked.append(((bits - before) * _ease(occasion), occasion, groups))
         for worth, occasion, groups in sorted(ranked, key=lambda each: -each[0]):
             rivals = {rows[row].behaviour: rows[row].clauses for row in groups}
@@ -222,9 +221,11 @@ def _ease(occasion: Occasion) -> float:
     return _UNREACHED + (1 - _UNREACHED) * _EACH_STEP**steps * occasion.is_reached
 
 
-def best_question(contests: Iterable[Contest], answers: Sequence[Answer] = ()) -> Question | None:
+def best_question(
+    contests: Iterable[Contest], answers: Sequence[Answer], *, unsure: bool
+) -> Question | None:
     """The question that is worth most in any of the contests; None if none is worth asking."""
-    found = [each for contest in contests if (each := contest.question(answers))]
+    found = [each for contest in contests if (each := contest.question(answers, unsure))]
     return max(found, key=lambda each: each[0])[1] if found else None
 
 

@@ -146,7 +146,9 @@ class _ProjectSearch:
             if len(result.alternatives) == wanted > 0:
                 break
         if asking and (result.doubts or result.answers):
-            result.question = best_question(self._contests(), result.answers)
+            result.question = best_question(
+                self._contests(), result.answers, unsure=bool(result.doubts)
+            )
 
     def _why_needed(self) -> str:
         places = {edit.place for edit in self.result.best.edits}
