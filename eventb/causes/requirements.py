@@ -28,6 +28,8 @@ from eventb.formula import (
     implies,
     is_trivial,
     make,
+    names_needed,
+    walk,
 )
 from eventb.formula.linear import as_sum, as_term
 from eventb.model import INITIALISATION, Edit, removal, replacement
@@ -100,8 +102,10 @@ class _Suspect:
         self._boldly = any(each.obligation.event == INITIALISATION for each in broken)
 
     def too_strong(self) -> WrongInvariant | None:
-        """Several events break it, and all keep a slightly weaker one."""
-        weaker = _weaker(self._invariant, self._boldly) if self._broken[1:] else ()
+        """Several events break it, and all keep a slightly weaker one. One does for a `⊂`."""
+        weaker = _weaker(self._invariant, self._boldly)
+        if not self._broken[1:]:  # Many write `⊂` for any subset.
+            weaker = (each for each in weaker if _proper(each) < _proper(self._invariant))
         return self._first_kept(islice(weaker, _MOST_WEAKENINGS), self._broken)
 
     def miswritten(self, failing: Sequence[Result]) -> WrongInvariant | None:
@@ -119,11 +123,13 @@ class _Suspect:
         if not near:
             return None
         states = sample(machine, lawful=False, states=_STATES).states
-        possible = (
-            each
-            for each, bites in near.items()
-            if False not in map(holds(each), states) and any(map(holds(bites), states))
-        )
+
+        def truths(predicate: Formula) -> Iterator[bool | None]:
+            """The runs have no value for a variable of the abstraction alone."""
+            names, test = names_needed(predicate).keys(), holds(predicate)
+            return (test(state) if names <= state.keys() else None for state in states)
+
+        possible = (e for e, bites in near.items() if False not in truths(e) and any(truths(bites)))
         return self._first_kept(filter(self._is_news, islice(possible, _MOST_SLIPS)), failing)
 
     def _is_news(self, new: Formula) -> bool:
@@ -147,6 +153,11 @@ class _Suspect:
             if not errors and all(self._prover.prove(p.sequent, quick=True).proved for p in pos):
                 return WrongInvariant(label, tuple(failing), edits)
         return None
+
+
+def _proper(predicate: Formula) -> int:
+    """How many `⊂` it has."""
+    return sum(isinstance(node, Apply) and node.op is Op.SUBSET for node in walk(predicate))
 
 
 def _converse(predicate: Formula) -> Iterator[tuple[Formula, Formula]]:

@@ -26,6 +26,7 @@ from eventb.search.reasons import difference, why_needed
 _MOST_RIVALS = 3
 _MOST_WEAKENINGS = 2
 _CONTESTED = "Another repair of {} is about as likely, and behaves otherwise."
+_ONE_FAULT = "It edits several events, which all keep the weaker {} as they are."
 _CUT_SHORT = "The search ran out of time, so it doesn't know this repair's rivals."
 
 
@@ -131,6 +132,10 @@ class _ProjectSearch:
             result.reason = self._reasons(self._why_needed())
             result.fixes = [fix for plan in self._plans.values() for fix in plan.fixes]
             result.flaws += filter(None, map(_lack_of_evidence, result.fixes))
+            for search, plan in self._plans.items():
+                if not search.faults.wrong_invariant and (fix := search.instead_of(plan)):
+                    result.flaws.append(_ONE_FAULT.format(fix.edits[-1].quoted))
+                    rivals += self._suggestions(iter([search.planner.plan([fix])]))
             rivals += self._other_remedies(self._remedies)
             for rival in self._rivals():
                 insort(result.rivals, rival, key=lambda each: each.gap)

@@ -112,6 +112,12 @@ class MachineSearch:
         """The plans that weaken the one invariant whose POs fail."""
         return (self.planner.plan([fix]) for fix in Fixes(weakenings(self.faults, self._budget)))
 
+    def instead_of(self, plan: Plan) -> Fix | None:
+        """A weaker invariant that would spare the edits to several events."""
+        if len({fix.edits[-1].event for fix in plan.fixes} - {None}) < 2:
+            return None
+        return next(iter(Fixes(weakenings(self.faults, self._budget, telling=True))), None)
+
     def _varied(self, label: str, fix: Fix) -> Plan:
         """The chosen fixes, but this one for the labelled event."""
         rest = [other for event, other in self._chosen.items() if event != label]

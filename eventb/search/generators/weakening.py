@@ -9,7 +9,7 @@ from eventb.drafting.neighbours import neighbours
 from eventb.drafting.simplification import negated, simplified
 from eventb.drafting.spelling import spelled
 from eventb.evaluator import State
-from eventb.explore import RandomWalk, sample
+from eventb.explore import RandomWalk, sample, stated_invariants
 from eventb.formula import (
     TOP,
     Apply,
@@ -27,7 +27,7 @@ from eventb.formula import (
     size,
 )
 from eventb.model import removal, replacement
-from eventb.pog import Kind, obligations
+from eventb.pog import Assumptions, Kind, Sequent, obligations
 from eventb.repair.budget import Budget
 from eventb.search.faults import Faults
 from eventb.search.masks import mask_of, uniformly
@@ -42,7 +42,8 @@ _MOST_TRIES = 12
 _REASON = "the invariant may be wrong; only you can say that a requirement was wrong"
 
 
-def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
+def weakenings(faults: Faults, budget: Budget, *, telling: bool = False) -> Iterator[Fix]:
+    """With `telling`, only those that say more than the other invariants do."""
     site, failing, verifier = faults.site, faults.failing, faults.verifier
     wrong = faults.wrong_invariant
     if wrong and site.may_edit("invariant", wrong.label):
@@ -53,10 +54,13 @@ def weakenings(faults: Faults, budget: Budget) -> Iterator[Fix]:
         return
     source, project = site.machine.source, site.checked.project
     gone = removal(project, source.name, None, invariant.label)
+    known = stated_invariants(site.machine.state)
+    rest = Assumptions(known.parent, tuple(p for p in known.predicates if p != invariant.formula))
     for rank, weaker in enumerate(_weaker(site, invariant)[:_MOST_TRIES]):
         if budget.spent:
             return
-        if verifier.is_tautology(weaker, site):
+        is_idle = telling and verifier.prover.prove(Sequent(rest, (), weaker), quick=True).proved
+        if is_idle or verifier.is_tautology(weaker, site):
             continue
         edits = replacement(project, gone, text=spelled(weaker, source))
         checked, errors = try_edits(site.checked, edits)

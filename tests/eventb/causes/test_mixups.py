@@ -164,10 +164,30 @@ def test_no_event_is_bent_to_fit_a_miswritten_invariant(prover, right, wrong):
     assert [edit.kind for edit in found.alternatives[0].edits] == ["invariant"] * 2
 
 
-def test_a_repair_is_unsure_if_the_converse_of_the_invariant_holds(prover):
-    found = repaired(prover, "busy = TRUE ⇒ locked = TRUE", "locked = TRUE ⇒ busy = TRUE")
-    assert any("@inv9 itself may be wrong" in doubt for doubt in found.doubts)
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("busy = TRUE ⇒ locked = TRUE", "locked = TRUE ⇒ busy = TRUE"),
+        ("shipped ⊆ CRATE", "shipped ⊂ CRATE"),
+    ],
+)
+def test_a_repair_of_one_event_is_unsure_if_the_invariant_has_a_common_slip(prover, right, wrong):
+    found = repaired(prover, right, wrong)
+    assert any("itself may be wrong" in doubt for doubt in found.doubts)
     assert is_as_meant(found.alternatives[0].assessment.project)
+
+
+def test_a_wrong_sign_in_a_gluing_invariant_is_found(prover):
+    text = """machine m0 variables n invariants @i n ∈ ℕ events
+      event INITIALISATION then @a n ≔ 0 end event up then @a n ≔ n + 1 end
+      event down where @g n > 0 then @a n ≔ n − 1 end event idle where @g n = 0 end end
+    machine m1 refines m0 variables came went invariants @i came ∈ ℕ @j went ∈ ℕ @k n = came + went
+    events event INITIALISATION then @a came, went ≔ 0, 0 end
+      event up refines up then @a came ≔ came + 1 end
+      event down refines down where @g came > went then @a went ≔ went + 1 end
+      event idle refines idle where @g came = went end end"""
+    found = search_repair(task_for(prover, text), budget=600)
+    assert found.alternatives[0].edits[1].text == "n = came − went"
 
 
 def test_a_converse_that_demands_nothing_is_no_sign(prover):
@@ -192,3 +212,16 @@ def test_an_action_that_was_copied_with_its_variable_is_moved_to_the_sibling(pro
     found = search_repair(task_for(prover, VALVES.replace("@b down ≔", "@b up ≔")), budget=600)
     assert meaning(found.best.project) == meaning(parse_project_text(VALVES))
     assert found.best.clean and found.doubts
+
+
+def test_guards_for_several_events_are_unsure_where_one_premise_would_do(prover):
+    text = """machine m variables test door heat invariants
+      @i test ∈ BOOL @j door ∈ BOOL @k heat ∈ BOOL @l heat = TRUE ⇒ door = FALSE events
+      event INITIALISATION then @a test, door, heat ≔ FALSE, FALSE, FALSE end
+      event service then @a test ≔ TRUE end
+      event fire where @g door = FALSE then @a heat ≔ TRUE end
+      event probe where @g test = TRUE then @a heat ≔ TRUE end
+      event peek where @g test = TRUE then @a door ≔ TRUE end
+      event halt then @a door, heat ≔ FALSE, FALSE end end"""
+    found = search_repair(task_for(prover, text), budget=600)
+    assert any("several events" in doubt and "test" in doubt for doubt in found.doubts)
