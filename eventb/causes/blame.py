@@ -21,6 +21,7 @@ _BY_CODE: dict[str, CauseKind] = {
     **dict.fromkeys([Code.UNDECLARED, Code.BAD_NAME, Code.NAME_CLASH], CauseKind.DECLARATION),
     **dict.fromkeys([Code.NO_ABSTRACT_EVENT, Code.EXTENSION, Code.MERGE], CauseKind.REFINES),
     **dict.fromkeys([Code.ASSIGNED_TWICE, Code.INITIALISATION], CauseKind.EVENT),
+    **dict.fromkeys([Code.NOT_ASSIGNABLE, Code.VANISHED], CauseKind.DECLARATION),
     Code.SAME_LABEL: CauseKind.REFINES,
     Code.WITNESS: CauseKind.WITNESS,
     **dict.fromkeys([Code.VARIANT, Code.CONVERGENCE], CauseKind.VARIANT),

@@ -12,7 +12,7 @@ from eventb.causes.finders.idle_guards import idle_guards
 from eventb.causes.finders.invariants import missing_invariants
 from eventb.causes.finders.label import label_causes
 from eventb.causes.finders.lemmas import missing_lemmas
-from eventb.causes.finders.order import order_causes
+from eventb.causes.finders.order import early_theorems, order_causes
 from eventb.causes.finders.refines import refines_causes
 from eventb.causes.finders.syntax import syntax_causes
 from eventb.causes.finders.theorem_marks import theorem_marks
@@ -36,6 +36,7 @@ FINDERS: tuple[Finder, ...] = (
     double_assignments,
     missing_lemmas,
     theorem_marks,
+    early_theorems,
     witness_causes,
     variant_causes,
     abstraction_causes,

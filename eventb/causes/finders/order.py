@@ -23,9 +23,28 @@ def order_causes(situation: Situation) -> Iterator[Cause]:
         if error.code == Code.TYPE and error.message.endswith("can't be inferred"):
             for written in written_at(situation.checked, error)[:1]:
                 yield from _before_its_typing(situation, written)
-    pos = (result.obligation for result in situation.failing)
-    for po in [each for each in pos if each.kind in (Kind.WD, Kind.THM)][:_MOST_TRIED]:
+    for po in _failing(situation, Kind.WD):
         yield from _before_its_hypothesis(situation, po)
+    # To take a mark off in a context would add an axiom, so there the move is tried first.
+    for po in _failing(situation, Kind.THM):
+        early = _clause_of(situation, po) if po.component in situation.checked.contexts else None
+        if early and not any(types(early, name) for name in early.names):
+            yield from _before_its_hypothesis(situation, po)
+
+
+def early_theorems(situation: Situation) -> Iterator[Cause]:
+    """For those whose mark has been found to be meant."""
+    for po in _failing(situation, Kind.THM):
+        yield from _before_its_hypothesis(situation, po)
+
+
+def _failing(situation: Situation, kind: Kind) -> list[Obligation]:
+    return [r.obligation for r in situation.failing if r.obligation.kind is kind][:_MOST_TRIED]
+
+
+def _clause_of(situation: Situation, po: Obligation) -> Written | None:
+    clauses = written_in(situation.checked, po.component)
+    return next((c for c in clauses if (c.event, c.clause.label) == (po.event, po.label)), None)
 
 
 def _before_its_typing(situation: Situation, early: Written) -> Iterator[Cause]:
@@ -46,8 +65,7 @@ def _before_its_typing(situation: Situation, early: Written) -> Iterator[Cause]:
 
 
 def _before_its_hypothesis(situation: Situation, po: Obligation) -> Iterator[Cause]:
-    clauses = written_in(situation.checked, po.component)
-    early = next((c for c in clauses if (c.event, c.clause.label) == (po.event, po.label)), None)
+    early = _clause_of(situation, po)
     if early is None or situation.budget.spent:
         return
     formulas = {each.label: each.formula for each in _facts(situation, po)}

@@ -225,3 +225,8 @@ def test_guards_for_several_events_are_unsure_where_one_premise_would_do(prover)
       event halt then @a door, heat ≔ FALSE, FALSE end end"""
     found = search_repair(task_for(prover, text), budget=600)
     assert any("several events" in doubt and "test" in doubt for doubt in found.doubts)
+
+
+def test_a_typing_that_is_marked_as_a_theorem_loses_its_mark_and_keeps_its_place(prover):
+    text = "context c constants n axioms theorem @a n ∈ ℕ @b n > 1 end"
+    assert [cause.kind for cause in analyse(task_for(prover, text)).found] == ["theorem-mark"]
