@@ -10,8 +10,7 @@ from eventb.drafting.clauses import formulas_in
 from eventb.drafting.neighbours import neighbours, other_signs
 from eventb.drafting.spelling import spelled
 from eventb.evaluator import holds
-from eventb.explore import Blame, explain, listed, sample
-from eventb.explore.assumptions import stated_above
+from eventb.explore import Blame, explain, listed, sample, stated_above
 from eventb.formula import (
     ARROWS,
     INT,

@@ -9,7 +9,7 @@ from eventb.explore.analyses.deadlocks import can_get_stuck, stuck_states
 from eventb.explore.analyses.explanation import Blame, Explanation, explain
 from eventb.explore.analyses.occurrence import Occurrences, first_steps
 from eventb.explore.analyses.survey import Survey, survey
-from eventb.explore.assumptions import stated_axioms, stated_invariants
+from eventb.explore.assumptions import stated_above, stated_axioms, stated_invariants
 from eventb.explore.engine.checks import StepFilter
 from eventb.explore.engine.choosing import BoundedChooser, after_values
 from eventb.explore.engine.findings import Finding, Reach, Tally
@@ -76,6 +76,7 @@ __all__ = [
     "reads_tables",
     "sample",
     "scaled_down",
+    "stated_above",
     "stated_axioms",
     "stated_invariants",
     "stuck_states",

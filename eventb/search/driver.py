@@ -97,9 +97,8 @@ def search_repair(
     found = search.result
     if found.best.edits and not search.rivals_known:
         found.flaws.append(_CUT_SHORT)
-    if found.best.outcome is not Outcome.UNNEEDED and (
-        left := list(obstacles(found.best, found.causes))
-    ):
+    left = list(obstacles(found.best, found.causes))
+    if left and found.best.outcome is not Outcome.UNNEEDED:
         found.notes += [*left, *(f"as you asked, {rule}" for rule in task.confinement.rules)]
         if clock.spent or clock.ran_short:
             found.notes.append(f"the search ran out of time; {Advice.BUDGET}")
@@ -132,10 +131,9 @@ class _ProjectSearch:
             result.reason = self._reasons(self._why_needed())
             result.fixes = [fix for plan in self._plans.values() for fix in plan.fixes]
             result.flaws += filter(None, map(_lack_of_evidence, result.fixes))
-            for search, plan in self._plans.items():
-                if not search.faults.wrong_invariant and (fix := search.instead_of(plan)):
-                    result.flaws.append(_ONE_FAULT.format(fix.edits[-1].quoted))
-                    rivals += self._suggestions(iter([search.planner.plan([fix])]))
+            for weaker in self._weaker_instead():
+                result.flaws.append(_ONE_FAULT.format(weaker.edits[-1].quoted))
+                rivals.append(weaker)
             rivals += self._other_remedies(self._remedies)
             for rival in self._rivals():
                 insort(result.rivals, rival, key=lambda each: each.gap)
@@ -154,6 +152,12 @@ class _ProjectSearch:
             result.question = best_question(
                 self._contests(), result.answers, unsure=bool(result.doubts)
             )
+
+    def _weaker_instead(self) -> Iterator[Suggestion]:
+        """A wrong invariant that is a known cause has its own doubt."""
+        for search, plan in self._plans.items():
+            if not search.faults.wrong_invariant and (fix := search.instead_of(plan)):
+                yield Suggestion(self._task.judge(search.planner.plan([fix]).edits), fix.reason)
 
     def _why_needed(self) -> str:
         places = {edit.place for edit in self.result.best.edits}

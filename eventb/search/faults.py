@@ -24,10 +24,11 @@ class Faults:
 
     @cached_property
     def wrong_invariant(self) -> WrongInvariant | None:
-        """One that may be the cause of all that fails."""
+        """One that may be the cause of all that fails, and that the user has not ruled out."""
         own = [each for each in self.base.remaining if each.key[0] == self.site.machine_name]
         found = wrong_invariants(self.site.whole, own, self.verifier.prover)
-        return next((each for each in found if len(each.broken) == len(own)), None)
+        allowed = (each for each in found if self.site.may_edit("invariant", each.label))
+        return next((each for each in allowed if len(each.broken) == len(own)), None)
 
     @property
     def events(self) -> list[str]:

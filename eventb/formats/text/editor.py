@@ -52,7 +52,7 @@ def _moved(document: Document, text: str, hunk: Hunk, hunks: Sequence[Hunk]) -> 
     beside = [each for each in hunks if each.old is hunk.old and SLOTS[each.kind].has_formula]
     added = {clause for each in beside for clause in each.added}
     moved = {clause for each in beside for clause in each.removed if clause.comment} & added
-    return moved if moved and ClauseList(document, text, hunk).has_whole_lines else set()
+    return moved if moved and ClauseList(document, text, hunk).ends_lines else set()
 
 
 def _written(

@@ -168,12 +168,9 @@ class ClauseList(_List):
         return [index for index, node in enumerate(self._nodes) if index >= start and not node.name]
 
     @property
-    def has_whole_lines(self) -> bool:
-        """Whether no clause shares a line with other code, so that a comment may end any."""
-        text = self._scanner.text
-        return all(
-            lines.starts_line(text, n.start) and self._is_last_on_line(n.end) for n in self._nodes
-        )
+    def ends_lines(self) -> bool:
+        """Whether each clause is the last code on its line, so that a comment may follow it."""
+        return all(self._is_last_on_line(node.end) for node in self._nodes)
 
     def without_comment(self, index: int) -> str:
         source = self._scanner.source

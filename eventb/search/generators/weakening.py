@@ -45,8 +45,7 @@ _REASON = "the invariant may be wrong; only you can say that a requirement was w
 def weakenings(faults: Faults, budget: Budget, *, telling: bool = False) -> Iterator[Fix]:
     """With `telling`, only those that say more than the other invariants do."""
     site, failing, verifier = faults.site, faults.failing, faults.verifier
-    wrong = faults.wrong_invariant
-    if wrong and site.may_edit("invariant", wrong.label):
+    if wrong := faults.wrong_invariant:
         yield Fix(wrong.edits, 0, _REASON)
     blamed = {po.label if po.kind is Kind.INV or po.event is None else None for po in failing}
     invariant = next((each for each in site.machine.invariants if {each.label} == blamed), None)

@@ -4,7 +4,7 @@ import pytest
 
 from eventb.causes import analyse, causes_of
 from eventb.formats import load_project, parse_project_text, save_as_rodin, save_as_text
-from eventb.repair import Checker, RepairTask
+from eventb.repair import Checker, Confinement, RepairTask
 from eventb.search import search_repair
 from tests.eventb.causes.test_slips import meaning, task_for
 
@@ -230,3 +230,21 @@ def test_guards_for_several_events_are_unsure_where_one_premise_would_do(prover)
 def test_a_typing_that_is_marked_as_a_theorem_loses_its_mark_and_keeps_its_place(prover):
     text = "context c constants n axioms theorem @a n ∈ ℕ @b n > 1 end"
     assert [cause.kind for cause in analyse(task_for(prover, text)).found] == ["theorem-mark"]
+
+
+def test_guards_that_follow_their_keyword_change_places_with_their_comments(prover, tmp_path):
+    head = "machine m variables f invariants @i f ∈ ℕ ⇸ ℕ events\n"
+    head += "event INITIALISATION then @a f ≔ ∅ end\nevent look any k\n"
+    first, second = "@g f(k) > 1 // big", "@h k ∈ dom(f) // known"
+    path = tmp_path / "m.eventb"
+    path.write_text(f"{head}  where {first}\n        {second}\nend end\n", "utf-8")
+    files = load_project(tmp_path)
+    files.write(search_repair(RepairTask(Checker(prover), files.project), budget=600).best.project)
+    assert path.read_text("utf-8") == f"{head}  where {second}\n        {first}\nend end\n"
+
+
+def test_the_events_are_mended_once_the_user_keeps_the_invariant(prover):
+    project = parse_project_text(draft("spare ∈ 0‥room", "spare ∈ 0‥room − 1"))
+    kept = Confinement.of(project, keep=["inv8"])
+    found = search_repair(RepairTask(Checker(prover), project, confinement=kept), budget=600)
+    assert "INITIALISATION" in {edit.event for edit in found.best.edits}
