@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from eventb.advice import Advice
-from eventb.causes import Analysis, Cause, Remedy, doubts_about
+from eventb.causes import Analysis, Cause, CauseKind, Remedy, doubts_about
 from eventb.formula import Assignment, Becomes
 from eventb.model import Edit, EditError
 from eventb.objections import ObjectionKind
@@ -259,6 +259,25 @@ class _ProjectSearch:
     def _others(self) -> Iterator[Suggestion]:
         for search, chosen in self._plans.items():
             yield from filter(None, (self._completed(search, p) for p in search.others(chosen)))
+        for cause, remedy in self._remedies.items():
+            if cause.kind is CauseKind.EVENT:
+                with suppress(EditError):  # A later edit builds on the remedy.
+                    yield from self._searched_without(remedy)
+
+    def _searched_without(self, remedy: Remedy) -> Iterator[Suggestion]:
+        """What the search makes of the failures that a likely slip in an event accounts for."""
+        best, gone = self.result.best, _gist(remedy.edits)
+        start = self._task.judge([edit for edit in best.edits if edit.gist not in gone])
+        if start.next_machine is None or self._clock.spent:
+            return
+        faults = find_faults(self._task, start, start.next_machine)
+        search = MachineSearch(faults, Planner(self._task, faults), self._clock.share(2))
+        first = search.best()
+        for plan in chain([first], search.others(first)):
+            judged = self._task.judge(plan.edits)
+            is_as_good = not judged.objections and _work_left(judged) <= _work_left(best)
+            if is_as_good and (step := difference(best, judged)):
+                yield Suggestion(judged, step)
 
     def _objected(self) -> Iterator[Suggestion]:
         for plan in (plan for search in self._plans for plan in search.planner.objected):
