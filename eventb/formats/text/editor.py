@@ -72,8 +72,8 @@ def _written(
         if element in moved:
             text = ClauseList(document, text, hunk).with_comment(index, element.comment)
     for index in reversed(range(hunk.start + ahead, hunk.stop + ahead)):
-        if hunk.old[index - ahead] in moved:
-            text = ClauseList(document, text, hunk).without_comment(index)
+        if (old := hunk.old[index - ahead]) in moved:
+            text = ClauseList(document, text, hunk).without_comment(index, old.comment)
         text = listed(document, text, hunk).remove(index)
     return text
 

@@ -172,10 +172,12 @@ class ClauseList(_List):
         """Whether each clause is the last code on its line, so that a comment may follow it."""
         return all(self._is_last_on_line(node.end) for node in self._nodes)
 
-    def without_comment(self, index: int) -> str:
+    def without_comment(self, index: int, comment: str) -> str:
+        """Any other comment stays: a removed neighbour may have left its own there."""
         source = self._scanner.source
-        for comment in reversed(attach_comments(self._syntax).get(self._nodes[index], [])):
-            source = lines.cut(source, comment.start, comment.end)
+        for each in reversed(attach_comments(self._syntax).get(self._nodes[index], [])):
+            if f"\n{each.text}\n" in f"\n{comment}\n":
+                source = lines.cut(source, each.start, each.end)
         return source
 
     def with_comment(self, index: int, comment: str) -> str:

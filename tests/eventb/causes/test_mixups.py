@@ -1,9 +1,12 @@
 """Mistakes in the order of clauses, in how actions combine, and in a single sign."""
 
+from dataclasses import replace
+
 import pytest
 
 from eventb.causes import analyse, causes_of
 from eventb.formats import load_project, parse_project_text, save_as_rodin, save_as_text
+from eventb.model import apply_edits, removal, replacement
 from eventb.repair import Checker, Confinement, RepairTask
 from eventb.search import search_repair
 from tests.eventb.causes.test_slips import meaning, task_for
@@ -248,3 +251,15 @@ def test_the_events_are_mended_once_the_user_keeps_the_invariant(prover):
     kept = Confinement.of(project, keep=["inv8"])
     found = search_repair(RepairTask(Checker(prover), project, confinement=kept), budget=600)
     assert "INITIALISATION" in {edit.event for edit in found.best.edits}
+
+
+def test_a_moved_clause_leaves_the_comment_of_a_removed_neighbour(tmp_path):
+    facts = ["@a x ∈ ℕ", "@b x < 9", "@c x < 8", "@d x < 7 // moves", "@e x < 6 // stays"]
+    path = tmp_path / "c.eventb"
+    path.write_text("\n".join(["context c constants x axioms", *facts, "end\n"]), "utf-8")
+    files = load_project(tmp_path)
+    gone, added = replacement(files.project, removal(files.project, "c", None, "d"))
+    edits = [gone, replace(added, before="b"), removal(files.project, "c", None, "e")]
+    files.write(apply_edits(files.project, edits))
+    text = path.read_text("utf-8")
+    assert "@d x < 7 // moves\n@b" in text and text.count("//") == 2 and "// stays" in text
