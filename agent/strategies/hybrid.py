@@ -1,6 +1,5 @@
 """The `hybrid` strategy: the agent, given the search's verified repairs to choose from."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +12,7 @@ from agent.trace import records
 from agent.trace.events import Note
 from agent.trace.writer import TraceWriter
 from eventb.causes import doubts_about
-from eventb.model import Edit
+from eventb.model import Edit, gist_of
 from eventb.questions import Ask
 from eventb.repair import Assessment, Outcome, RepairTask, minimise
 from eventb.search import Suggestion, difference
@@ -53,7 +52,7 @@ def repair_with_search(
             own = replace(own, doubts=(*doubts, _ONLY_THE_LLM))
         elif not options.intent and (step := difference(searched.assessment, needed)):
             trace.write(Note(text="the result is the search's, since it is sure"))
-            rest = [each for each in others if _gist(each.edits) != _gist(needed.edits)]
+            rest = [each for each in others if gist_of(each.edits) != gist_of(needed.edits)]
             others = [Suggestion(needed, f"the LLM's; {step}"), *rest]
             own = replace(own, assessment=searched.assessment, doubts=(_DISSENT,))
     others = [each for each in others if each.edits != own.assessment.edits]
@@ -66,14 +65,10 @@ def repair_with_search(
     )
 
 
-def _gist(edits: Iterable[Edit]) -> set[object]:
-    return {edit.gist for edit in edits}
-
-
 def _agreement(own: Assessment, needed: Assessment, searched: RepairResult) -> str:
     """How the LLM's clean repair, whole or cut to what is `needed`, stands to the search's."""
     for number, suggestion in enumerate(suggestions_in(searched), 1):
-        if _gist(suggestion.edits) in (_gist(own.edits), _gist(needed.edits)):
+        if gist_of(suggestion.edits) in (gist_of(own.edits), gist_of(needed.edits)):
             if number == 1:
                 return "the LLM and the search agree on this repair"
             return f"the LLM chose the search's repair {number} over its first"

@@ -53,3 +53,8 @@ class Situation:
     def after(self, edits: Sequence[Edit], *, objections: bool = False) -> Assessment:
         """The outcome of these edits to `project`, whether or not the task allows them."""
         return self.task.trial([*self.now.edits, *edits], objections=objections)
+
+    def draws_objection(self, edits: Sequence[Edit]) -> bool:
+        """Objections that the earlier remedies draw by themselves don't count."""
+        found = self.after(edits, objections=True).objections
+        return bool(found and set(found) - set(self.after((), objections=True).objections))

@@ -23,12 +23,13 @@ from eventb.formula import (
     empty_set,
     free_names,
     is_predicate,
+    is_relation,
     make,
     size,
     with_children,
 )
 from eventb.formula.operators import ARROWS
-from eventb.formula.types import PowerType, ProductType
+from eventb.formula.types import PowerType
 
 _KIN = (
     (Op.LT, Op.LE, Op.GT, Op.GE),
@@ -110,11 +111,7 @@ def _near_clauses(clause: ClauseTree, scope: dict[str, Name]) -> Iterator[Clause
 def _updates(variable: Name, value: Formula) -> Iterator[Formula]:
     """`s ≔ {x}` may be meant to keep what `s` had."""
     if isinstance(value, Apply) and value.op is Op.SET and value.args:
-        yield make(Op.OVERRIDE if _is_relation(variable) else Op.UNION, variable, value)
-
-
-def _is_relation(term: Formula) -> bool:
-    return isinstance(term.type, PowerType) and isinstance(term.type.element, ProductType)
+        yield make(Op.OVERRIDE if is_relation(variable) else Op.UNION, variable, value)
 
 
 def _near(node: Formula, scope: dict[str, Name]) -> Iterator[Formula]:
@@ -161,7 +158,7 @@ def _other_operators(node: Apply) -> Iterator[Formula]:
         kin = (*kin, Op.EQ, Op.SUBSET_EQ)
     elif node.op is Op.OVERRIDE:
         kin = (Op.UNION, Op.SET_MINUS)
-    elif node.op is Op.UNION and _is_relation(node):
+    elif node.op is Op.UNION and is_relation(node):
         kin = (*kin, Op.OVERRIDE)
     for op in kin:
         if len(node.args) <= 2 or op in (Op.AND, Op.OR, Op.PLUS, Op.TIMES, Op.UNION, Op.INTER):

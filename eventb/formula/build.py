@@ -165,6 +165,10 @@ def at_use(formula: Formula, use: Apply) -> Formula:
     return instantiated(formula, defined.types_at(use), defined.parameters, use.args)
 
 
+def is_relation(term: Formula) -> bool:
+    return isinstance(term.type, PowerType) and isinstance(term.type.element, ProductType)
+
+
 def is_trivial(goal: Formula) -> bool:
     """Whether the goal is `⊤`, or membership or inclusion in a type: Rodin makes no PO of these."""
     if not isinstance(goal, Apply):

@@ -76,6 +76,11 @@ class Edit:
         return f"{self.op} {self.noun} {self.quoted} {preposition} {self.place}"
 
 
+def gist_of(edits: Iterable[Edit]) -> frozenset[tuple[str | None, ...]]:
+    """Equal for two repairs that do the same, in whatever order."""
+    return frozenset(edit.gist for edit in edits)
+
+
 def apply_edits(project: Project, edits: Iterable[Edit]) -> Project:
     """The project after the edits, in their order. Raises `EditError` if one does not fit."""
     gap = 0

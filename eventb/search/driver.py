@@ -11,7 +11,7 @@ from itertools import chain, islice
 from eventb.advice import Advice
 from eventb.causes import Analysis, Cause, CauseKind, Remedy, doubts_about
 from eventb.formula import Assignment, Becomes
-from eventb.model import Edit, EditError
+from eventb.model import Edit, EditError, gist_of
 from eventb.objections import ObjectionKind
 from eventb.questions import Answer, Contest, Question, best_question, contests_among
 from eventb.repair import Assessment, Outcome, RepairTask, minimise
@@ -140,11 +140,11 @@ class _ProjectSearch:
             rivals += [each.suggestion for each in result.rivals[:_MOST_RIVALS]]
         self.rivals_known = not self._clock.ran_short
         # The order is the same however many are wanted, so that a number names one repair.
-        shown = {_gist(result.best.edits)}
+        shown = {gist_of(result.best.edits)}
         unasked, further = self._alternatives(rivals)
         for suggestion in chain(unasked, further if wanted else ()):
-            if _gist(suggestion.edits) not in shown:
-                shown.add(_gist(suggestion.edits))
+            if gist_of(suggestion.edits) not in shown:
+                shown.add(gist_of(suggestion.edits))
                 result.alternatives.append(self._told_apart(suggestion))
             if len(result.alternatives) == wanted > 0:
                 break
@@ -266,7 +266,7 @@ class _ProjectSearch:
 
     def _searched_without(self, remedy: Remedy) -> Iterator[Suggestion]:
         """What the search makes of the failures that a likely slip in an event accounts for."""
-        best, gone = self.result.best, _gist(remedy.edits)
+        best, gone = self.result.best, gist_of(remedy.edits)
         start = self._task.judge([edit for edit in best.edits if edit.gist not in gone])
         if start.next_machine is None or self._clock.spent:
             return
@@ -322,7 +322,3 @@ def _is_better(new: Assessment, old: Assessment) -> bool:
         ObjectionKind.BROKEN_REFINEMENT
     }
     return new.rank > old.rank or (only_downstream and new.outcome is Outcome.SOLVED)
-
-
-def _gist(edits: tuple[Edit, ...]) -> frozenset[tuple[str | None, ...]]:
-    return frozenset(edit.gist for edit in edits)

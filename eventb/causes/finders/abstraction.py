@@ -227,8 +227,7 @@ class _Pair:
         after = self._situation.after(edits)
         if after.new_errors or any(result.key not in known for result in after.remaining):
             return
-        earlier = self._situation.after((), objections=True).objections
-        if set(self._situation.after(edits, objections=True).objections) <= set(earlier):
+        if not self._situation.draws_objection(edits):
             doubt = f"It rewrites {self._above.name}, though only POs of its refinement fail."
             remedy = Remedy(tuple(edits), reason, (doubt,))
             yield Cause(CauseKind.EVENT, self._above.name, label, message, (remedy,))

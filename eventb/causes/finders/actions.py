@@ -94,14 +94,11 @@ def double_assignments(situation: Situation) -> Iterator[Cause]:
             rivals = [each for each in ranked if trials[each].faults == trials[ranked[0]].faults]
             labels = " and ".join(f"@{each.written.clause.label}" for each in both[:2])
             message = f"{labels} of {label} both assign {variable}, but actions happen at once."
-            doubts = () if rivals[0].is_plain and not rivals[1:] else (_guess(labels),)
+            guess = f"It is only a guess at what {labels} were meant to do."
+            doubts = () if rivals[0].is_plain and not rivals[1:] else (guess,)
             remedies = (Remedy(e.edits, e.reason, doubts, e.is_plain) for e in rivals)
             offered = tuple(remedies)[:_MOST_OFFERED]
             yield Cause(CauseKind.SYNTAX, name, both[1].written.element, message, offered)
-
-
-def _guess(labels: str) -> str:
-    return f"It is only a guess at what {labels} were meant to do."
 
 
 def _actions(situation: Situation, name: str, label: str | None) -> Iterator[_Action]:

@@ -79,8 +79,7 @@ def _mended(situation: Situation, gone: Edit, guard: Formula) -> Iterator[tuple[
             continue
         edits = replacement(situation.project, gone, text=spelled(other, source))
         after = screen.edited(edits)
-        if after and screen.closes(obligations(after, gone.machine, gone.event)):
-            known = situation.after((), objections=True).objections
-            if set(situation.after(edits, objections=True).objections) <= set(known):
-                found.append(other)
-                yield edits
+        closes = after and screen.closes(obligations(after, gone.machine, gone.event))
+        if closes and not situation.draws_objection(edits):
+            found.append(other)
+            yield edits

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from eventb.causes.cause import Cause, CauseKind, Remedy
 from eventb.causes.situation import Situation
+from eventb.causes.slips.readings import is_slip
 from eventb.causes.slips.uses import types
 from eventb.causes.slips.written import Written, written_at, written_in
 from eventb.model import SLOTS, Edit, replacement
@@ -20,7 +21,7 @@ _REASON = "a clause may rely only on those before it, and their order means noth
 
 def order_causes(situation: Situation) -> Iterator[Cause]:
     for error in situation.errors:
-        if error.code == Code.TYPE and error.message.endswith("can't be inferred"):
+        if error.code == Code.TYPE and not is_slip(error):
             for written in written_at(situation.checked, error)[:1]:
                 yield from _before_its_typing(situation, written)
     for po in _failing(situation, Kind.WD):
@@ -57,10 +58,9 @@ def _before_its_typing(situation: Situation, early: Written) -> Iterator[Cause]:
             after, brought_in = try_edits(situation.checked, edits)
             if not brought_in and len(errors_of(after)) < known:
                 moves.append((len(errors_of(after)), needed, edits))
-    fewest = [each for each in moves if each[0] == min(move[0] for move in moves)]
-    for _, needed, edits in sorted(
-        fewest, key=lambda each: len(situation.after(each[2]).remaining)
-    ):
+    fewest = min((errors for errors, _, _ in moves), default=0)
+    best = [(needed, edits) for errors, needed, edits in moves if errors == fewest]
+    for needed, edits in sorted(best, key=lambda each: len(situation.after(each[1]).remaining)):
         yield _cause(early, needed, edits, "its types")
 
 

@@ -66,8 +66,4 @@ class EditTrial:
 
     @property
     def draws_objection(self) -> bool:
-        """Objections that the earlier remedies draw by themselves don't count."""
-        found = self.situation.after(self.edits, objections=True).objections
-        return bool(
-            found and set(found) - set(self.situation.after((), objections=True).objections)
-        )
+        return self.situation.draws_objection(self.edits)

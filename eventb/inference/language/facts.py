@@ -24,13 +24,14 @@ from eventb.formula import (
     fresh_name,
     holds_sets,
     implies,
+    is_relation,
     make,
     size,
     type_set,
 )
 from eventb.inference.language.equations import congruences, equations, quantities
 from eventb.inference.language.relaxations import relaxations
-from eventb.inference.language.signature import element_type, is_relation
+from eventb.inference.language.signature import element_type
 from eventb.inference.language.tables import StateTable
 from eventb.inference.language.vocabulary import AtomVocabulary
 

@@ -30,6 +30,7 @@ from eventb.formula import (
     free_names,
     holds_sets,
     is_predicate,
+    is_relation,
     is_type_set,
     make,
     size,
@@ -156,10 +157,6 @@ class MachineSignature:
 def element_type(members: Formula) -> Type:
     assert isinstance(members.type, PowerType)
     return members.type.element
-
-
-def is_relation(term: Formula) -> bool:
-    return isinstance(term.type, PowerType) and isinstance(term.type.element, ProductType)
 
 
 def halves(pairs: Formula) -> tuple[Formula, Formula]:

@@ -27,6 +27,7 @@ from eventb.formula import (
     free_names,
     holds_sets,
     is_predicate,
+    is_relation,
     is_type_set,
     make,
     size,
@@ -38,7 +39,6 @@ from eventb.inference.language.signature import (
     columns,
     element_type,
     halves,
-    is_relation,
 )
 from eventb.inference.language.tables import BOUND
 
